@@ -1,0 +1,28 @@
+/* The cache of compiled builds. CCCL_C_CACHE, CCCL_C_CACHE_DIR and CCCL_C_CACHE_MAX_BYTES set it
+ * up. */
+#ifndef CCCL_C_CACHE_H
+#define CCCL_C_CACHE_H
+
+#include <cccl/c/error.h>
+
+CCCL_C_BEGIN
+
+typedef enum cccl_cache_counter_t CCCL_C_ENUM {
+  CCCL_CACHE_MEMORY_HITS = 0,
+  CCCL_CACHE_DISK_HITS = 1,
+  CCCL_CACHE_MISSES = 2, /* builds that went to a compiler */
+  CCCL_CACHE_DISK_WRITES = 3,
+  CCCL_CACHE_DISK_ERRORS = 4, /* damaged entries, failed writes and unusable folders */
+  CCCL_CACHE_EVICTIONS = 5
+} cccl_cache_counter_t;
+
+/* This process's total so far. */
+CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_cache_get_counter(cccl_cache_counter_t counter,
+                                                                uint64_t* value);
+
+/* Empties the cache in memory. Live builds and the disk are not affected. */
+CCCL_C_API void cccl_cache_clear_memory(void);
+
+CCCL_C_END
+
+#endif

@@ -1,0 +1,15 @@
+/* All of cccl_c. */
+#ifndef CCCL_C_CCCL_H
+#define CCCL_C_CCCL_H
+
+#include <cccl/c/cache.h>
+#include <cccl/c/environment.h>
+#include <cccl/c/error.h>
+#include <cccl/c/merge_sort.h>
+#include <cccl/c/reduce.h>
+#include <cccl/c/scan.h>
+#include <cccl/c/serialization.h>
+#include <cccl/c/serialization_diagnostics.h>
+#include <cccl/c/types.h>
+
+#endif

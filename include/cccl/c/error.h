@@ -1,0 +1,141 @@
+/* Statuses, the per-thread error slot, and error objects. */
+#ifndef CCCL_C_ERROR_H
+#define CCCL_C_ERROR_H
+
+#include <cccl/c/api.h>
+
+CCCL_C_BEGIN
+
+/* Append-only. Failures start at 1001 so that none can be taken for a CUresult. */
+typedef enum cccl_status_t CCCL_C_ENUM {
+  CCCL_SUCCESS = 0,
+  CCCL_ERROR_INVALID_ARGUMENT = 1001,
+  CCCL_ERROR_TYPE_MISMATCH = 1002,
+  CCCL_ERROR_INVALID_BUILD = 1003,
+  CCCL_ERROR_INSUFFICIENT_STORAGE = 1004,
+  CCCL_ERROR_UNSUPPORTED = 1005,
+  CCCL_ERROR_COMPILATION = 1006,
+  CCCL_ERROR_LINK = 1007,
+  CCCL_ERROR_OPERATOR_FAILED = 1008,
+  CCCL_ERROR_OUT_OF_HOST_MEMORY = 1009,
+  CCCL_ERROR_OUT_OF_DEVICE_MEMORY = 1010,
+  CCCL_ERROR_NO_DEVICE = 1011,
+  CCCL_ERROR_TOOLCHAIN = 1012,
+  CCCL_ERROR_CUDA = 1013,
+  CCCL_ERROR_CONTEXT_LOST = 1014,
+  CCCL_ERROR_INVALID_DATA = 1015,
+  CCCL_ERROR_INTERNAL = 1016
+} cccl_status_t;
+
+/* Static text, also for values that are no status. */
+CCCL_C_API const char* cccl_status_name(cccl_status_t status);
+CCCL_C_API const char* cccl_status_description(cccl_status_t status);
+
+/* ---- This thread's slot. Every failure replaces it; success never touches it. ---- */
+
+/* The last failure as UTF-8 text, or "". Valid until this thread's slot next changes. */
+CCCL_C_API const char* cccl_get_error(void);
+CCCL_C_API cccl_status_t cccl_get_status(void);
+
+/* Copies `message`, which is no format and may be NULL or the slot's own text.
+ * Returns `status`. CCCL_SUCCESS clears the slot. */
+CCCL_C_API cccl_status_t cccl_set_error(cccl_status_t status, const char* message);
+CCCL_C_API cccl_status_t cccl_set_errorf(cccl_status_t status, const char* format, ...)
+    CCCL_C_PRINTF(2, 3);
+CCCL_C_API void cccl_clear_error(void);
+
+/* ---- Error objects: immutable, and usable from any thread. ---- */
+
+typedef struct cccl_error_t cccl_error_t;
+
+/* Moves the error out of the slot; NULL if there is none. Free or restore the result. */
+CCCL_C_API CCCL_C_MUST_USE cccl_error_t* cccl_error_take(void);
+/* Moves `error` into this thread's slot. NULL clears the slot. */
+CCCL_C_API void cccl_error_restore(cccl_error_t* error);
+CCCL_C_API void cccl_error_free(cccl_error_t* error);
+
+typedef enum cccl_native_domain_t CCCL_C_ENUM {
+  CCCL_DOMAIN_DRIVER = 0,  /* CUresult */
+  CCCL_DOMAIN_RUNTIME = 1, /* cudaError_t */
+  CCCL_DOMAIN_NVRTC = 2,
+  CCCL_DOMAIN_NVJITLINK = 3
+} cccl_native_domain_t;
+
+typedef enum cccl_severity_t CCCL_C_ENUM {
+  CCCL_SEVERITY_ERROR = 0,
+  CCCL_SEVERITY_WARNING = 1,
+  CCCL_SEVERITY_NOTE = 2 /* belongs to the error before it, such as a caller of a template */
+} cccl_severity_t;
+
+/* The next three structs are only ever handed out by pointer, and may grow at the end. */
+
+typedef struct cccl_native_error_t {
+  cccl_native_domain_t domain;
+  int code;
+  const char* name;
+  const char* explanation;
+  bool context_lost;
+} cccl_native_error_t;
+
+typedef struct cccl_diagnostic_t {
+  cccl_severity_t severity;
+  const char* file; /* "" where the problem has no place in a source */
+  uint32_t line;    /* from 1; 0 if unknown */
+  uint32_t column;  /* from 1, in characters; 0 if unknown */
+  const char* message;
+  const char* source_line;
+} cccl_diagnostic_t;
+
+/* Where the caller's code threw. On the CPU, block is 0 and thread is the worker. */
+typedef struct cccl_location_t {
+  const char* file;
+  uint32_t line;
+  uint32_t block;
+  uint32_t thread;
+} cccl_location_t;
+
+/* Results are owned by the error. Absent text is "", an absent struct is NULL, and a NULL
+ * error reads as success with every field absent. */
+CCCL_C_API cccl_status_t cccl_error_status(const cccl_error_t* error);
+CCCL_C_API const char* cccl_error_text(const cccl_error_t* error); /* as cccl_get_error */
+CCCL_C_API const char* cccl_error_json(const cccl_error_t* error);
+CCCL_C_API const char* cccl_error_function(const cccl_error_t* error);
+CCCL_C_API const char* cccl_error_argument(const cccl_error_t* error);
+CCCL_C_API const char* cccl_error_message(const cccl_error_t* error);
+CCCL_C_API const char* cccl_error_hint(const cccl_error_t* error);
+CCCL_C_API const char* cccl_error_log(const cccl_error_t* error);
+CCCL_C_API const cccl_native_error_t* cccl_error_native(const cccl_error_t* error);
+CCCL_C_API const cccl_location_t* cccl_error_location(const cccl_error_t* error);
+CCCL_C_API size_t cccl_error_diagnostic_count(const cccl_error_t* error);
+CCCL_C_API const cccl_diagnostic_t* cccl_error_diagnostic(const cccl_error_t* error, size_t index);
+CCCL_C_API size_t cccl_error_suppressed(const cccl_error_t* error);
+CCCL_C_API const cccl_error_t* cccl_error_cause(const cccl_error_t* error);
+
+/* Explains a code from another CUDA call without touching the slot or initialising CUDA.
+ * NULL for code 0. Free the result. */
+CCCL_C_API CCCL_C_MUST_USE cccl_error_t* cccl_error_from_native(cccl_native_domain_t domain,
+                                                                int code);
+
+/* One observer for the process, called on the failing thread; NULL removes it. `error` lives
+ * for the call. Failures inside the observer neither reach it nor replace that error. */
+typedef void (*cccl_error_callback_t)(const cccl_error_t* error, void* user_data);
+CCCL_C_API void cccl_set_error_callback(cccl_error_callback_t callback, void* user_data);
+
+/* ---- When an operator's failure is reported. ---- */
+
+typedef enum cccl_check_mode_t CCCL_C_ENUM {
+  CCCL_CHECK_DEFAULT = 0,  /* a run waits only if its code can throw or assert */
+  CCCL_CHECK_DEFERRED = 1, /* no run waits; cccl_synchronize reports */
+  CCCL_CHECK_STRICT = 2    /* every run waits, and comparators are checked */
+} cccl_check_mode_t;
+
+/* Sets this thread's mode and returns the old one. A value that is no mode changes nothing and
+ * leaves CCCL_ERROR_INVALID_ARGUMENT in the slot. */
+CCCL_C_API cccl_check_mode_t cccl_set_check_mode(cccl_check_mode_t mode);
+
+/* Waits for the stream, then reports a deferred operator failure or a CUDA fault. */
+CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_synchronize(cccl_stream_t stream);
+
+CCCL_C_END
+
+#endif
