@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.25)
+
+file(READ include/cccl/c/environment.h header)
+string(REGEX MATCH "MAJOR ([0-9]+).*MINOR ([0-9]+).*PATCH ([0-9]+)" _ "${header}")
+project(cccl_c VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3} LANGUAGES C CXX)
+
+option(CCCL_C_TESTS "Build the tests and examples" OFF)
+option(CCCL_C_BENCHMARKS "Build the benchmarks" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS src/*.cuh)
+set(generated "${PROJECT_BINARY_DIR}/generated")
+add_custom_command(
+  OUTPUT "${generated}/embedded_files.inc"
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}/src"
+          "-DOUTPUT=${generated}/embedded_files.inc" -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+  DEPENDS ${embedded} cmake/Embed.cmake
+  VERBATIM)
+
+# Everything below the C boundary. Static, so that unit tests and fuzzers can link it too.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(cccl_c_core STATIC ${core_sources} "${generated}/embedded_files.inc")
+target_include_directories(cccl_c_core PUBLIC include src PRIVATE "${generated}")
+target_include_directories(cccl_c_core SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS}
+                                                     "${XXHASH_INCLUDE_DIR}")
+target_compile_definitions(cccl_c_core PUBLIC XXH_INLINE_ALL)
+target_compile_options(cccl_c_core PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
+# Other TLS models allocate on a thread's first use, and abort if that fails.
+target_compile_options(cccl_c_core PUBLIC -ftls-model=initial-exec)
+target_link_libraries(cccl_c_core PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS}
+                                  PRIVATE OpenMP::OpenMP_CXX)
+
+file(GLOB boundary_sources CONFIGURE_DEPENDS c/*.cpp)
+add_library(cccl_c SHARED ${boundary_sources})
+add_library(cccl_c::cccl_c ALIAS cccl_c)
+target_include_directories(cccl_c PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(cccl_c PRIVATE cccl_c_core)
+# nodelete: threads and CUDA hold destructors and callbacks of ours after a dlclose. The build id
+# is the library's version in cache keys.
+target_link_options(cccl_c PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
+                    LINKER:-z,nodelete LINKER:--build-id=sha1)
+set_target_properties(cccl_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

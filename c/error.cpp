@@ -1,0 +1,85 @@
+#include <cccl/c/error.h>
+
+#include <cstdarg>
+#include <cstdio>
+
+#include "error/slot.hpp"
+#include "error/status.hpp"
+
+using namespace cccl_c;
+
+namespace {
+
+constexpr cccl_error_t kNoError{
+    .json = R"({"status":"CCCL_SUCCESS","function":"","argument":"","message":"","hint":"",)"
+            R"("native":null,"diagnostics":[],"suppressed":0,"location":null,"log":"",)"
+            R"("cause":null})"};
+
+const cccl_error_t& fields(const cccl_error_t* error) {
+  return error != nullptr ? *error : kNoError;
+}
+
+}  // namespace
+
+const char* cccl_status_name(cccl_status_t status) { return status_name(status); }
+const char* cccl_status_description(cccl_status_t status) { return status_description(status); }
+
+const char* cccl_get_error() { return fields(slot::peek()).text; }
+cccl_status_t cccl_get_status() { return fields(slot::peek()).status; }
+void cccl_clear_error() { slot::take(); }
+
+cccl_status_t cccl_set_error(cccl_status_t status, const char* message) {
+  if (status == CCCL_SUCCESS) {
+    slot::take();
+    return status;
+  }
+  return slot::record(
+      Error(status, "{}", message != nullptr ? message : status_description(status)), "");
+}
+
+cccl_status_t cccl_set_errorf(cccl_status_t status, const char* format, ...) {
+  if (status == CCCL_SUCCESS || format == nullptr) return cccl_set_error(status, nullptr);
+  va_list arguments;
+  va_start(arguments, format);
+  char* text = nullptr;
+  const bool formatted = vasprintf(&text, format, arguments) >= 0;
+  va_end(arguments);
+  if (!formatted) return slot::record(Error(status), "");
+  const std::unique_ptr<char, void (*)(void*)> owner(text, std::free);
+  return cccl_set_error(status, text);
+}
+
+cccl_error_t* cccl_error_take() { return slot::take().release(); }
+void cccl_error_restore(cccl_error_t* error) { slot::put(ErrorObject(error)); }
+void cccl_error_free(cccl_error_t* error) { const ErrorObject owner(error); }
+
+cccl_status_t cccl_error_status(const cccl_error_t* error) { return fields(error).status; }
+const char* cccl_error_text(const cccl_error_t* error) { return fields(error).text; }
+const char* cccl_error_json(const cccl_error_t* error) { return fields(error).json; }
+const char* cccl_error_function(const cccl_error_t* error) { return fields(error).function; }
+const char* cccl_error_argument(const cccl_error_t* error) { return fields(error).argument; }
+const char* cccl_error_message(const cccl_error_t* error) { return fields(error).message; }
+const char* cccl_error_hint(const cccl_error_t* error) { return fields(error).hint; }
+const char* cccl_error_log(const cccl_error_t* error) { return fields(error).log; }
+size_t cccl_error_suppressed(const cccl_error_t* error) { return fields(error).suppressed; }
+const cccl_error_t* cccl_error_cause(const cccl_error_t* error) { return fields(error).cause; }
+
+const cccl_native_error_t* cccl_error_native(const cccl_error_t* error) {
+  return fields(error).native;
+}
+
+const cccl_location_t* cccl_error_location(const cccl_error_t* error) {
+  return fields(error).location;
+}
+
+size_t cccl_error_diagnostic_count(const cccl_error_t* error) {
+  return fields(error).diagnostics.size();
+}
+
+const cccl_diagnostic_t* cccl_error_diagnostic(const cccl_error_t* error, size_t index) {
+  return index < cccl_error_diagnostic_count(error) ? &error->diagnostics[index] : nullptr;
+}
+
+void cccl_set_error_callback(cccl_error_callback_t callback, void* user_data) {
+  slot::set_observer(callback, user_data);
+}

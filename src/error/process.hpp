@@ -1,0 +1,46 @@
+// Process-wide state that stays usable during exit and after fork.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+namespace cccl_c {
+
+// Holds a value that is never destroyed, so that calls from atexit handlers still find it.
+template <class T>
+union Immortal {
+  Immortal() : value() {}
+  Immortal(const Immortal&) = delete;
+  Immortal& operator=(const Immortal&) = delete;
+  ~Immortal() {}  // NOLINT(modernize-use-equals-default): must not destroy the member
+
+  T* operator->() { return &value; }
+  T& operator*() { return value; }
+
+  T value;
+};
+
+// A static mutex that fork waits for, so that a child never inherits it locked.
+// Hold one at a time, and briefly.
+class ProcessMutex {
+ public:
+  void lock() noexcept {
+    if (!enlisted_.load(std::memory_order_acquire)) enlist();
+    mutex_.lock();
+  }
+  void unlock() noexcept { mutex_.unlock(); }
+
+ private:
+  void enlist() noexcept;
+  static void lock_all() noexcept;
+  static void unlock_all() noexcept;
+
+  std::mutex mutex_;
+  std::atomic<bool> enlisted_ = false;
+  ProcessMutex* next_ = nullptr;
+};
+
+// How many forks lie between the process that loaded the library and this one.
+unsigned fork_generation() noexcept;
+
+}  // namespace cccl_c
