@@ -1,0 +1,45 @@
+// From a recipe and an algorithm's generated code to machine code, for either target.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/failure.hpp"
+#include "model/spec.hpp"
+
+namespace cccl_c::jit {
+
+// The algorithm's part of the unit. It stands before the caller's source, out of reach of their
+// macros, and calls function I of Spec::functions() as cccl_rt::UserI::call(void*, ...), which
+// the compiler declares before it and defines at the end. If `checked`, the caller's code may
+// reach cccl_rt::fail, and the body must define it; otherwise the compiler does.
+using Body = std::function<std::string(bool checked)>;
+
+struct Compiled {
+  cccl_payload_kind_t kind = CCCL_PAYLOAD_CUBIN;
+  std::string payload;
+  std::vector<Thrower> throwers;  // empty if no throw or assert can be reached
+};
+
+// Gives a cubin, a shared object, or LTO-IR if a function still lacks its code.
+Compiled compile(const Recipe& recipe, const Body& body);
+
+// Finishes a recipe whose functions lacked code with `blobs` of LTO-IR. Gives a cubin.
+Compiled link(const Recipe& recipe, const Body& body, std::span<const Piece> blobs);
+
+// All outside the recipe that can change its code: which compilers would be used, and the
+// contents of included headers. Loads and starts no compiler. Nothing if that cannot be known.
+std::optional<std::string> environment_fingerprint(const Recipe& recipe);
+
+// Lines for the environment report: compilers and headers found, with a fix for each problem.
+std::string toolchain_report();
+
+// The linker's or compiler's own name and description of a code; empty if unknown or not found.
+NativeError describe_code(cccl_native_domain_t domain, int code);
+
+// The path of a CUDA toolkit library such as "libcudart.so.13", or nothing.
+std::optional<std::string> find_toolkit_library(std::string_view soname);
+
+}  // namespace cccl_c::jit

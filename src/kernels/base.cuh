@@ -1,0 +1,66 @@
+// Basics for code that is compiled for both targets and includes no other header.
+#pragma once
+
+#ifdef __CUDACC__
+#define CCCL_RT_INLINE __device__ __forceinline__
+#else
+#define CCCL_RT_INLINE inline __attribute__((always_inline))
+#endif
+
+namespace cccl_rt {
+
+using i8 = signed char;
+using i16 = short;
+using i32 = int;
+using i64 = long long;
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned;
+using u64 = unsigned long long;
+
+template <class A, class B>
+inline constexpr bool same = false;
+template <class A>
+inline constexpr bool same<A, A> = true;
+
+template <bool condition, class A, class B>
+struct Choose {
+  using type = A;
+};
+template <class A, class B>
+struct Choose<false, A, B> {
+  using type = B;
+};
+template <bool condition, class A, class B>
+using Either = typename Choose<condition, A, B>::type;
+
+// The unsigned integer of `size` bytes, or u64 for more than 8.
+template <u64 size>
+using Word = Either<size == 1, u8, Either<size == 2, u16, Either<size == 4, u32, u64>>>;
+
+template <class To, class From>
+CCCL_RT_INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+#ifdef __CUDACC__
+  memcpy(&to, &from, sizeof to);
+#else
+  __builtin_memcpy(&to, &from, sizeof to);
+#endif
+  return to;
+}
+
+template <class T>
+CCCL_RT_INLINE constexpr T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+CCCL_RT_INLINE constexpr T larger(T a, T b) {
+  return a < b ? b : a;
+}
+template <class T>
+CCCL_RT_INLINE constexpr T ceil_div(T a, T b) {
+  return (a + b - 1) / b;
+}
+
+}  // namespace cccl_rt

@@ -1,0 +1,108 @@
+// Built-in operators and orderings, and adaptors for the caller's, for both targets.
+#pragma once
+
+#include "kernels/values.cuh"
+
+namespace cccl_rt {
+
+enum class Builtin {
+  plus,
+  multiplies,
+  logical_and,
+  logical_or,
+  bit_and,
+  bit_or,
+  bit_xor,
+  minimum,
+  maximum
+};
+
+// Integers wrap around. A NaN wins minimum and maximum, which keeps them associative.
+template <Builtin kind, class T>
+struct BuiltinOp {
+  static constexpr bool selects = kind == Builtin::minimum || kind == Builtin::maximum;
+  // Of -0 and +0, or of two NaNs, the left one is selected.
+  static constexpr bool commutes = !(selects && is_float<T>);
+
+  CCCL_RT_INLINE T operator()(T left, T right) const {
+    const auto a = widen(left);
+    const auto b = widen(right);
+    if constexpr (selects) {
+      const bool keeps_left = kind == Builtin::minimum ? a <= b : a >= b;
+      return keeps_left || a != a ? left : right;
+    } else if constexpr (kind == Builtin::logical_and) {
+      return convert<T>(static_cast<u8>((a != 0) & (b != 0)));
+    } else if constexpr (kind == Builtin::logical_or) {
+      return convert<T>(static_cast<u8>((a != 0) | (b != 0)));
+    } else if constexpr (is_float<T>) {
+      return convert<T>(kind == Builtin::plus ? a + b : a * b);
+    } else {
+      using Bits = Either<sizeof(T) == 8, u64, u32>;
+      const auto x = static_cast<Bits>(a);
+      const auto y = static_cast<Bits>(b);
+      return convert<T>(kind == Builtin::plus         ? x + y
+                        : kind == Builtin::multiplies ? x * y
+                        : kind == Builtin::bit_and    ? x & y
+                        : kind == Builtin::bit_or     ? x | y
+                                                      : x ^ y);
+    }
+  }
+};
+
+// Puts NaN last in both directions, and takes -0 for +0.
+template <class T, bool descending>
+struct BuiltinOrder {
+  using Bits = Word<sizeof(T)>;
+
+  CCCL_RT_INLINE bool operator()(T left, T right) const {
+    const auto a = widen(left);
+    const auto b = widen(right);
+    return !(descending ? a <= b : a >= b) && a == a;
+  }
+
+  // An unsigned number that orders and ties exactly as the key does, for radix sorts.
+  static CCCL_RT_INLINE Bits radix(T key) {
+    constexpr auto sign = static_cast<Bits>(Bits{1} << (8 * sizeof(T) - 1));
+    constexpr auto flip = static_cast<Bits>(descending ? ~0ULL : 0);
+    auto bits = bit_cast<Bits>(key);
+    if constexpr (is_float<T>) {
+      if (widen(key) != widen(key)) return static_cast<Bits>(~0ULL);
+      // Negating the magnitude sends -0 to the same place as +0.
+      bits = (bits & sign) != 0 ? static_cast<Bits>(-bits) : bits | sign;
+    } else if constexpr (is_signed_integer<T>) {
+      bits ^= sign;
+    } else if constexpr (same<T, Bool>) {
+      bits = bits != 0;
+    }
+    return bits ^ flip;
+  }
+};
+
+// `Function::call` is the caller's function. It gets copies, so it cannot harm our operands.
+template <class Function, class State, class T, class Result>
+struct CustomCall {
+  static constexpr bool commutes = false;
+  State state;
+
+  CCCL_RT_INLINE Result operator()(T left, T right) {
+    Result result;
+    if constexpr (same<State, Empty>) {
+      Function::call(&left, &right, &result);
+    } else {
+      Function::call(&state, &left, &right, &result);
+    }
+    return result;
+  }
+};
+
+template <class Function, class State, class T>
+using CustomOp = CustomCall<Function, State, T, T>;
+
+template <class Function, class State, class T>
+struct CustomOrder {
+  CustomCall<Function, State, T, u8> call;
+
+  CCCL_RT_INLINE bool operator()(const T& left, const T& right) { return call(left, right) != 0; }
+};
+
+}  // namespace cccl_rt

@@ -1,0 +1,159 @@
+#include "model/failure.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/values.cuh"
+
+namespace cccl_c {
+namespace {
+
+using cccl_rt::Fault;
+using cccl_rt::NumberKind;
+using cccl_rt::Report;
+using cccl_rt::Witness;
+
+template <class T>
+T read_as(const void* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+template <size_t size>
+std::string text_of(const char (&field)[size]) {
+  std::string text(field, strnlen(field, size));
+  return text.size() == size ? text + " [... cut]" : text;
+}
+
+std::string show_number(NumberKind kind, uint64_t bits) {
+  switch (kind) {
+    case NumberKind::signed_integer: return fmt::to_string(static_cast<int64_t>(bits));
+    case NumberKind::float32: return fmt::to_string(read_as<float>(&bits));
+    case NumberKind::float64: return fmt::to_string(read_as<double>(&bits));
+    default: return fmt::to_string(bits);
+  }
+}
+
+// Each number takes the place of the next "{}", or else follows the message.
+std::string message_of(const Report& report) {
+  std::string message = text_of(report.message);
+  const char* separator = ": ";
+  for (int i = 0; i < 2; ++i) {
+    const auto kind = static_cast<NumberKind>(report.what >> (8 * (i + 1)) & 0xFF);
+    if (kind == NumberKind::none) break;
+    const std::string number = show_number(kind, report.numbers[i]);
+    if (const size_t at = message.find("{}"); at != std::string::npos) {
+      message.replace(at, 2, number);
+    } else {
+      message += std::exchange(separator, ", ") + number;
+    }
+  }
+  return message;
+}
+
+std::string show_key(const Type& type, const uint8_t* bytes) {
+  switch (type.kind) {
+    case CCCL_INT8: return fmt::to_string(int{read_as<int8_t>(bytes)});
+    case CCCL_INT16: return fmt::to_string(read_as<int16_t>(bytes));
+    case CCCL_INT32: return fmt::to_string(read_as<int32_t>(bytes));
+    case CCCL_INT64: return fmt::to_string(read_as<int64_t>(bytes));
+    case CCCL_FLOAT16: return fmt::to_string(widen(read_as<cccl_rt::f16>(bytes)));
+    case CCCL_BFLOAT16: return fmt::to_string(widen(read_as<cccl_rt::bf16>(bytes)));
+    case CCCL_FLOAT32: return fmt::to_string(read_as<float>(bytes));
+    case CCCL_FLOAT64: return fmt::to_string(read_as<double>(bytes));
+    case CCCL_STORAGE: {
+      const size_t shown = std::min<size_t>(type.size, Witness::kShownBytes);
+      return fmt::format("bytes {:02x}{}", fmt::join(bytes, bytes + shown, " "),
+                         shown < type.size ? " ..." : "");
+    }
+    default: {
+      uint64_t value = 0;
+      std::memcpy(&value, bytes, type.size);
+      return fmt::to_string(value);
+    }
+  }
+}
+
+Error ordering_failure(const Witness& witness, const Spec& spec) {
+  const auto key = [&](int i) {
+    return fmt::format("key {} ({})", witness.position[i], show_key(spec.operand, witness.key[i]));
+  };
+  const auto verb = [&](int bit) {
+    return (witness.answers >> bit & 1) != 0 ? "goes before" : "ties with";
+  };
+  std::string evidence;
+  const char* fix = "look for NaN, a tolerance, overflow in a subtraction, or a changing answer";
+  if (witness.rule == Witness::before_itself) {
+    evidence = fmt::format("{} goes before itself", key(0));
+    fix = "return false for equal keys: use < or >, not <= or >=";
+  } else if (witness.rule == Witness::out_of_order) {
+    evidence = fmt::format("{} goes before {}, against its other answers", key(2), key(0));
+  } else {
+    evidence = fmt::format("{0} {3} {1} and {1} {4} {2}, yet {0} {5} {2}", key(0), key(1), key(2),
+                           verb(0), verb(1), verb(2));
+  }
+  return Error(CCCL_ERROR_OPERATOR_FAILED, "{} is not a strict weak ordering: in the output, {}",
+               spec.op.function ? spec.op.function->label() : "the comparator", evidence)
+      .argument("op")
+      .hint("{}. The output holds every element, in no particular order", fix);
+}
+
+// The function that reaches this site, if only one does.
+const Function* culprit(const Spec& spec, std::span<const Thrower> throwers, const Location& at) {
+  const auto is_here = [&](const Thrower& site) {
+    return site.line == at.line && site.file == at.file;
+  };
+  const bool site_is_known = std::ranges::any_of(throwers, is_here);
+  const Function* found = nullptr;
+  for (const Function* function : spec.functions()) {
+    const std::string label = function->label();
+    if (std::ranges::none_of(throwers, [&](const Thrower& site) {
+          return site.label == label && (!site_is_known || is_here(site));
+        })) {
+      continue;
+    }
+    if (found != nullptr && found->name != function->name) return nullptr;
+    if (found == nullptr) found = function;
+  }
+  return found;
+}
+
+const char* describe(Aftermath aftermath, bool on_host) {
+  switch (aftermath) {
+    case Aftermath::input_overwritten:
+      return on_host ? "the output is incomplete, and in place it has replaced part of the input"
+                     : "the output is incomplete, and in place it has replaced part of the input; "
+                       "the CUDA context is intact";
+    case Aftermath::elements_kept:
+      return on_host ? "the output is not sorted; the input still holds every element"
+                     : "the output is not sorted; the input still holds every element, and the "
+                       "CUDA context is intact";
+    default:
+      return on_host ? "the output is incomplete; the input is intact"
+                     : "the output is incomplete; the input and the CUDA context are intact";
+  }
+}
+
+}  // namespace
+
+Error operator_failure(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
+                       Aftermath aftermath, bool on_host) {
+  const auto fault = static_cast<Fault>(report.what & 0xFF);
+  if (fault == Fault::ordering) return ordering_failure(report.witness, spec);
+
+  const Location at{text_of(report.file), report.line, report.block, report.thread};
+  const Function* function = culprit(spec, throwers, at);
+  return Error(CCCL_ERROR_OPERATOR_FAILED, "{} {}{} ({}thread {}): {}",
+               function != nullptr ? function->label() : "the caller's code",
+               fault == Fault::assertion ? "failed an assertion" : "threw",
+               at.file.empty() ? "" : fmt::format(" at {}:{}", at.file, at.line),
+               on_host ? "" : fmt::format("block {}, ", at.block), at.thread, message_of(report))
+      .argument(function != nullptr ? function->argument : "")
+      .hint("{}", describe(aftermath, on_host))
+      .edit([&](ErrorDetails& details) { details.location = at; });
+}
+
+}  // namespace cccl_c

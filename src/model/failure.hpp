@@ -1,0 +1,30 @@
+// Turns the report of a failed operator into an error, alike for both targets.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "error/error.hpp"
+#include "kernels/report.cuh"
+#include "model/spec.hpp"
+
+namespace cccl_c {
+
+// A function of the caller's from which a throw or an assert can be reached.
+struct Thrower {
+  std::string label;  // Function::label()
+  std::string file;   // of a site that it reaches; a function stands once for each site
+  uint32_t line = 0;
+};
+
+// What a failed run leaves behind.
+enum class Aftermath : uint8_t {
+  output_incomplete,  // and the input intact
+  input_overwritten,  // a scan in place
+  elements_kept,      // a sort: nothing written, or in place and every element still there
+};
+
+Error operator_failure(const cccl_rt::Report& report, const Spec& spec,
+                       std::span<const Thrower> throwers, Aftermath aftermath, bool on_host);
+
+}  // namespace cccl_c

@@ -1,0 +1,102 @@
+// What a build is, as checked values. Nothing below this layer sees a C descriptor.
+#pragma once
+
+#include <cccl/c/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/type.hpp"
+
+namespace cccl_c {
+
+enum class Algorithm : uint8_t { reduce, scan, merge_sort };
+
+// "reduce", "scan" or "merge_sort", as in the names of the C functions.
+const char* name_of(Algorithm algorithm);
+// "CCCL_PLUS" and so on.
+const char* name_of(cccl_op_kind_t kind);
+const char* name_of(cccl_init_kind_t kind);
+
+enum class Role : uint8_t { op, comparator, advance, read, write };
+
+// One of the caller's functions.
+struct Function {
+  std::string name;      // a C identifier
+  std::string argument;  // where it was passed: "op", "d_in.advance"
+  Role role = Role::op;
+  bool stateful = false;  // an operator or comparator that takes its state first
+  cccl_op_code_type code_type = CCCL_OP_LTOIR;
+  uint64_t code_size = 0;  // 0: the code comes later, through _link_ltoir
+  uint64_t code_hash = 0;
+
+  [[nodiscard]] int arity() const;
+  // `operator "add"`, `comparator "by_price"` or `d_in.advance "step"`, for messages.
+  [[nodiscard]] std::string label() const;
+};
+
+struct StateLayout {
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  bool operator==(const StateLayout&) const = default;
+};
+
+struct Operator {
+  cccl_op_kind_t kind = CCCL_STATELESS;
+  std::optional<Function> function;  // none for a built-in kind on a primitive type
+  StateLayout state;
+};
+
+struct Iterator {
+  struct Custom {
+    Function advance;
+    Function dereference;
+    StateLayout state;
+  };
+  Type value;
+  std::optional<Custom> custom;  // none for a pointer
+};
+
+// An input and the output that it leads to.
+struct Flow {
+  Iterator in;
+  Iterator out;
+};
+
+struct Spec {
+  Algorithm algorithm = Algorithm::reduce;
+  Flow data;                  // values, or a sort's keys
+  std::optional<Flow> items;  // of a sort of pairs
+  Operator op;
+  Type operand;  // what op works on: the accumulator, or the key
+  bool inclusive = false;
+  cccl_init_kind_t init_kind = CCCL_NO_INIT;
+  cccl_determinism_t determinism = CCCL_RUN_TO_RUN;
+
+  // The operator, then each iterator's advance and dereference, in argument order.
+  [[nodiscard]] std::vector<const Function*> functions() const;
+};
+
+// One piece of the caller's code, byte for byte as it was passed.
+struct Piece {
+  std::string name;      // NAME in NAME.cu, unique within a recipe
+  std::string argument;  // "op.code", "op.extra_ltoirs[0]"
+  cccl_op_code_type type = CCCL_OP_CPP_SOURCE;
+  std::string bytes;
+};
+
+// All that decides the compiled code, apart from the toolchain and included files.
+struct Recipe {
+  Spec spec;
+  int cc = CCCL_CC_HOST;  // 10 * major + minor
+  // In compile order: a function's extra pieces, then its own. Identical pieces stand once.
+  std::vector<Piece> pieces;
+  std::vector<std::string> flags;
+  std::vector<std::string> include_dirs;  // bare folders: the config's, then the target's
+
+  [[nodiscard]] bool on_host() const { return cc == CCCL_CC_HOST; }
+};
+
+}  // namespace cccl_c
