@@ -6,6 +6,8 @@ project(cccl_c VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3} LANGUA
 
 option(CCCL_C_TESTS "Build the tests and examples" OFF)
 option(CCCL_C_BENCHMARKS "Build the benchmarks" OFF)
+option(CCCL_C_FUZZ "Instrument for libFuzzer and build the fuzz_* targets (needs Clang)" OFF)
+set(CCCL_C_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release)
@@ -16,6 +18,16 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
+
+if(CCCL_C_SANITIZE)
+  add_compile_options(-fsanitize=${CCCL_C_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CCCL_C_SANITIZE})
+endif()
+if(CCCL_C_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS src/*.cuh)
 set(generated "${PROJECT_BINARY_DIR}/generated")
@@ -51,3 +63,11 @@ target_link_options(cccl_c PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR
 set_target_properties(cccl_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+if(CCCL_C_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()
+if(CCCL_C_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,59 @@
+# Set for every test, so that none reads or fills the user's own cache.
+set(CCCL_C_TEST_ENVIRONMENT "CCCL_C_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+
+# cccl_c_add_catch_test(TARGET SOURCES file... [LIBRARIES target...] [TIMEOUT seconds])
+#
+# Each test case becomes a CTest test labelled TARGET. The shared library is linked unless
+# LIBRARIES names cccl_c_core.
+function(cccl_c_add_catch_test target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" TIMEOUT "SOURCES;LIBRARIES")
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 600)
+  endif()
+  if(NOT "cccl_c_core" IN_LIST arg_LIBRARIES)
+    list(APPEND arg_LIBRARIES cccl_c)
+  endif()
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
+  # Skips are told by the summary line: before Catch2 3.8, their exit status is also that of four
+  # failed assertions.
+  catch_discover_tests(
+    ${target}
+    DISCOVERY_MODE PRE_TEST
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    PROPERTIES SKIP_REGULAR_EXPRESSION "cases:.1...1.skipped" TIMEOUT ${arg_TIMEOUT}
+               LABELS ${target} ENVIRONMENT "${CCCL_C_TEST_ENVIRONMENT}")
+endfunction()
+
+# cccl_c_add_fuzzer(fuzz_NAME SOURCES file... [LIBRARIES target...])
+#
+# A libFuzzer target, which exists only with CCCL_C_FUZZ. Its test is a short seeded run, started
+# from the folder corpus/fuzz_NAME beside the caller if there is one.
+function(cccl_c_add_fuzzer target)
+  if(NOT CCCL_C_FUZZ)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+  target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  # libFuzzer writes to its first folder, which must not be the committed one.
+  set(folders "${CMAKE_CURRENT_BINARY_DIR}/${target}_found")
+  file(MAKE_DIRECTORY "${folders}")
+  if(IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target}")
+    list(APPEND folders "${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target}")
+  endif()
+  add_test(NAME ${target} COMMAND ${target} -seed=1 -max_total_time=8 ${folders})
+  set_tests_properties(${target} PROPERTIES LABELS fuzz TIMEOUT 120
+                                            ENVIRONMENT "${CCCL_C_TEST_ENVIRONMENT}")
+endfunction()
+
+# Tests spend their time in the library, so -O1 only shortens the build.
+add_compile_options(-O1 -Wall -Wextra -Wno-missing-field-initializers)
+include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory("${folder}")
+endforeach()
