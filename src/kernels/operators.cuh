@@ -76,20 +76,29 @@ struct BuiltinOrder {
     }
     return bits ^ flip;
   }
+
+  // A key that none goes after.
+  static CCCL_RT_INLINE T last() {
+    constexpr u64 sign = is_signed_integer<T> ? 1ULL << (8 * sizeof(T) - 1) : 0;
+    return bit_cast<T>(static_cast<Bits>(descending && !is_float<T> ? sign : ~sign));
+  }
 };
 
-// `Function::call` is the caller's function. It gets copies, so it cannot harm our operands.
+// `Function::call` is the caller's function.
 template <class Function, class State, class T, class Result>
 struct CustomCall {
   static constexpr bool commutes = false;
   State state;
 
-  CCCL_RT_INLINE Result operator()(T left, T right) {
+  // Small operands are copied, which costs nothing and keeps them from harm.
+  using Argument = Either<(sizeof(T) <= 64), T, const T&>;
+
+  CCCL_RT_INLINE Result operator()(Argument left, Argument right) {
     Result result;
     if constexpr (same<State, Empty>) {
-      Function::call(&left, &right, &result);
+      Function::call(const_cast<T*>(&left), const_cast<T*>(&right), &result);
     } else {
-      Function::call(&state, &left, &right, &result);
+      Function::call(&state, const_cast<T*>(&left), const_cast<T*>(&right), &result);
     }
     return result;
   }
