@@ -1,0 +1,50 @@
+#include "host/builtins.hpp"
+#include "host/fold.cuh"
+
+namespace cccl_c::host {
+namespace {
+
+using cccl_rt::Builtin;
+
+template <Builtin kind, class T>
+constexpr rt::FoldLeaves kFold = rt::Fold<cccl_rt::BuiltinOp<kind, T>, T>::kLeaves;
+
+template <class T>
+rt::FoldLeaves fold_of(cccl_op_kind_t kind) {
+  // Only minimum and maximum can tell a signed integer from an unsigned one.
+  using Bits = cccl_rt::Either<cccl_rt::is_signed_integer<T>, cccl_rt::Word<sizeof(T)>, T>;
+  if (kind == CCCL_MINIMUM) return kFold<Builtin::minimum, T>;
+  if (kind == CCCL_MAXIMUM) return kFold<Builtin::maximum, T>;
+  if (kind == CCCL_PLUS) return kFold<Builtin::plus, Bits>;
+  if (kind == CCCL_MULTIPLIES) return kFold<Builtin::multiplies, Bits>;
+  if (kind == CCCL_LOGICAL_AND) return kFold<Builtin::logical_and, Bits>;
+  if (kind == CCCL_LOGICAL_OR) return kFold<Builtin::logical_or, Bits>;
+  if constexpr (!cccl_rt::is_float<T>) {
+    if (kind == CCCL_BIT_AND) return kFold<Builtin::bit_and, Bits>;
+    if (kind == CCCL_BIT_OR) return kFold<Builtin::bit_or, Bits>;
+    if (kind == CCCL_BIT_XOR) return kFold<Builtin::bit_xor, Bits>;
+  }
+  throw std::logic_error("the operator is not built in for this type");
+}
+
+template <class T, bool descending>
+void digits_of(const void* keys, uint64_t count, unsigned place, uint8_t* __restrict digits) {
+  for (uint64_t i = 0; i < count; ++i) {
+    const T key = static_cast<const T*>(keys)[i];
+    digits[i] = static_cast<uint8_t>(cccl_rt::BuiltinOrder<T, descending>::radix(key) >> 8 * place);
+  }
+}
+
+}  // namespace
+
+rt::FoldLeaves builtin_fold(cccl_op_kind_t kind, const Type& type) {
+  return with_primitive(type, [&]<class T>(T) { return fold_of<T>(kind); });
+}
+
+Digits builtin_digits(cccl_op_kind_t order, const Type& key) {
+  return with_primitive(key, [&]<class T>(T) -> Digits {
+    return order == CCCL_GREATER ? digits_of<T, true> : digits_of<T, false>;
+  });
+}
+
+}  // namespace cccl_c::host

@@ -1,0 +1,139 @@
+// Stable radix sort, a byte at a time from the lowest, for built-in orderings. Only the digits
+// depend on the key's type: keys and items are moved as plain bytes.
+#include <array>
+
+#include "host/sort.hpp"
+
+namespace cccl_c::host {
+namespace {
+
+constexpr size_t kBuckets = 256;
+constexpr uint64_t kBlock = 2048;
+constexpr uint64_t kShortestPart = 1 << 16;
+constexpr uint64_t kMostParts = 128;
+constexpr size_t kLineBytes = 128;
+
+// For each digit, how many keys of a part have it, and later where the next of them goes.
+using Counters = std::array<uint64_t, kBuckets>;
+
+// The digits of one part's keys in one place.
+struct PartDigits {
+  Digits digits;
+  void* keys;
+  uint64_t key_size;
+  uint64_t n;
+  unsigned place;
+
+  // Calls visit(index, digit) for each key in turn.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    std::array<uint8_t, kBlock> block;
+    for (uint64_t begin = 0; begin < n; begin += kBlock) {
+      const uint64_t count = std::min(kBlock, n - begin);
+      digits(element(keys, begin, key_size), count, place, block.data());
+#pragma GCC unroll 4
+      for (uint64_t i = 0; i < count; ++i) visit(begin + i, block[i]);
+    }
+  }
+};
+
+void count(const PartDigits& part, Counters& counters) {
+  // Two tables, or a run of equal digits would wait on one counter.
+  std::array<Counters, 2> tables{};
+  part.for_each([&](uint64_t i, uint8_t digit) { ++tables[i % 2][digit]; });
+  for (size_t digit = 0; digit < kBuckets; ++digit) {
+    counters[digit] = tables[0][digit] + tables[1][digit];
+  }
+}
+
+// `Size` is a number, or a constant so that each copy is one move.
+template <class Size>
+void scatter_directly(const PartDigits& part, Counters next, void* from, void* to, Size size) {
+  part.for_each([&next, from, to, size](uint64_t i, uint8_t digit) {
+    std::memcpy(element(to, next[digit]++, size), element(from, i, size), size);
+  });
+}
+
+// Collects whole cache lines first. Without that, buckets that start a power of two apart, as
+// they do for evenly spread keys, evict each other on every store.
+template <size_t size>
+void scatter(const PartDigits& part, Counters next, void* from, void* to) {
+  constexpr uint32_t kLine = kLineBytes / size;
+  if (part.n < kBuckets * kLine) {
+    return scatter_directly(part, next, from, to, std::integral_constant<size_t, size>{});
+  }
+  Buffer<kBuckets * kLineBytes> lines;
+  std::array<uint32_t, kBuckets> slots;  // in `lines`, for each digit's next element
+  for (uint32_t digit = 0; digit < kBuckets; ++digit) slots[digit] = digit * kLine;
+  part.for_each([&, from, to](uint64_t i, uint8_t digit) {
+    uint32_t slot = slots[digit];
+    std::memcpy(element(lines.data, slot++, size), element(from, i, size), size);
+    if (slot % kLine == 0) [[unlikely]] {
+      slot -= kLine;
+      std::memcpy(element(to, next[digit], size), element(lines.data, slot, size), kLineBytes);
+      next[digit] += kLine;
+    }
+    slots[digit] = slot;
+  });
+  for (size_t digit = 0; digit < kBuckets; ++digit) {
+    std::memcpy(element(to, next[digit], size), element(lines.data, digit * kLine, size),
+                slots[digit] % kLine * size);
+  }
+}
+
+void scatter(const PartDigits& part, const Counters& next, void* from, void* to, uint64_t size) {
+  switch (size) {
+    case 0: return;
+    case 1: return scatter<1>(part, next, from, to);
+    case 2: return scatter<2>(part, next, from, to);
+    case 4: return scatter<4>(part, next, from, to);
+    case 8: return scatter<8>(part, next, from, to);
+    case 16: return scatter<16>(part, next, from, to);
+    default: return scatter_directly(part, next, from, to, size);
+  }
+}
+
+// Turns counts into positions. False if all keys have the same digit, so that none would move.
+bool assign_positions(std::span<Counters> parts, uint64_t n) {
+  uint64_t position = 0;
+  for (size_t digit = 0; digit < kBuckets; ++digit) {
+    const uint64_t first = position;
+    for (Counters& part : parts) position += std::exchange(part[digit], position);
+    if (position - first == n) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+size_t radix_counter_bytes(uint64_t n) {
+  return n <= kShortestPart
+             ? 0
+             : sizeof(Counters) * std::min(kMostParts, cccl_rt::ceil_div(n, kShortestPart));
+}
+
+void radix_sort(Sorting& sorting, Digits digits, void* counters, Crew& crew) {
+  const Parts parts{sorting.n, std::max(kShortestPart, cccl_rt::ceil_div(sorting.n, kMostParts))};
+  Counters only;
+  const std::span tables(parts.count() == 1 ? &only : static_cast<Counters*>(counters),
+                         parts.count());
+  for (unsigned place = 0; place < sorting.key_size; ++place) {
+    const auto source = [&](uint64_t part) {
+      return sorting.from(sorting.current, parts.begin(part));
+    };
+    const auto digits_of = [&](uint64_t part) {
+      return PartDigits{digits, source(part).keys, sorting.key_size, parts.size(part), place};
+    };
+    crew.for_each(parts.count(), [&](uint64_t part) { count(digits_of(part), tables[part]); });
+    if (!assign_positions(tables, sorting.n)) continue;
+
+    const rt::Columns to = sorting.target(sorting.key_size - place);
+    crew.for_each(parts.count(), [&](uint64_t part) {
+      scatter(digits_of(part), tables[part], source(part).keys, to.keys, sorting.key_size);
+      scatter(digits_of(part), tables[part], source(part).items, to.items, sorting.item_size);
+    });
+    sorting.current = to;
+  }
+}
+
+}  // namespace cccl_c::host

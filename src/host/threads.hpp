@@ -1,0 +1,43 @@
+// The CPU's worker threads. Nothing else in the library knows of OpenMP.
+#pragma once
+
+#include <pthread.h>
+
+#include <cstdint>
+
+namespace cccl_c::host {
+
+// A borrowed callable, which unlike std::function never allocates.
+template <class... Args>
+class Callback {
+ public:
+  template <class Function>
+  Callback(const Function& function)  // NOLINT(google-explicit-constructor)
+      : function_(&function), call_([](const void* erased, Args... args) {
+          (*static_cast<const Function*>(erased))(args...);
+        }) {}
+
+  void operator()(Args... args) const { call_(function_, args...); }
+
+ private:
+  const void* function_;
+  void (*call_)(const void*, Args...);
+};
+
+// Holds off thread cancellation, for code that a destructor runs or that must not stop half way.
+class NoCancellation {
+ public:
+  NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  NoCancellation(const NoCancellation&) = delete;
+  NoCancellation& operator=(const NoCancellation&) = delete;
+  ~NoCancellation() { pthread_setcancelstate(before_, nullptr); }
+
+ private:
+  int before_ = PTHREAD_CANCEL_ENABLE;
+};
+
+// Calls work(0) on this thread, and work(1), work(2)... on as many others as are free, up to
+// `workers` in all. Any one call must be able to do the whole job, and only the first may throw.
+void share_work(uint64_t workers, Callback<unsigned> work);
+
+}  // namespace cccl_c::host
