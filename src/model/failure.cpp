@@ -37,23 +37,6 @@ std::string show_number(NumberKind kind, uint64_t bits) {
   }
 }
 
-// Each number takes the place of the next "{}", or else follows the message.
-std::string message_of(const Report& report) {
-  std::string message = text_of(report.message);
-  const char* separator = ": ";
-  for (int i = 0; i < 2; ++i) {
-    const auto kind = static_cast<NumberKind>(report.what >> (8 * (i + 1)) & 0xFF);
-    if (kind == NumberKind::none) break;
-    const std::string number = show_number(kind, report.numbers[i]);
-    if (const size_t at = message.find("{}"); at != std::string::npos) {
-      message.replace(at, 2, number);
-    } else {
-      message += std::exchange(separator, ", ") + number;
-    }
-  }
-  return message;
-}
-
 std::string show_key(const Type& type, const uint8_t* bytes) {
   switch (type.kind) {
     case CCCL_INT8: return fmt::to_string(int{read_as<int8_t>(bytes)});
@@ -138,6 +121,22 @@ const char* describe(Aftermath aftermath, bool on_host) {
 }
 
 }  // namespace
+
+std::string message_of(const Report& report) {
+  std::string message = text_of(report.message);
+  const char* separator = ": ";
+  for (int i = 0; i < 2; ++i) {
+    const auto kind = static_cast<NumberKind>(report.what >> (8 * (i + 1)) & 0xFF);
+    if (kind == NumberKind::none) break;
+    const std::string number = show_number(kind, report.numbers[i]);
+    if (const size_t at = message.find("{}"); at != std::string::npos) {
+      message.replace(at, 2, number);
+    } else {
+      message += std::exchange(separator, ", ") + number;
+    }
+  }
+  return message;
+}
 
 Error operator_failure(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
                        Aftermath aftermath, bool on_host) {

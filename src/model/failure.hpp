@@ -24,6 +24,9 @@ enum class Aftermath : uint8_t {
   elements_kept,      // a sort: nothing written, or in place and every element still there
 };
 
+// Each number takes the place of the next "{}", or else follows the message.
+std::string message_of(const cccl_rt::Report& report);
+
 Error operator_failure(const cccl_rt::Report& report, const Spec& spec,
                        std::span<const Thrower> throwers, Aftermath aftermath, bool on_host);
 

@@ -1,0 +1,136 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "jit/diagnostics/explain.hpp"
+#include "jit/probe/throwers.hpp"
+#include "jit/source/dialect.hpp"
+#include "jit/source/unit.hpp"
+#include "jit/targets.hpp"
+#include "jit/toolchain/nvjitlink.hpp"
+
+namespace cccl_c::jit {
+namespace {
+
+class GpuCompilation {
+ public:
+  GpuCompilation(const Recipe& recipe, std::span<const Piece> blobs)
+      : recipe_(recipe), source_(recipe), nvrtc_(source_.flags.include_dirs) {
+    require_architecture();
+    for (const auto pieces : {std::span(recipe.pieces), blobs}) {
+      for (const Piece& piece : pieces) {
+        if (piece.type == CCCL_OP_LTOIR) ltoir_.push_back(&piece);
+      }
+    }
+  }
+
+  Compiled unlinked(const Body& body) const {
+    if (might_throw(source_)) (void)compile_probe(Nvrtc::Output::ltoir);
+    return {CCCL_PAYLOAD_LTOIR, compile_kernels(body, true, Nvrtc::Output::ltoir)};
+  }
+
+  Compiled finished(const Body& body) const {
+    const bool needs_linker =
+        !ltoir_.empty() || std::ranges::any_of(recipe_.spec.functions(),
+                                               [](const Function* f) { return is_linked(*f); });
+    return needs_linker ? from_ltoir(body) : from_source(body);
+  }
+
+ private:
+  void require_architecture() const {
+    const std::vector<int> supported = nvrtc_.architectures();
+    if (std::ranges::find(supported, recipe_.cc) != supported.end()) return;
+    const auto spell = [](int cc) { return fmt::format("{}.{}", cc / 10, cc % 10); };
+    Strings list;
+    std::ranges::transform(supported, std::back_inserter(list), spell);
+    throw Error(CCCL_ERROR_UNSUPPORTED,
+                "compute capability {} is not supported; NVRTC {}.{} compiles for {}",
+                spell(recipe_.cc), nvrtc_.version().major, nvrtc_.version().minor,
+                fmt::join(list, ", "))
+        .argument("cc_major")
+        .hint("pass one of those, CCCL_CC_CURRENT for this GPU, or CCCL_CC_HOST for the CPU");
+  }
+
+  [[nodiscard]] bool is_exact() const { return recipe_.spec.determinism == CCCL_GPU_TO_GPU; }
+
+  std::string compile(const std::string& unit, Nvrtc::Output output, Strings options) const {
+    options.insert(options.end(),
+                   {"--std=c++20", "--device-as-default-execution-space", "--device-int128"});
+    // --minimal leaves out the runtime's declarations, and saves half of a small compilation.
+    const auto name = source_.names.lower_bound("cuda");
+    const bool uses_runtime = name != source_.names.end() && name->starts_with("cuda");
+    if (!uses_runtime && !includes_libraries(source_)) options.emplace_back("--minimal");
+    if (is_exact()) options.emplace_back("--fmad=false");
+    for (const std::string& folder : source_.path.all()) options.push_back("-I" + folder);
+
+    Outcome outcome = nvrtc_.compile(unit, dialect_headers(source_), recipe_.cc, output, options);
+    if (!outcome.succeeded) throw explain_compilation(source_, outcome, nvrtc_.path());
+    return std::move(outcome.output);
+  }
+
+  std::string compile_probe(Nvrtc::Output output) const {
+    Strings options = source_.flags.options;
+    // Without the optimiser, every site would seem reachable and every function to return.
+    std::erase_if(options,
+                  [](const std::string& flag) { return flag == "-G" || flag == "--device-debug"; });
+    options.emplace_back(kMissingReturnIsError);
+    return compile(probe_unit(source_), output, options);
+  }
+
+  std::string compile_kernels(const Body& body, bool checked, Nvrtc::Output output) const {
+    Strings options = source_.flags.options;
+    // Only the probe knows that a throw does not return, so it alone can judge such code.
+    if (!might_throw(source_)) options.emplace_back(kMissingReturnIsError);
+    return compile(kernel_unit(source_, body(checked), checked), output, options);
+  }
+
+  Compiled from_source(const Body& body) const {
+    Compiled compiled;
+    if (might_throw(source_) && !source_.pieces.empty()) {
+      const std::string ptx = compile_probe(Nvrtc::Output::ptx);
+      compiled.throwers = find_throwers(source_, Listing::from_ptx(ptx));
+    }
+    compiled.payload = compile_kernels(body, !compiled.throwers.empty(), Nvrtc::Output::cubin);
+    return compiled;
+  }
+
+  Compiled from_ltoir(const Body& body) const {
+    const NvJitLink linker(source_.flags.include_dirs);
+    linker.require_match(nvrtc_);
+    const auto link = [&](const std::string& ours, NvJitLink::Output output) {
+      std::vector<LinkInput> inputs{{"cccl_c", ours}};
+      for (const Piece* piece : ltoir_) inputs.push_back({piece->argument, piece->bytes});
+      Strings options = source_.flags.link_options;
+      if (is_exact()) options.emplace_back("-fma=0");
+      Outcome outcome = linker.link(inputs, recipe_.cc, output, options);
+      if (!outcome.succeeded)
+        throw Error(CCCL_ERROR_LINK, "the link failed:\n{}", outcome.log).log(outcome.log);
+      return std::move(outcome.output);
+    };
+    const std::string ptx = link(compile_probe(Nvrtc::Output::ltoir), NvJitLink::Output::ptx);
+    Compiled compiled{.throwers = find_throwers(source_, Listing::from_ptx(ptx))};
+    compiled.payload = link(compile_kernels(body, !compiled.throwers.empty(), Nvrtc::Output::ltoir),
+                            NvJitLink::Output::cubin);
+    return compiled;
+  }
+
+  static constexpr const char* kMissingReturnIsError = "--diag-error=940,117";
+
+  const Recipe& recipe_;
+  Source source_;
+  Nvrtc nvrtc_;
+  std::vector<const Piece*> ltoir_;
+};
+
+}  // namespace
+
+Compiled compile_for_gpu(const Recipe& recipe, const Body& body,
+                         std::optional<std::span<const Piece>> blobs) {
+  const GpuCompilation compilation(recipe, blobs.value_or(std::span<const Piece>()));
+  const auto lacks_code = [](const Function* function) { return function->code_size == 0; };
+  return !blobs && std::ranges::any_of(recipe.spec.functions(), lacks_code)
+             ? compilation.unlinked(body)
+             : compilation.finished(body);
+}
+
+}  // namespace cccl_c::jit

@@ -1,0 +1,70 @@
+#include <algorithm>
+
+#include "jit/diagnostics/explain.hpp"
+#include "jit/probe/throwers.hpp"
+#include "jit/source/dialect.hpp"
+#include "jit/source/unit.hpp"
+#include "jit/targets.hpp"
+#include "jit/toolchain/host_compiler.hpp"
+
+namespace cccl_c::jit {
+namespace {
+
+void require_source_only(const Recipe& recipe) {
+  const auto refuse = [](const std::string& argument, const char* what) {
+    throw Error(CCCL_ERROR_UNSUPPORTED, "{} {}, which the CPU target cannot run", argument, what)
+        .argument(argument)
+        .hint("pass C++ source with the code type CCCL_OP_CPP_SOURCE, or build for a GPU");
+  };
+  for (const Piece& piece : recipe.pieces) {
+    if (piece.type == CCCL_OP_LTOIR) refuse(piece.argument, "is LTO-IR");
+  }
+  for (const Function* function : recipe.spec.functions()) {
+    if (is_linked(*function)) refuse(function->argument, "waits for LTO-IR");
+  }
+}
+
+// Both GCC and Clang take all of these. None names this machine's CPU, since builds get shipped.
+Strings options_for(const Source& source) {
+  Strings options{
+      "-std=c++20", "-O3", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno",
+      // As on the GPU, where signed overflow wraps and char is what the host's is.
+      "-fwrapv", "-fvisibility=hidden", "-fvisibility-inlines-hidden", "-Werror=return-type",
+      "-Wno-narrowing", "-fdiagnostics-color=never", "-ftabstop=1"};
+  for (const std::string& folder : source.flags.include_dirs) options.push_back("-I" + folder);
+  if (source.includes.uses_toolkit || source.includes.computed) {
+    for (const std::string& folder : source.path.toolkit) {
+      // Naming this one would move it ahead of the C++ library's own headers.
+      if (folder != "/usr/include") options.insert(options.end(), {"-isystem", folder});
+    }
+  }
+  options.insert(options.end(), source.flags.options.begin(), source.flags.options.end());
+  return options;
+}
+
+}  // namespace
+
+Compiled compile_for_host(const Recipe& recipe, const Body& body) {
+  require_source_only(recipe);
+  const Source source(recipe);
+  const HostCompiler compiler;
+  const auto compile = [&](const std::string& unit, HostCompiler::Output output) {
+    Strings options = options_for(source);
+    if (output == HostCompiler::Output::assembly) options.emplace_back("-O2");
+    Outcome outcome = compiler.compile(unit, dialect_headers(source), output, options);
+    if (!outcome.succeeded) throw explain_compilation(source, outcome, compiler.path());
+    return std::move(outcome.output);
+  };
+
+  Compiled compiled{CCCL_PAYLOAD_HOST_LIBRARY};
+  if (might_throw(source)) {
+    const std::string assembly = compile(probe_unit(source), HostCompiler::Output::assembly);
+    compiled.throwers = find_throwers(source, Listing::from_assembly(assembly));
+  }
+  const bool checked = !compiled.throwers.empty();
+  compiled.payload =
+      compile(kernel_unit(source, body(checked), checked), HostCompiler::Output::shared_object);
+  return compiled;
+}
+
+}  // namespace cccl_c::jit

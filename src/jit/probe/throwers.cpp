@@ -1,0 +1,83 @@
+#include "jit/probe/throwers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+#include "jit/source/lexer.hpp"
+#include "jit/source/unit.hpp"
+#include "jit/text.hpp"
+
+namespace cccl_c::jit {
+namespace {
+
+using cccl_rt::Fault;
+using Site = Listing::Site;
+
+bool is_assertion(const Site& site) {
+  return static_cast<Fault>(site.what & 0xFF) == Fault::assertion;
+}
+
+// A number that is known only at run time stays "{}".
+std::string message_of(const Site& site) {
+  if (site.message.empty()) return "its message is known only at run time";
+  cccl_rt::Report report{.what = site.what & 0xFF};
+  site.message.copy(report.message, sizeof report.message);
+  for (int i = 0; i < 2 && site.numbers[i]; ++i) {
+    report.what |= site.what & 0xFFU << (8 * (i + 1));
+    report.numbers[i] = *site.numbers[i];
+  }
+  return cccl_c::message_of(report);
+}
+
+Diagnostic diagnose(const Source& source, const Site& site) {
+  Diagnostic diagnostic{
+      .file = site.file,
+      .line = site.line,
+      .message = fmt::format("{}: {}", is_assertion(site) ? "assertion fails" : "throws",
+                             message_of(site))};
+  const std::string_view line = source.line(site.file, site.line);
+  diagnostic.source_line = line;
+  diagnostic.column = column_of(line, line.find(is_assertion(site) ? "assert" : "throw") + 1);
+  return diagnostic;
+}
+
+Error unavoidable(const Source& source, const Function& function, std::span<const Site> sites) {
+  const Site& first = sites.front();
+  return Error(CCCL_ERROR_COMPILATION, "{} always {}{}: {}", function.label(),
+               is_assertion(first) ? "fails an assertion" : "throws",
+               first.file.empty() ? "" : fmt::format(" at {}:{}", first.file, first.line),
+               message_of(first))
+      .argument(function.argument)
+      .hint("no input lets it return; put the {} under a condition, or remove it",
+            is_assertion(first) ? "assert" : "throw")
+      .edit([&](ErrorDetails& details) {
+        for (const Site& site : sites) details.diagnostics.push_back(diagnose(source, site));
+      });
+}
+
+}  // namespace
+
+std::vector<Thrower> find_throwers(const Source& source, const Listing& listing) {
+  std::vector<Thrower> throwers;
+  std::set<std::string> refused;
+  Problems problems;
+  const std::vector<const Function*> functions = source.recipe.spec.functions();
+  for (size_t i = 0; i < functions.size(); ++i) {
+    auto [returns, sites] = listing.paths_from(probe_entry(i));
+    const auto place = [](const Site& site) { return std::tie(site.file, site.line); };
+    std::ranges::sort(sites, {}, place);
+    sites.erase(std::ranges::unique(sites, {}, place).begin(), sites.end());
+    for (const Site& site : sites)
+      throwers.push_back({functions[i]->label(), site.file, site.line});
+    if (!returns && !sites.empty() && refused.insert(functions[i]->name).second) {
+      problems.add(unavoidable(source, *functions[i], sites));
+    }
+  }
+  problems.raise_if_any();
+  return throwers;
+}
+
+}  // namespace cccl_c::jit

@@ -1,0 +1,150 @@
+// What `throw` and `assert` become in the caller's source, on both targets.
+#pragma once
+
+#include "kernels/report.cuh"
+
+// On the GPU a site that is known not to return slows the kernel, so only the probe says so.
+#if defined(CCCL_RT_PROBE) || !defined(__CUDACC__)
+#define CCCL_RT_NORETURN [[noreturn]]
+#define CCCL_RT_UNREACHABLE __builtin_unreachable()
+#else
+#define CCCL_RT_NORETURN
+#define CCCL_RT_UNREACHABLE
+#endif
+
+namespace cccl_rt {
+
+template <class T>
+concept Numeric = __is_enum(T) || requires(T x) {
+  x * 0.5;
+  static_cast<double>(x);
+}
+|| requires(T x) { static_cast<float>(x); };
+
+struct Number {
+  NumberKind kind = NumberKind::none;
+  u64 bits = 0;
+
+  Number() = default;
+  template <Numeric T>
+  CCCL_RT_INLINE Number(const T& value) {  // NOLINT(google-explicit-constructor)
+    if constexpr (__is_enum(T)) {
+      *this = static_cast<__underlying_type(T)>(value);
+    } else if constexpr (__is_class(T) || same<T, float>) {
+      kind = NumberKind::float32;
+      bits = bit_cast<u32>(static_cast<float>(value));
+    } else if constexpr (requires { value % 2; }) {
+      kind = T(-1) < T(1) ? NumberKind::signed_integer : NumberKind::unsigned_integer;
+      bits = static_cast<u64>(value);
+    } else {
+      kind = NumberKind::float64;
+      bits = bit_cast<u64>(static_cast<double>(value));
+    }
+  }
+};
+
+}  // namespace cccl_rt
+
+namespace cccl {
+
+// throw cccl::error("{} exceeds {}", value, limit);
+struct error {
+  CCCL_RT_INLINE explicit error(const char* message, cccl_rt::Number first = {},
+                                cccl_rt::Number second = {})
+      : cccl_rt_message(message), cccl_rt_first(first), cccl_rt_second(second) {}
+  CCCL_RT_INLINE const char* what() const { return cccl_rt_message; }
+
+  const char* cccl_rt_message;
+  cccl_rt::Number cccl_rt_first;
+  cccl_rt::Number cccl_rt_second;
+};
+
+}  // namespace cccl
+
+namespace cccl_rt {
+
+struct TypeName {
+  char text[96];
+};
+
+// Each compiler spells this function as "... T = Name]".
+template <class T>
+CCCL_RT_INLINE constexpr TypeName name_of_type() {
+  const char* from = __PRETTY_FUNCTION__;
+  while (*from != '=') ++from;
+  TypeName name{};
+  for (u64 i = 0; i + 1 < sizeof name.text && from[i + 2] != ']'; ++i) name.text[i] = from[i + 2];
+  return name;
+}
+
+template <class T>
+__device__ constexpr TypeName type_name = name_of_type<T>();
+
+template <class T>
+CCCL_RT_INLINE cccl::error as_error(T& thrown) {
+  if constexpr (requires { static_cast<const cccl::error*>(&thrown); }) {
+    return thrown;
+  } else if constexpr (requires { static_cast<const char*>(thrown.what()); }) {
+    return cccl::error(thrown.T::what());
+  } else if constexpr (requires { static_cast<const char*>(thrown); }) {
+    return cccl::error(thrown);
+  } else if constexpr (__is_enum(T)) {
+    return cccl::error(type_name<T>.text, thrown);
+  } else if constexpr (Numeric<T> && !__is_class(T)) {
+    return cccl::error("{}", thrown);
+  } else {
+    return cccl::error(type_name<T>.text);
+  }
+}
+
+// The value of a throw, so that it may be one arm of ?:.
+struct Never {
+  template <class T>
+  CCCL_RT_INLINE operator T() const {  // NOLINT(google-explicit-constructor)
+    if constexpr (requires { T(); }) {
+      return T();
+    } else {
+      return *reinterpret_cast<const T*>(this);
+    }
+  }
+};
+
+// `throw x` becomes `Site{file, line} = x`, which has the same precedence.
+struct Site {
+  const char* file;
+  u32 line;
+
+  template <class T>
+  CCCL_RT_NORETURN CCCL_RT_INLINE Never operator=(T thrown) const {
+    cccl::error error = as_error(thrown);
+#if !defined(__CUDACC__) && !defined(CCCL_RT_PROBE)
+    // fail runs no destructors, and the CPU's standard exceptions own their text.
+    char text[sizeof Report::message];
+    if constexpr (__is_class(T) && requires { thrown.what(); }) {
+      __builtin_strncpy(text, error.cccl_rt_message, sizeof text);
+      error.cccl_rt_message = text;
+      thrown.~T();
+    }
+#endif
+    fail(describe(Fault::thrown, error.cccl_rt_first.kind, error.cccl_rt_second.kind), file, line,
+         error.cccl_rt_message, error.cccl_rt_first.bits, error.cccl_rt_second.bits);
+    CCCL_RT_UNREACHABLE;
+    return {};
+  }
+};
+
+CCCL_RT_NORETURN CCCL_RT_INLINE void __cccl_assertion(const char* text, const char* file,
+                                                      u32 line) {
+  fail(describe(Fault::assertion), file, line, text, 0, 0);
+  CCCL_RT_UNREACHABLE;
+}
+
+}  // namespace cccl_rt
+
+#ifdef __CUDACC__
+// What assert calls in LTO-IR. The driver's own would print, and kill the context.
+extern "C" __device__ void __assertfail(const char* text, const char* file, unsigned line,
+                                        const char*, size_t) {
+  cccl_rt::__cccl_assertion(text, file, line);
+}
+#endif

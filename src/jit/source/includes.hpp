@@ -1,0 +1,40 @@
+// Follows #include lines without a preprocessor: every one counts, whatever #if surrounds it.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "jit/toolchain/files.hpp"
+#include "jit/toolchain/locate.hpp"
+
+namespace cccl_c::jit {
+
+// Folders in the order in which the compiler searches them.
+struct SearchPath {
+  Strings own;      // the caller's
+  Strings toolkit;  // CUDA's and CCCL's
+  Strings system;   // the host compiler's, as far as they can be known without asking it
+
+  [[nodiscard]] Strings all() const;
+};
+
+SearchPath search_path(const Strings& include_dirs, bool on_host);
+
+struct Includes {
+  std::map<std::string, std::string> own;  // the caller's headers: path and text
+  std::set<std::string> foreign;           // what the caller's text includes from elsewhere
+  std::set<std::string> present;           // those of them that were found
+  bool uses_toolkit = false;
+  bool computed = false;  // the caller's text has an #include MACRO
+
+  // Only from a full scan: each file read and each place found empty, and a hash of the contents.
+  std::map<std::string, Stamp> stamps;
+  std::string digest;
+};
+
+enum class Depth : uint8_t { own_headers, full };
+
+Includes scan_includes(std::span<const std::string_view> texts, const SearchPath& path,
+                       Depth depth);
+
+}  // namespace cccl_c::jit

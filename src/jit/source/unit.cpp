@@ -1,0 +1,84 @@
+#include "jit/source/unit.hpp"
+
+#include <fmt/format.h>
+
+#include "jit/embedded.hpp"
+#include "jit/source/dialect.hpp"
+
+namespace cccl_c::jit {
+namespace {
+
+// "__cccl_0, __cccl_1" for a count of 2, with `type` before each.
+std::string parameters(int count, std::string_view type = "") {
+  std::string list;
+  for (int i = 0; i < count; ++i) list += fmt::format("{}{}__cccl_{}", i == 0 ? "" : ", ", type, i);
+  return list;
+}
+
+std::string declare_call(size_t index, const Function& function) {
+  const int arity = function.arity();
+  // A comparator that stores an int, where one byte is due, must not overwrite its neighbours.
+  const std::string call = function.role == Role::comparator
+                               ? fmt::format(
+                                     "u64 answer = 0; __cccl_call{}({}, &answer); "
+                                     "*static_cast<u8*>(__cccl_{}) = answer != 0;",
+                                     index, parameters(arity - 1), arity - 1)
+                               : fmt::format("__cccl_call{}({});", index, parameters(arity));
+  return fmt::format(
+      "static CCCL_RT_INLINE void __cccl_call{0}({1});\n"
+      "namespace cccl_rt {{ struct User{0} {{ static CCCL_RT_INLINE void call({1}) {{ {2} }} }}; "
+      "}}\n",
+      index, parameters(arity, "void* "), call);
+}
+
+// One line, so that the line number of an error gives the function.
+std::string define_call(size_t index, const Function& function, const Source& source) {
+  const std::string typed = parameters(function.arity(), "void* ");
+  const bool is_declared = !is_linked(function) || source.void_functions.contains(function.name);
+  return fmt::format(
+      "{}static inline void __cccl_call{}({}) {{ __cccl_invoke(::{}, {}); }}\n",
+      is_declared ? "" : fmt::format("extern \"C\" void {}({}); ", function.name, typed), index,
+      typed, function.name, parameters(function.arity()));
+}
+
+std::string assemble(const Source& source, std::string_view body) {
+  const std::vector<const Function*> functions = source.recipe.spec.functions();
+  std::string unit = fmt::format("{}#line 1 \"{}\"\n{}", source.flags.switches, kKernelsFile,
+                                 embedded_source({"kernels/report.cuh"}));
+  for (size_t i = 0; i < functions.size(); ++i) unit += declare_call(i, *functions[i]);
+  unit += body;
+  if (functions.empty()) return unit;
+
+  unit += fmt::format("\n#line 1 \"{}\"\n{}", kPreludeFile, dialect_prelude(source));
+  for (const SourceFile& piece : source.pieces) {
+    // The second line break is for a piece that ends in a backslash.
+    unit += fmt::format("#line 1 \"{}\"\n{}\n\n", piece.name, lower(piece.text));
+  }
+  unit += fmt::format("#line 1 \"{}\"\n", kCallsFile);
+  for (size_t i = 0; i < functions.size(); ++i) unit += define_call(i, *functions[i], source);
+  return unit;
+}
+
+}  // namespace
+
+std::string kernel_unit(const Source& source, std::string_view body, bool checked) {
+  constexpr std::string_view kNoFail =
+      "\nCCCL_RT_INLINE void cccl_rt::fail(u32, const char*, u32, const char*, u64, u64) {}\n";
+  return assemble(source, fmt::format("{}{}", body, checked ? "" : kNoFail));
+}
+
+std::string probe_entry(size_t function) { return fmt::format("cccl_rt_probe{}", function); }
+
+std::string probe_unit(const Source& source) {
+  std::string body = "#define CCCL_RT_PROBE\n" + embedded_source({"jit/runtime/probe.cuh"});
+  const std::vector<const Function*> functions = source.recipe.spec.functions();
+  for (size_t i = 0; i < functions.size(); ++i) {
+    const int arity = functions[i]->arity();
+    body +=
+        fmt::format("CCCL_RT_ENTRY void {}({}) {{ __cccl_call{}({}); cccl_rt::mark_return(); }}\n",
+                    probe_entry(i), parameters(arity, "void* "), i, parameters(arity));
+  }
+  return assemble(source, body);
+}
+
+}  // namespace cccl_c::jit

@@ -1,0 +1,24 @@
+// Assembles the one text that is compiled: our code, the caller's, and the calls between them.
+#pragma once
+
+#include "jit/source/source.hpp"
+
+namespace cccl_c::jit {
+
+// File names in the compiler's log for what is not the caller's.
+inline constexpr std::string_view kKernelsFile = "<kernels>";
+inline constexpr std::string_view kPreludeFile = "<prelude>";
+// Line I + 1 of this one calls function I of Spec::functions().
+inline constexpr std::string_view kCallsFile = "<calls>";
+
+// Unless `checked`, the unit defines a cccl_rt::fail that nothing reaches.
+std::string kernel_unit(const Source& source, std::string_view body, bool checked);
+
+// In place of the kernels, it has one entry for each of the caller's functions.
+std::string probe_unit(const Source& source);
+std::string probe_entry(size_t function);
+
+// Whether the function's code is LTO-IR, or still to come.
+inline bool is_linked(const Function& function) { return function.code_type == CCCL_OP_LTOIR; }
+
+}  // namespace cccl_c::jit

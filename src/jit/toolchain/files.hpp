@@ -1,0 +1,68 @@
+// The few file operations that the compilers need.
+#pragma once
+
+#include <pthread.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cccl_c::jit {
+
+// Holds off thread cancellation, for code that cannot be unwound: destructors and C libraries.
+class Uncancellable {
+ public:
+  Uncancellable() noexcept { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old_); }
+  Uncancellable(const Uncancellable&) = delete;
+  Uncancellable& operator=(const Uncancellable&) = delete;
+  ~Uncancellable() { pthread_setcancelstate(old_, nullptr); }
+
+ private:
+  int old_ = 0;
+};
+
+// What changes when a file is edited or replaced. All zero if nothing is there.
+struct Stamp {
+  enum class Kind : uint8_t { missing, file, folder, other };
+  Kind kind = Kind::missing;
+  uint64_t inode = 0;
+  int64_t size = 0;
+  int64_t modified_ns = 0;
+  int64_t changed_ns = 0;
+  bool operator==(const Stamp&) const = default;
+};
+
+Stamp stamp_of(const std::string& path);
+inline bool is_file(const std::string& path) { return stamp_of(path).kind == Stamp::Kind::file; }
+
+std::optional<std::string> read_file(const std::string& path);
+std::string absolute_path(std::string_view path);
+// With links resolved, or as it is if it does not exist.
+std::string real_path(const std::string& path);
+std::string_view folder_of(std::string_view path);
+
+// The variable's value; empty if it is not set.
+std::string_view environment_variable(const char* name);
+
+// A folder that only this user can enter, removed with all that it holds.
+class PrivateFolder {
+ public:
+  PrivateFolder();
+  PrivateFolder(const PrivateFolder&) = delete;
+  PrivateFolder& operator=(const PrivateFolder&) = delete;
+  ~PrivateFolder();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string path(std::string_view name) const;
+  // Creates the folders in `name` too.
+  void write(std::string_view name, std::string_view bytes) const;
+
+ private:
+  std::string path_;
+};
+
+// Throws std::bad_alloc for ENOMEM, and else gives the system's text in English.
+const char* explain_errno(int code);
+
+}  // namespace cccl_c::jit
