@@ -64,6 +64,8 @@ set_target_properties(cccl_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${P
 set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+include(cmake/Python.cmake)
+
 if(CCCL_C_TESTS)
   enable_testing()
   add_subdirectory(test)
