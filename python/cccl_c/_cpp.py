@@ -1,0 +1,225 @@
+"""C++ that is generated from dtypes. It compiles for both targets."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from ._dtypes import DType, alignment, fields, is_short_float, leaves, primitive
+from ._errors import InvalidArgumentError, TypeMismatchError
+
+
+class Piece(NamedTuple):
+    code: bytes
+    is_source: bool = True
+
+
+class Function(NamedTuple):
+    """A function as the library takes it. The last piece defines it."""
+
+    name: str
+    pieces: tuple[Piece, ...]
+    state: tuple[int, int] | None = None  # size and alignment
+    checks: str = ""  # assertions on its parameter types, to follow its definition
+    flags: tuple[str, ...] = ()
+    include_dirs: tuple[str, ...] = ()
+
+
+HELPERS = Piece(b"""namespace cccl_py {
+template <int size, int align> struct alignas(align) Bytes { char data[size]; };
+
+// Passes for whichever pointer type the caller's function takes.
+struct Any {
+  void* address;
+  template <class T> __device__ operator T*() const { return static_cast<T*>(address); }
+};
+
+template <int size> __device__ inline void copy(void* to, const void* from) {
+#ifdef __CUDACC__
+  memcpy(to, from, size);
+#else
+  __builtin_memcpy(to, from, size);
+#endif
+}
+template <class T> __device__ inline T get(const void* from, int offset = 0) {
+  T value;
+  copy<sizeof(T)>(&value, static_cast<const char*>(from) + offset);
+  return value;
+}
+template <class T> __device__ inline void put(void* to, int offset, T value) {
+  copy<sizeof(T)>(static_cast<char*>(to) + offset, &value);
+}
+
+// An array is accessed in words, since a GPU would copy it byte by byte.
+template <class Word, int count> __device__ inline void load(char* to, long long from) {
+  for (int i = 0; i < count; ++i) put(to, i * sizeof(Word), reinterpret_cast<Word*>(from)[i]);
+}
+template <class Word, int count> __device__ inline void store(const char* from, long long to) {
+  for (int i = 0; i < count; ++i) reinterpret_cast<Word*>(to)[i] = get<Word>(from, i * sizeof(Word));
+}
+
+// Whether a T can stand for an element of `size` bytes: an 'i'nteger, a 'f'loat, or neither.
+template <class T, int size, char kind> __device__ constexpr bool suits(const T*) {
+  if constexpr (__is_class(T) || __is_union(T) || __is_enum(T)) {
+    return sizeof(T) == size;
+  } else if constexpr (kind == 'i' || kind == 'f') {
+    return sizeof(T) == size && (T(0.5) != T(0) && T(0.5) != T(1)) == (kind == 'f');
+  } else {
+    return size % sizeof(T) == 0;
+  }
+}
+template <class P, int size, char kind> inline constexpr bool fits = true;
+template <class T, int size, char kind>
+inline constexpr bool fits<T*, size, kind> = suits<T, size, kind>(nullptr);
+template <int size, char kind> inline constexpr bool fits<void*, size, kind> = true;
+template <int size, char kind> inline constexpr bool fits<const void*, size, kind> = true;
+
+template <int i, class F> struct Parameter { using type = void; };
+template <class R, class P, class... Rest> struct Parameter<0, R (*)(P, Rest...)> { using type = P; };
+template <int i, class R, class P, class... Rest> requires(i > 0)
+struct Parameter<i, R (*)(P, Rest...)> : Parameter<i - 1, R (*)(Rest...)> {};
+}
+""")  # noqa: E501
+
+CHECK_FAILED = re.compile(r"type check: ([^;]*);")
+_IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+
+def check_identifier(name: object, argument: str) -> str:
+    if not isinstance(name, str) or not _IDENTIFIER.fullmatch(name):
+        raise InvalidArgumentError(
+            f"{argument} is {name!r}, which is no C identifier", argument=argument
+        )
+    return name
+
+
+def scalar_type(dtype: DType) -> str | None:
+    """The C++ type that computes as `dtype` does, if there is one."""
+    name = primitive(dtype)
+    if name is None or is_short_float(dtype):
+        return None
+    return {"boolean": "bool", "float32": "float", "float64": "double"}.get(name, f"{name}_t")
+
+
+def local(dtype: DType, name: str) -> str:
+    return f"cccl_py::Bytes<{dtype.itemsize}, {alignment(dtype)}> {name};"
+
+
+def parameter_checks(name: str, dtypes: list[DType], first: int) -> str:
+    """Asserts that the parameters from index `first` on point to types that suit `dtypes`."""
+    checks = ""
+    for index, dtype in enumerate(dtypes, first):
+        spelled = scalar_type(dtype)
+        kind = "x" if not spelled else "f" if dtype.kind == "f" else "i"
+        wanted = spelled or f"a type of {dtype.itemsize} bytes"
+        checks += (
+            f"static_assert(cccl_py::fits<cccl_py::Parameter<{index}, decltype(&{name})>::type, "
+            f"{dtype.itemsize}, '{kind}'>, "
+            f'"type check: parameter {index + 1} of {name} must point to {wanted};");\n'
+        )
+    return checks
+
+
+def _declarator(dtype: DType, name: str, packed: bool) -> str:
+    if dtype.subdtype:
+        return _declarator(dtype.base, name + "".join(f"[{n}]" for n in dtype.shape), packed)
+    if fields(dtype):
+        return f"struct {{ {_members(dtype, packed)}}} {name}"
+    if dtype.kind == "c":
+        return f"struct {{ {_declarator(leaves(dtype)[0][1], 'real, imag', packed)}; }} {name}"
+    if dtype.kind == "U":
+        return f"char32_t {name}[{dtype.itemsize // 4}]"
+    spelled = "uint16_t" if is_short_float(dtype) else scalar_type(dtype)
+    spelled = "int64_t" if dtype.kind in "mM" else spelled
+    return f"{spelled} {name}" if spelled else f"char {name}[{dtype.itemsize}]"
+
+
+def _members(dtype: DType, packed: bool) -> str:
+    def gap(end: int, start: int, following: DType) -> str:
+        # A gap that C++ leaves by itself stays unnamed, out of the way of {a, b} initialisers.
+        natural = end if packed else end + -end % alignment(following)
+        return f"char cccl_gap_{end}[{start - end}]; " if start > natural else ""
+
+    text, end = "", 0
+    for name, member, offset in sorted(fields(dtype), key=lambda field: field[2]):
+        if offset < end:
+            raise TypeMismatchError(f"the field {name!r} of {dtype} overlaps another")
+        check_identifier(name, "the name of a field")
+        text += f"{gap(end, offset, member)}{_declarator(member, name, packed)}; "
+        end = offset + member.itemsize
+    return text + gap(end, dtype.itemsize, dtype)
+
+
+def _is_natural(dtype: DType) -> bool:
+    """Whether C++ can lay the type out without packing."""
+    return all(
+        _is_natural(member.base) and (offset | alignment(dtype)) % alignment(member) == 0
+        for _, member, offset in fields(dtype)
+    )
+
+
+def declaration(name: str, dtype: DType) -> str:
+    """Declares `name` as a C++ type with the offsets of `dtype`."""
+    if not fields(dtype):
+        return f"typedef {_declarator(dtype, name, False)};\n"
+    packed = not _is_natural(dtype)
+    text = f"struct alignas({alignment(dtype)}) {name} {{ {_members(dtype, packed)}}};\n"
+    return f"#pragma pack(push, 1)\n{text}#pragma pack(pop)\n" if packed else text
+
+
+def _sort_keys(dtype: DType) -> list[tuple[int, str, str, str]]:
+    """For each scalar: its offset, its C++ type, whether {x} is NaN, and what {x} orders as."""
+    keys = []
+    for offset, leaf in leaves(dtype):
+        if is_short_float(leaf):
+            infinity = 0x7C00 if leaf == np.float16 else 0x7F80
+            order = "({x} & 0x8000 ? -({x} & 0x7FFF) : int({x}))"
+            keys.append((offset, "uint16_t", f"({{x}} & 0x7FFF) > {infinity}", order))
+        elif spelled := scalar_type(leaf):
+            keys.append((offset, spelled, "{x} != {x}" if leaf.kind == "f" else "false", "{x}"))
+        elif leaf.kind in "mM":
+            keys.append((offset, "int64_t", "uint64_t({x}) == 1ULL << 63", "{x}"))
+        elif leaf.kind in "SU":
+            width = 1 if leaf.kind == "S" else 4
+            units = range(offset, offset + leaf.itemsize, width)
+            keys += [(unit, f"uint{8 * width}_t", "false", "{x}") for unit in units]
+        else:
+            raise TypeMismatchError(
+                f"values of dtype {leaf} have no built-in order",
+                hint="pass a comparator as op=",
+                argument="op",
+            )
+    return keys
+
+
+def lexicographic(dtype: DType, order: str) -> Function:
+    """Orders records, strings and complex numbers part by part, with NaN and NaT last."""
+    body = ""
+    for offset, spelled, is_nan, value in _sort_keys(dtype):
+        a, b = value.format(x="a"), value.format(x="b")
+        body += (
+            f"  {{\n    const auto a = cccl_py::get<{spelled}>(left, {offset});\n"
+            f"    const auto b = cccl_py::get<{spelled}>(right, {offset});\n"
+            f"    const bool a_nan = {is_nan.format(x='a')}, b_nan = {is_nan.format(x='b')};\n"
+            f"    if (a_nan != b_nan) {{ *first = b_nan; return; }}\n"
+            f"    if (!a_nan && {a} != {b}) {{ *first = {a} {'<' if order == 'less' else '>'} {b};"
+            " return; }\n  }\n"
+        )
+    name = f"cccl_py_{order}"
+    source = (
+        f'extern "C" __device__ void {name}(const void* left, const void* right, bool* first) {{\n'
+        f"{body}  *first = false;\n}}\n"
+    )
+    return Function(name, (HELPERS, Piece(source.encode())))
+
+
+def complex_arithmetic(dtype: DType, op: str) -> Function:
+    real, imag = "a[0] + b[0]", "a[1] + b[1]"
+    if op == "multiplies":
+        real, imag = "a[0] * b[0] - a[1] * b[1]", "a[0] * b[1] + a[1] * b[0]"
+    name, part = f"cccl_py_{op}", scalar_type(leaves(dtype)[0][1])
+    source = (
+        f'extern "C" __device__ void {name}(const {part}* a, const {part}* b, {part}* result) {{\n'
+        f"  result[0] = {real};\n  result[1] = {imag};\n}}\n"
+    )
+    return Function(name, (Piece(source.encode()),))

@@ -1,0 +1,166 @@
+"""NumPy dtypes as the library's element types, and Python values as their bytes."""
+
+import sys
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _abi
+from ._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
+
+DType: TypeAlias = np.dtype[Any]
+
+BYTE = np.dtype("uint8")
+_PRIMITIVES = {np.dtype(name): name for name in _abi.TYPES if "int" in name or name[0] == "f"}
+_PRIMITIVES[np.dtype(bool)] = "boolean"
+_BFLOAT16_BITS = np.dtype([("bfloat16", "uint16")])
+_LARGEST_ELEMENT = 4096
+
+
+@cache
+def bfloat16() -> DType:
+    """The dtype of ml_dtypes where that is installed, and otherwise a stand-in."""
+    try:
+        import ml_dtypes
+    except ImportError:
+        return _BFLOAT16_BITS
+    dtype: DType = np.dtype(ml_dtypes.bfloat16)
+    return dtype
+
+
+def primitive(dtype: DType) -> str | None:
+    """The name in `_abi.TYPES`, or None for what the library takes as a struct."""
+    if dtype.type.__name__ == "bfloat16" or dtype == _BFLOAT16_BITS:
+        return "bfloat16"
+    return _PRIMITIVES.get(dtype)
+
+
+def is_short_float(dtype: DType) -> bool:
+    return primitive(dtype) in ("float16", "bfloat16")
+
+
+def fields(dtype: DType) -> list[tuple[str, DType, int]]:
+    """The name, type and offset of each field of a record; nothing for any other type."""
+    if dtype.names is None or dtype.fields is None or primitive(dtype):
+        return []
+    return [(name, dtype.fields[name][0], dtype.fields[name][1]) for name in dtype.names]
+
+
+def _leaves(dtype: DType, offset: int) -> Iterator[tuple[int, DType]]:
+    if members := fields(dtype):
+        for _, member, start in members:
+            yield from _leaves(member, offset + start)
+    elif dtype.subdtype:
+        for start in range(0, dtype.itemsize, dtype.base.itemsize or 1):
+            yield from _leaves(dtype.base, offset + start)
+    elif dtype.kind == "c":
+        part = np.dtype(f"f{dtype.itemsize // 2}")
+        yield from ((offset, part), (offset + part.itemsize, part))
+    else:
+        yield offset, dtype
+
+
+@lru_cache(256)
+def leaves(dtype: DType) -> tuple[tuple[int, DType], ...]:
+    """The offset and type of every scalar within an element, in field order."""
+    return tuple(_leaves(dtype, 0))
+
+
+def same_layout(a: DType, b: DType) -> bool:
+    """Whether two types differ in no more than their fields' names and nesting."""
+    return a == b or (a.itemsize == b.itemsize and leaves(a) == leaves(b))
+
+
+@lru_cache(256)
+def alignment(dtype: DType) -> int:
+    """That of the matching C type, or 1 for a record that C could only declare as packed."""
+    widest = max((leaf.alignment for _, leaf in leaves(dtype)), default=1)
+    natural = all(offset % leaf.alignment == 0 for offset, leaf in leaves(dtype))
+    return widest if natural and dtype.itemsize % widest == 0 else 1
+
+
+@lru_cache(256)
+def is_native(dtype: DType) -> bool:
+    # dtype.isnative does not look into fields that are arrays.
+    return all(leaf.isnative for _, leaf in leaves(dtype))
+
+
+def check_element(dtype: DType, argument: str) -> DType:
+    if dtype.hasobject or dtype.itemsize == 0 or dtype.subdtype:
+        raise TypeMismatchError(
+            f"{argument} has dtype {dtype}, whose elements are not plain single values",
+            hint="use a numeric or structured dtype, with any array as a field of it",
+            argument=argument,
+        )
+    if dtype.itemsize > _LARGEST_ELEMENT:
+        raise UnsupportedError(
+            f"{argument} has elements of {dtype.itemsize} bytes; the limit is {_LARGEST_ELEMENT}",
+            hint="work on indices into the elements instead",
+            argument=argument,
+        )
+    return dtype
+
+
+def as_dtype(value: Any, argument: str) -> DType:
+    """Takes whatever NumPy does, PyTorch's dtypes, and "bfloat16"."""
+    torch = sys.modules.get("torch")
+    if torch and isinstance(value, torch.dtype):
+        value = str(value).removeprefix("torch.")
+    try:
+        named = isinstance(value, str) and value == "bfloat16"
+        dtype: DType = bfloat16() if named else np.dtype(value)
+    except (TypeError, ValueError) as error:
+        raise TypeMismatchError(
+            f"{argument} is {value!r}, which names no NumPy dtype", argument=argument
+        ) from error
+    check_element(dtype, argument)
+    if not is_native(dtype):
+        raise TypeMismatchError(
+            f"{argument} is the byte-swapped {dtype}",
+            hint="use dtype.newbyteorder('=')",
+            argument=argument,
+        )
+    return dtype
+
+
+def type_info(dtype: DType) -> _abi.cccl_type_info:
+    kind = _abi.TYPES.index(primitive(dtype) or "storage")
+    return _abi.cccl_type_info(dtype.itemsize, alignment(dtype), kind)
+
+
+def _exact(value: Any, converted: Any) -> bool:
+    if names := converted.dtype.names:
+        parts = value if isinstance(value, tuple | np.void) else [value] * len(names)
+        return all(_exact(parts[i], converted[name]) for i, name in enumerate(names))
+    if converted.dtype.kind in "biu":
+        return bool(np.all(converted == value))
+    return value is not None and (converted.dtype.kind not in "fc" or not isinstance(value, str))
+
+
+def to_bytes(value: Any, dtype: DType, argument: str) -> bytes:
+    """One element. Floats are rounded, but an integer must fit exactly."""
+    try:
+        if primitive(dtype) == "bfloat16":
+            bits = int(np.array(float(value), "float32").view("uint32"))
+            return np.uint16((bits + 0x7FFF + (bits >> 16 & 1)) >> 16).tobytes()
+        if isinstance(value, np.ndarray):
+            value = value.reshape(())[()]
+        element = np.zeros((), dtype)
+        element[()] = value
+        if not _exact(value, element):
+            raise ValueError("the conversion would change it")
+        return element.tobytes()
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InvalidArgumentError(
+            f"{argument} is {value!r}, which is no value of {dtype}: {error}",
+            hint="pass one value in host memory, as a tuple for a record, or choose another dtype=",
+            argument=argument,
+        ) from error
+
+
+def from_bytes(data: bytes, dtype: DType) -> Any:
+    if dtype == _BFLOAT16_BITS:
+        return (np.frombuffer(data, "uint16").astype("uint32") << 16).view("float32")[0]
+    return np.frombuffer(data, dtype).copy()[0]

@@ -1,0 +1,236 @@
+"""Statuses, their exceptions, and the one way in which this package calls the library."""
+
+import enum
+import json
+import operator
+from collections.abc import Callable
+from ctypes import c_void_p
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+from ._abi import quick
+
+
+class Status(enum.IntEnum):
+    """``cccl_status_t``."""
+
+    SUCCESS = 0
+    INVALID_ARGUMENT = 1001
+    TYPE_MISMATCH = 1002
+    INVALID_BUILD = 1003
+    INSUFFICIENT_STORAGE = 1004
+    UNSUPPORTED = 1005
+    COMPILATION = 1006
+    LINK = 1007
+    OPERATOR_FAILED = 1008
+    OUT_OF_HOST_MEMORY = 1009
+    OUT_OF_DEVICE_MEMORY = 1010
+    NO_DEVICE = 1011
+    TOOLCHAIN = 1012
+    CUDA = 1013
+    CONTEXT_LOST = 1014
+    INVALID_DATA = 1015
+    INTERNAL = 1016
+
+
+class Diagnostic(NamedTuple):
+    """One problem in a source, or one further bad argument. Unknown parts are "" or 0."""
+
+    severity: str
+    file: str
+    line: int
+    column: int
+    message: str
+    source_line: str
+
+
+class Location(NamedTuple):
+    """Where an operator threw."""
+
+    file: str
+    line: int
+    block: int
+    thread: int
+
+
+class NativeError(NamedTuple):
+    """The code that the driver, NVRTC or nvJitLink gave."""
+
+    domain: str
+    code: int
+    name: str
+    explanation: str
+    context_lost: bool
+
+
+class Error(Exception):
+    """A failure of cccl_c. ``str(error)`` is the complete text; the attributes are its parts."""
+
+    status: ClassVar[Status] = Status.INTERNAL
+    function: str = ""
+    argument: str = ""
+    message: str = ""
+    hint: str = ""
+    native: NativeError | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()
+    suppressed: int = 0
+    location: Location | None = None
+    log: str = ""
+
+    def __init__(self, message: str = "", *, hint: str = "", argument: str = "") -> None:
+        super().__init__(f"{message}\nhint: {hint}" if hint else message)
+        self.message, self.hint, self.argument = message, hint, argument
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By itself, pickle drops an exception's cause. Another library's may not survive it.
+        cause = {"__cause__": self.__cause__} if isinstance(self.__cause__, Error) else {}
+        return type(self), self.args, vars(self) | cause
+
+
+class InvalidArgumentError(Error, ValueError):
+    """An argument is out of range, misplaced or contradictory."""
+
+    status = Status.INVALID_ARGUMENT
+
+
+class TypeMismatchError(Error, TypeError):
+    """Types or operator do not fit each other, or differ from a plan's."""
+
+    status = Status.TYPE_MISMATCH
+
+
+class InvalidBuildError(Error, ValueError):
+    """A build is not in a state to run."""
+
+    status = Status.INVALID_BUILD
+
+
+class InsufficientStorageError(Error, ValueError):
+    """Temporary storage is too small."""
+
+    status = Status.INSUFFICIENT_STORAGE
+
+
+class UnsupportedError(Error, NotImplementedError):
+    """The request is past a stated limit, or not offered on this target."""
+
+    status = Status.UNSUPPORTED
+
+
+class CompilationError(Error, ValueError):
+    """An operator does not compile, or always throws."""
+
+    status = Status.COMPILATION
+
+
+class LinkError(Error, ValueError):
+    """A function is missing or has the wrong signature, or LTO-IR is bad."""
+
+    status = Status.LINK
+
+
+class OperatorFailedError(Error, RuntimeError):
+    """An operator threw or asserted, or is not a valid ordering."""
+
+    status = Status.OPERATOR_FAILED
+
+
+class OutOfHostMemoryError(Error, MemoryError):
+    """Host memory ran out."""
+
+    status = Status.OUT_OF_HOST_MEMORY
+
+
+class OutOfDeviceMemoryError(Error, MemoryError):
+    """GPU memory ran out."""
+
+    status = Status.OUT_OF_DEVICE_MEMORY
+
+
+class NoDeviceError(Error, RuntimeError):
+    """There is no driver or GPU, or CUDA was inherited through fork."""
+
+    status = Status.NO_DEVICE
+
+
+class ToolchainError(Error, RuntimeError):
+    """A compiler is missing, or versions do not match."""
+
+    status = Status.TOOLCHAIN
+
+
+class CudaError(Error, RuntimeError):
+    """A CUDA call failed, and the context is still usable."""
+
+    status = Status.CUDA
+
+
+class ContextLostError(Error, RuntimeError):
+    """A CUDA fault has ended the context, and the process must restart."""
+
+    status = Status.CONTEXT_LOST
+
+
+class InvalidDataError(Error, ValueError):
+    """A serialized build is damaged or foreign."""
+
+    status = Status.INVALID_DATA
+
+
+class InternalError(Error, RuntimeError):
+    """A bug in cccl_c."""
+
+
+_CLASSES = {f"CCCL_ERROR_{kind.status.name}": kind for kind in Error.__subclasses__()}
+
+
+def _record(kind: Any, fields: dict[str, Any] | None) -> Any:
+    return fields and kind(*(fields[name] for name in kind._fields))
+
+
+def _from_fields(fields: dict[str, Any]) -> Error:
+    error = _CLASSES.get(fields["status"], Error)(
+        fields["message"], hint=fields["hint"], argument=fields["argument"]
+    )
+    error.function, error.log = fields["function"], fields["log"]
+    error.suppressed = fields["suppressed"]
+    error.native = _record(NativeError, fields["native"])
+    error.location = _record(Location, fields["location"])
+    error.diagnostics = tuple(_record(Diagnostic, each) for each in fields["diagnostics"])
+    if fields["cause"]:
+        error.__cause__ = _from_fields(fields["cause"])
+    return error
+
+
+def adopt(handle: int) -> Error:
+    """Turns a ``cccl_error_t*`` into an exception, and frees it."""
+    pointer = c_void_p(handle)
+    try:
+        error = _from_fields(json.loads(quick.cccl_error_json(pointer)))
+        error.args = (quick.cccl_error_text(pointer).decode(),)
+        return error
+    finally:
+        quick.cccl_error_free(pointer)
+
+
+Steps = tuple[Callable[[], int], Callable[[], int]]
+
+
+def bind(function: Callable[..., int], *arguments: object) -> Steps:
+    """Prepares a call for `perform`. Pointers and 64-bit values must be ctypes objects."""
+    return partial(function, *arguments), quick.cccl_error_take
+
+
+def perform(steps: Steps) -> None:
+    """Makes a prepared call, and raises its failure."""
+    # Unpacking runs both C functions with no bytecode between them. So no finalizer, signal
+    # handler or other task can reach this thread's error slot before the error is ours.
+    status, handle = map(operator.call, steps)
+    if status:
+        raise adopt(handle)
+    if handle:  # another caller's error, which our success must leave in place
+        quick.cccl_error_restore(c_void_p(handle))
+
+
+def call(function: Callable[..., int], *arguments: object) -> None:
+    perform(bind(function, *arguments))

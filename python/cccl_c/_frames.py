@@ -1,0 +1,139 @@
+"""The arguments and temporary storage of a run, kept so that the next one changes only a few."""
+
+import ctypes
+from collections.abc import Sequence
+from ctypes import byref, c_size_t, c_uint64, c_void_p
+from typing import Any
+
+from . import _abi, _driver
+from ._abi import cccl_iterator_t, cccl_op_t
+from ._driver import HOST, PER_THREAD_STREAM
+from ._dtypes import BYTE, alignment, type_info
+from ._errors import bind, perform
+from ._iterators import Source
+from ._layouts import WORD
+from ._libraries import NUMPY, stream_handle
+from ._programs import Program, with_no_items
+from ._views import View
+
+
+def _buffer(size: int) -> tuple[Any, int]:
+    buffer = ctypes.create_string_buffer(size)
+    return buffer, ctypes.addressof(buffer)
+
+
+class Frame:
+    """Used by one thread at a time. Its runs are all ordered on the stream of its storage."""
+
+    def __init__(self, program: Program) -> None:
+        recipe, built = program.recipe, program.descriptors
+        self._keeps_code_alive = built
+        self._iterators = [cccl_iterator_t.from_buffer_copy(each) for each in built.iterators]
+        self._states = []
+        for iterator in self._iterators:
+            state, iterator.state = _buffer(iterator.size)
+            self._states.append(state)
+        op, self._op_state = cccl_op_t(), None  # zeroed means "as built"
+        if built.op.type == _abi.STATEFUL:
+            op = cccl_op_t.from_buffer_copy(built.op)
+            self._op_state, op.state = _buffer(op.size)
+        self._init, address = _buffer(recipe.operand.itemsize)
+        init = [_abi.cccl_value_t(type_info(recipe.operand), address)] if recipe.has_init else []
+
+        self._storage, self._size = c_void_p(), c_size_t()
+        self._n, self._stream = c_uint64(), c_void_p()
+        self._steps = bind(
+            program.run,
+            program.build,
+            self._storage,
+            byref(self._size),
+            *with_no_items(recipe, self._iterators),
+            self._n,
+            op,
+            *init,
+            self._stream,
+        )
+        self._memory: View | None = None
+        self._memory_is_for: object = None
+        self._shortcut: tuple[Any, ...] | None = None
+
+    def set(self, arguments: Sequence[Source], n: int, init: bytes, state: bytes) -> None:
+        self._shortcut = None
+        for iterator, buffer, argument in zip(
+            self._iterators, self._states, arguments, strict=True
+        ):
+            if isinstance(argument, View):
+                iterator.state = argument.address
+            else:
+                buffer.raw = bytes(WORD) + argument.state
+        self._n.value = n
+        self._init.raw = init
+        if self._op_state is not None:
+            self._op_state.raw = state
+
+    def _query_size(self) -> int:
+        self._memory_is_for = self._storage.value = None
+        perform(self._steps)
+        return self._size.value
+
+    def run(self, stream: int, like: View) -> None:
+        """Runs with storage from the library of `like`, which orders it on `like.stream`."""
+        self._stream.value = stream
+        use = self._n.value, like.library, like.stream
+        if use != self._memory_is_for:
+            size = self._query_size()
+            self._memory = None  # so that the old and the new need not fit side by side
+            self._memory = (NUMPY if like.device == HOST else like.library).empty(size, BYTE, like)
+            self._storage.value = self._memory.address
+            # That handle names a different stream in each thread.
+            self._memory_is_for = use if like.stream != PER_THREAD_STREAM else None
+        perform(self._steps)
+
+    def trim(self, most_to_keep: float) -> None:
+        if self._size.value > most_to_keep or self._memory_is_for is None:
+            self._memory = self._memory_is_for = None
+
+    def capture(self, stream: int) -> None:
+        """Records the run with storage that the graph owns, which no other run can disturb."""
+        self._stream.value = stream
+        self._storage.value = address = _driver.allocate_in_graph(self._query_size(), stream)
+        try:
+            perform(self._steps)
+        finally:
+            _driver.free_in_graph(address, stream)
+
+    def remember(self, arrays: Sequence[Any], views: Sequence[View]) -> None:
+        """Lets `repeat` take arrays that differ from these only in their addresses."""
+        kind, like = type(arrays[0]), views[0]
+        probe, on_gpu = like.library.probe, like.device != HOST
+        if probe and self._memory_is_for and all(type(array) is kind for array in arrays):
+            slots = [
+                (probe(array)[1], alignment(view.dtype) - 1, iterator)
+                for array, view, iterator in zip(arrays, views, self._iterators, strict=True)
+            ]
+            current_stream = like.library.current_stream if on_gpu else None
+            several = on_gpu and _driver.device_count() > 1
+            self._shortcut = kind, probe, slots, current_stream, like.stream, like.device, several
+
+    def repeat(self, arrays: Sequence[Any], stream: Any) -> bool:
+        """Runs again on other arrays, if nothing else differs from the remembered run."""
+        if self._shortcut is None:
+            return False
+        kind, probe, slots, current_stream, home, device, several = self._shortcut
+        for array, (expected, misalignment, iterator) in zip(arrays, slots):  # noqa: B905
+            if type(array) is not kind:
+                return False
+            address, facts = probe(array)
+            if facts != expected or address & misalignment:
+                return False
+            iterator.state = address
+        if stream is not None and stream_handle(stream) != home:
+            return False
+        if current_stream and (
+            current_stream(device) != home
+            or (home and _driver.is_capturing(home))
+            or (several and _driver.current_device() != device)
+        ):
+            return False
+        perform(self._steps)
+        return True

@@ -1,0 +1,236 @@
+"""Sequences that are computed or rearranged as they are read, and so take no memory."""
+
+import builtins
+import operator
+import struct
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _cpp, _operators
+from ._driver import HOST
+from ._dtypes import DType, as_dtype, check_element, fields, is_native, to_bytes
+from ._errors import InvalidArgumentError, TypeMismatchError
+from ._layouts import Layout, Operand, padded, strided, words
+from ._libraries import NUMPY, view_of
+from ._operators import OperatorLike
+from ._views import View
+
+Source: TypeAlias = View | Operand
+
+
+class Iterator:
+    """Stands wherever an array can.
+
+    Made by `counting`, `constant`, `transform`, `zip`, `reverse`, `field` and `view`. It refers
+    to its arrays, and each call reads them anew.
+    """
+
+    __slots__ = ("_resolve",)
+
+    def __init__(self, resolve: Callable[..., Source], *settings: object) -> None:
+        self._resolve = partial(resolve, *settings)
+
+    def __repr__(self) -> str:
+        return f"<cccl_c.Iterator {self._resolve.func.__name__.lstrip('_')}>"
+
+
+def resolve(x: Any, stream: int, argument: str, any_shape: bool = False) -> Source:
+    """Binds an array or iterator to its memory."""
+    if type(x) is Iterator:
+        return x._resolve(stream, argument)
+    found = view_of(x, stream, argument)
+    if found.ndim > 1 and not any_shape:
+        raise InvalidArgumentError(
+            f"{argument} has {found.ndim} dimensions, not 1",
+            hint="flatten it, or take its rows as records with cccl_c.view",
+            argument=argument,
+        )
+    return found
+
+
+def native_copy(source: View) -> View:
+    """A dense copy of a host array, in this machine's byte order."""
+    copy = NUMPY.empty(source.n, native_dtype(source.dtype), None)
+    copy.array[...] = source.to_numpy()
+    # It stands for the original, whose library decides the kind of the results.
+    return replace(copy, library=source.library, array=source.array, lease=copy.array)
+
+
+def native_dtype(dtype: DType) -> DType:
+    return dtype if is_native(dtype) else dtype.newbyteorder("=")
+
+
+def as_operand(source: Source, argument: str) -> Operand:
+    if isinstance(source, Operand):
+        return source
+    if not is_native(source.dtype):
+        if source.device != HOST:
+            raise TypeMismatchError(
+                f"{argument} has the byte-swapped dtype {source.dtype}",
+                hint="convert it to the machine's byte order before moving it to the GPU",
+                argument=argument,
+            )
+        source = replace(native_copy(source), writable=False)
+    return strided(source)
+
+
+def _length(n: int | None) -> int | None:
+    if n is None:
+        return None
+    if not hasattr(n, "__index__") or not 0 <= operator.index(n) < 1 << 63:
+        raise InvalidArgumentError(f"n is {n!r}, which is no count of elements", argument="n")
+    return operator.index(n)
+
+
+def _generated(
+    layout: Layout, n: int | None, state: bytes, like: Any, stream: int, argument: str
+) -> Operand:
+    place = () if like is None else (replace(view_of(like, stream, "like"), n=0),)
+    return Operand(layout, n, state, place)
+
+
+def counting(
+    start: float = 0, step: float = 1, *, n: int | None = None, dtype: Any = None, like: Any = None
+) -> Iterator:
+    """start, start + step, start + 2 * step and so on, as int64 or float64 by default.
+
+    Without `n` it is as long as what it is zipped or sorted with. Where a call has no array,
+    `like` is one whose device and library it should use.
+    """
+    kind = as_dtype(np.result_type(start, step) if dtype is None else dtype, "dtype")
+    if kind.kind not in "iuf" or not _cpp.scalar_type(kind):
+        raise TypeMismatchError(
+            f"cannot count in {kind}", hint="use an integer, float32 or float64", argument="dtype"
+        )
+    to_bytes(start, kind, "start")
+    to_bytes(step, kind if kind.kind == "f" else np.dtype("int64"), "step")
+    state = struct.pack("dd", start, step) if kind.kind == "f" else words(int(start), int(step))
+    return Iterator(_generated, Layout("counting", kind), _length(n), state, like)
+
+
+def constant(value: Any, *, n: int | None = None, dtype: Any = None, like: Any = None) -> Iterator:
+    """One value, repeated. `n` and `like` are as for `counting`."""
+    kind = as_dtype(np.asarray(value).dtype if dtype is None else dtype, "dtype")
+    state = padded(to_bytes(value, kind, "value"))
+    return Iterator(_generated, Layout("constant", kind), _length(n), state, like)
+
+
+def _transform(x: Any, op: object, dtype: DType | None, stream: int, argument: str) -> Operand:
+    inner = as_operand(resolve(x, stream, argument), argument)
+    code, state = _operators.identify(op)
+    function, result = _operators.unary(code, inner.dtype, dtype)
+    layout = Layout("transform", result, function, (inner.layout,))
+    return Operand(layout, inner.n, padded(state) + inner.state, inner.views)
+
+
+def transform(x: Any, op: OperatorLike, dtype: Any = None) -> Iterator:
+    """`op` of each element. In C++ it is ``void f(const In*, Out*)``.
+
+    `dtype` is the result's. By default that is the input's, or what a Python function returns.
+    """
+    _operators.identify(op)
+    return Iterator(_transform, x, op, None if dtype is None else as_dtype(dtype, "dtype"))
+
+
+@lru_cache(256)
+def _record(names: tuple[str, ...], dtypes: tuple[DType, ...]) -> DType:
+    return check_element(
+        np.dtype(list(builtins.zip(names, dtypes, strict=True)), align=True), "zip"
+    )
+
+
+def zipped(parts: Sequence[Operand], dtype: DType, argument: str) -> Operand:
+    lengths = [part.n for part in parts if part.n is not None]
+    if len(set(lengths)) > 1:
+        raise InvalidArgumentError(
+            f"{argument} zips sequences of different lengths: {lengths}", argument=argument
+        )
+    return Operand(
+        Layout("zip", dtype, None, tuple(part.layout for part in parts)),
+        lengths[0] if lengths else None,
+        b"".join(part.state for part in parts),
+        tuple(each for part in parts for each in part.views),
+    )
+
+
+def _zip(columns: dict[str, Any], stream: int, argument: str) -> Operand:
+    labels = [f"{argument}.{name}" for name in columns]
+    parts = [
+        as_operand(resolve(column, stream, label), label)
+        for column, label in builtins.zip(columns.values(), labels, strict=True)
+    ]
+    return zipped(parts, _record(tuple(columns), tuple(part.dtype for part in parts)), argument)
+
+
+def zip(*columns: Any, **named: Any) -> Iterator:
+    """Records with one field from each sequence, laid out as a C struct. Can be written to.
+
+    Unnamed fields are f0, f1 and so on. A new result of this type is a tuple of arrays.
+    """
+    everything = {f"f{index}": column for index, column in enumerate(columns)} | named
+    if not everything or len(everything) != len(columns) + len(named):
+        raise InvalidArgumentError("zip needs one or more sequences, with distinct names")
+    return Iterator(_zip, everything)
+
+
+def _reverse(x: Any, stream: int, argument: str) -> Source:
+    inner = resolve(x, stream, argument)
+    if isinstance(inner, View):
+        return inner.reversed()
+    if inner.n is None:
+        raise InvalidArgumentError(
+            f"{argument} reverses a sequence without end", hint="give it n=", argument=argument
+        )
+    return Operand(
+        Layout("reverse", inner.dtype, None, (inner.layout,)),
+        inner.n,
+        words(inner.n - 1) + inner.state,
+        tuple(each.reversed() for each in inner.views),
+    )
+
+
+def reverse(x: Any) -> Iterator:
+    """`x` from its end to its start. Can be written to."""
+    return Iterator(_reverse, x)
+
+
+def _field(x: Any, name: str, stream: int, argument: str) -> Source:
+    inner = resolve(x, stream, argument)
+    members = {key: (dtype, offset) for key, dtype, offset in fields(inner.dtype)}
+    if name not in members:
+        raise InvalidArgumentError(
+            f"{argument} has no field {name!r}: its dtype is {inner.dtype}", argument=argument
+        )
+    dtype, offset = members[name]
+    check_element(dtype, f"{argument}.{name}")
+    if isinstance(inner, View):
+        return replace(inner, address=inner.address + offset, dtype=dtype)
+    return replace(inner, layout=Layout("field", dtype, offset, (inner.layout,)))
+
+
+def field(x: Any, name: str) -> Iterator:
+    """One field of each record. That of an array can be written to."""
+    return Iterator(_field, x, name)
+
+
+def _view(x: Any, dtype: DType, stream: int, argument: str) -> View:
+    inner = view_of(x, stream, argument)
+    n, rest = divmod(inner.n * inner.dtype.itemsize, dtype.itemsize)
+    if rest or inner.stride != inner.dtype.itemsize:
+        problem = f"is no whole number of {dtype.itemsize}-byte elements" if rest else "has gaps"
+        raise InvalidArgumentError(
+            f"{argument} cannot be viewed as {dtype}: its memory {problem}", argument=argument
+        )
+    return replace(inner, n=n, stride=dtype.itemsize, dtype=dtype, ndim=1)
+
+
+def view(x: Any, dtype: Any) -> Iterator:
+    """A contiguous array's bytes as elements of `dtype`. Can be written to.
+
+    This gives records to libraries that have none, such as PyTorch.
+    """
+    return Iterator(_view, x, as_dtype(dtype, "dtype"))

@@ -1,0 +1,223 @@
+"""What can be passed as `op`, and how each form becomes code for the library."""
+
+import difflib
+import os
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _abi, _cpp, _numba
+from ._cpp import Function, Piece
+from ._dtypes import DType, alignment, as_dtype, primitive
+from ._errors import InvalidArgumentError, TypeMismatchError
+
+_BUILTINS = frozenset(_abi.OP_KINDS[2:])
+_SYNONYMS = {"add": "plus", "sum": "plus", "+": "plus", "min": "minimum", "max": "maximum"}
+_SYNONYMS |= {"mul": "multiplies", "prod": "multiplies", "*": "multiplies"}
+_SYNONYMS |= {"<": "less", "ascending": "less", ">": "greater", "descending": "greater"}
+
+_NOT_CODE = re.compile(
+    r"""//[^\n]*|/\*.*?\*/|^[ \t]*\#(?:\\\r?\n|[^\n])*|"(?!C")(?:\\.|[^"\\\n])*"|("C")|'\\?.'""",
+    re.DOTALL | re.MULTILINE,
+)
+_CALL = re.compile(r"\b(?!__\w+__|alignas\b|decltype\b)([A-Za-z_]\w*)\s*\(")
+
+
+def _defined_function(source: str) -> str:
+    """The one extern "C" function that `source` defines, or else its last function."""
+    code = _NOT_CODE.sub(lambda match: match[1] or " ", source)
+    exported: list[str] = []
+    others: list[str] = []
+    scopes: list[bool] = []  # for each open brace, whether it begins an extern "C" block
+    start = 0
+    for mark in re.finditer(r"[{};]", code):
+        head, start = code[start : mark.start()], mark.end()
+        if mark[0] == "{":
+            if all(scopes) and (called := _CALL.search(head)):
+                (exported if scopes or '"C"' in head else others).append(called[1])
+            scopes.append(head.rstrip().endswith('"C"'))
+        elif mark[0] == "}" and scopes:
+            scopes.pop()
+    names = exported or others[-1:]
+    if len(names) != 1:
+        found = f"several functions ({', '.join(names)})" if names else "no function"
+        raise InvalidArgumentError(
+            f"the operator's source appears to define {found}",
+            hint='define one extern "C" __device__ function, or pass Operator(source, name=...)',
+            argument="op",
+        )
+    return names[0]
+
+
+def _piece(code: object, argument: str) -> Piece:
+    if isinstance(code, str):
+        return Piece(code.rstrip("\0").encode(errors="replace"))
+    if isinstance(code, bytes | bytearray | memoryview):
+        return Piece(bytes(code), is_source=False)
+    raise TypeMismatchError(
+        f"{argument} is of type {type(code).__name__}",
+        hint="pass C++ source as str, or LTO-IR as bytes",
+        argument=argument,
+    )
+
+
+def _texts(values: Iterable[Any], argument: str) -> tuple[str, ...]:
+    texts = tuple(map(os.fsdecode, [values] if isinstance(values, str | os.PathLike) else values))
+    if any("\0" in text for text in texts):
+        raise InvalidArgumentError(f"{argument} holds a NUL character", argument=argument)
+    return texts
+
+
+def state_bytes(state: Any) -> tuple[bytes, tuple[int, int]]:
+    """The bytes of an operator's state, and their size and alignment."""
+    if isinstance(state, bytes | bytearray):
+        return bytes(state), (len(state), min(len(state) & -len(state), 8) or 1)
+    if not isinstance(state, np.generic | np.ndarray) or state.dtype.hasobject:
+        raise TypeMismatchError(
+            f"state is of type {type(state).__name__}, which has no C layout",
+            hint="pass a NumPy scalar such as np.int32(7), a NumPy array, or bytes",
+            argument="state",
+        )
+    native = np.asarray(state, state.dtype.newbyteorder("="))
+    return native.tobytes(), (native.nbytes, alignment(native.dtype))
+
+
+class Operator:
+    """A function in C++ source (`str`) or LTO-IR (`bytes`).
+
+    It is ``extern "C" __device__``, returns void, and takes pointers to its state if it has one,
+    to its operands, and to its result.
+
+    Args:
+        name: The function. Needed for LTO-IR, and for source with several extern "C" functions.
+        types: C++ types to declare ahead of the source, each with the layout of a dtype.
+        state: A NumPy scalar or array, or bytes. A new value needs no new build.
+        extra: Further source or LTO-IR that the function needs.
+        flags: For the compiler.
+        include_dirs: Where its headers are.
+    """
+
+    def __init__(
+        self,
+        code: str | bytes,
+        name: str | None = None,
+        *,
+        types: Mapping[str, Any] | None = None,
+        state: Any = None,
+        extra: Iterable[str | bytes] = (),
+        flags: Iterable[str] = (),
+        include_dirs: Iterable[str | os.PathLike[str]] = (),
+    ) -> None:
+        pieces = [
+            _declaration(_cpp.check_identifier(key, "a key of types"), as_dtype(value, "types"))
+            for key, value in (types or {}).items()
+        ]
+        extra = [extra] if isinstance(extra, str | bytes) else extra
+        pieces += [*(_piece(each, "extra") for each in extra), _piece(code, "code")]
+        if name is None and not isinstance(code, str):
+            raise InvalidArgumentError(
+                "the name of a function in LTO-IR is not known",
+                hint="pass Operator(ltoir, name=...)",
+                argument="name",
+            )
+        self._state, layout = (b"", None) if state is None else state_bytes(state)
+        self._function = Function(
+            _defined_function(str(code)) if name is None else _cpp.check_identifier(name, "name"),
+            tuple(pieces),
+            layout,
+            flags=_texts(flags, "flags"),
+            include_dirs=tuple(map(os.path.abspath, _texts(include_dirs, "include_dirs"))),
+        )
+
+    @property
+    def name(self) -> str:
+        return self._function.name
+
+    def __repr__(self) -> str:
+        return f"<cccl_c.Operator {self.name}>"
+
+
+OperatorLike: TypeAlias = str | Operator | Callable[..., Any]
+
+
+@lru_cache(256)
+def _declaration(name: str, dtype: DType) -> Piece:
+    return Piece(_cpp.declaration(name, dtype).encode())
+
+
+@lru_cache(256)
+def _from_text(text: str) -> Function:
+    if "(" in text:
+        return Operator(text)._function
+    word = text.lower().removeprefix("cccl_")
+    close = _SYNONYMS.get(word) or next(iter(difflib.get_close_matches(word, _BUILTINS)), None)
+    raise InvalidArgumentError(
+        f"op is {text!r}, which is neither a built-in's name nor C++ source",
+        hint=f"did you mean {close!r}?" if close else 'try "plus", "maximum", "less" or the like',
+        argument="op",
+    )
+
+
+def identify(op: object) -> tuple[Hashable, bytes]:
+    """Splits `op` into what decides its code, and its state."""
+    if isinstance(op, str):
+        return (op if op in _BUILTINS else _from_text(op)), b""
+    if isinstance(op, Operator):
+        return op._function, op._state
+    if function := _numba.PythonFunction.wrap(op):
+        return function, b""
+    raise TypeMismatchError(
+        f"op is of type {type(op).__name__}",
+        hint="pass a built-in's name, C++ source, a Python function, or Operator(ltoir, name=...)",
+        argument="op",
+    )
+
+
+def _builtin(name: str, dtype: DType, orders: bool) -> Function | int:
+    if primitive(dtype):
+        return _abi.OP_KINDS.index(name)
+    if orders and name in ("less", "greater"):
+        return _cpp.lexicographic(dtype, name)
+    if not orders and name in ("plus", "multiplies") and dtype in (np.complex64, np.complex128):
+        return _cpp.complex_arithmetic(dtype, name)
+    raise TypeMismatchError(
+        f"op is {name!r}, which cannot {'order' if orders else 'combine'} values of dtype {dtype}",
+        hint='use "less" or "greater"' if orders else "write the operator, or take one field()",
+        argument="op",
+    )
+
+
+def _checked(function: Function, dtypes: list[DType]) -> Function:
+    if not function.pieces[-1].is_source:
+        return function
+    first = 1 if function.state else 0
+    return function._replace(checks=_cpp.parameter_checks(function.name, dtypes, first))
+
+
+def binary(op: Hashable, dtype: DType, orders: bool) -> Function | int:
+    """The code, or the built-in kind, of an operator or comparator on `dtype`."""
+    if isinstance(op, str):
+        return _builtin(op, dtype, orders)
+    result = np.dtype(bool) if orders else dtype
+    if isinstance(op, Function):
+        return _checked(op, [dtype, dtype, result])
+    assert isinstance(op, _numba.PythonFunction)
+    return op.compile((dtype, dtype), result, orders)[0]
+
+
+@lru_cache(256)
+def unary(op: Hashable, dtype: DType, result: DType | None) -> tuple[Function, DType]:
+    """The code of a transform of `dtype`, and the type that it gives."""
+    if isinstance(op, _numba.PythonFunction):
+        return op.compile((dtype,), result)
+    if not isinstance(op, Function):
+        raise InvalidArgumentError(
+            f"op is the built-in {op!r}, but a transform takes code",
+            hint="pass C++ source, an Operator or a Python function",
+            argument="op",
+        )
+    result = dtype if result is None else result
+    return _checked(op, [dtype, result]), result

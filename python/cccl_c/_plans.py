@@ -1,0 +1,194 @@
+"""The algorithms as objects that are compiled once, called many times, and pickled."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from . import _recipes
+from ._arguments import Arguments, names_of
+from ._cpp import Function
+from ._dtypes import same_layout
+from ._errors import InvalidArgumentError, TypeMismatchError
+from ._functions import fold_sources, fold_types, sort_result, sort_sources
+from ._iterators import Source, native_dtype
+from ._libraries import stream_handle
+from ._operators import OperatorLike, identify, state_bytes
+from ._recipes import Recipe
+from ._runner import Runner
+
+
+def _compute_capability(arch: object) -> int:
+    if not isinstance(arch, str) or not re.fullmatch(r"sm_[1-9][0-9]{1,2}", arch):
+        raise InvalidArgumentError(
+            f"arch is {arch!r}", hint='name a GPU architecture such as "sm_90"', argument="arch"
+        )
+    return int(arch[3:])
+
+
+class Plan:
+    """An algorithm with its operator and types fixed, and compiled for the example arrays.
+
+    A call takes arrays of the same dtypes and any length. One that needs other code, for another
+    device or a strided array, compiles that first. Threads may share a plan. It keeps no example,
+    and must outlive any graph that captured it.
+    """
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        inputs: Sequence[Source],
+        outputs: Sequence[Source | None],
+        state: bytes,
+        arch: str | None,
+    ) -> None:
+        self._runner, self._state = Runner(recipe, planned=True), state
+        arguments = Arguments(recipe, inputs, outputs, for_gpu=arch is not None, rehearsal=True)
+        if arch is None:
+            self._runner.program(arguments.layouts(), arguments.like.device)
+        else:
+            self._runner.compile_for(arguments.layouts(), _compute_capability(arch))
+
+    def __repr__(self) -> str:
+        dtypes = ", ".join(map(str, self._runner.recipe.inputs))
+        return f"<cccl_c.{type(self).__name__} for {dtypes}>"
+
+    def _repeat(self, arrays: tuple[Any, ...], stream: Any) -> bool:
+        frames = self._runner.recent_frames
+        try:
+            frame = frames.pop()
+        except IndexError:
+            return False
+        try:
+            return frame.repeat(arrays, stream)
+        finally:
+            frames.append(frame)
+
+    def _check_inputs(self, inputs: Sequence[Source]) -> None:
+        recipe = self._runner.recipe
+        if len(inputs) != len(recipe.inputs):
+            had = "with" if len(recipe.inputs) == 2 else "without"
+            raise TypeMismatchError(f"this plan was made {had} values", argument="values")
+        for name, source, planned in zip(names_of(recipe), inputs, recipe.inputs, strict=False):
+            if not same_layout(native_dtype(source.dtype), planned):
+                raise TypeMismatchError(
+                    f"{name} has dtype {source.dtype}, but this plan was made for {planned}",
+                    hint="make a plan for each dtype",
+                    argument=name,
+                )
+
+    def _state_for(self, state: Any) -> bytes:
+        if state is None:
+            return self._state
+        data, op = state_bytes(state)[0], self._runner.recipe.op
+        if not isinstance(op, Function) or not op.state or len(data) != len(self._state):
+            raise TypeMismatchError(
+                f"state has {len(data)} bytes, but the operator's has {len(self._state)}",
+                argument="state",
+            )
+        return data
+
+
+class _FoldPlan(Plan):
+    _algorithm: ClassVar[str]
+
+    def __init__(
+        self,
+        x: Any,
+        op: OperatorLike = "plus",
+        init: Any = None,
+        *,
+        dtype: Any = None,
+        out: Any = None,
+        arch: str | None = None,
+    ) -> None:
+        """Takes the function's arguments, with `x` and `out` as examples.
+
+        With an `arch` such as "sm_90" it compiles for that GPU and needs none.
+        """
+        source, output = fold_sources(self._algorithm, x, out, 0)
+        code, state = identify(op)
+        recipe = _recipes.fold(self._algorithm, code, *fold_types(source, init, output, dtype))
+        super().__init__(recipe, [source], [output], state, arch)
+        self._init = self._runner.init_bytes(init)
+
+    def __call__(
+        self, x: Any, *, init: Any = None, state: Any = None, out: Any = None, stream: Any = None
+    ) -> Any:
+        """Runs as the function does. `init` and the operator's `state` replace the plan's own."""
+        usual = init is None and state is None and out is not None
+        if usual and self._repeat((x, out), stream):
+            return out
+        runner = self._runner
+        handle = None if stream is None else stream_handle(stream)
+        source, output = fold_sources(self._algorithm, x, out, handle or 0)
+        self._check_inputs([source])
+        if init is not None and not runner.recipe.has_init:
+            raise InvalidArgumentError(
+                "this plan was made without init", hint="make it with one", argument="init"
+            )
+        first = self._init if init is None else runner.init_bytes(init)
+        arrays = (x, out) if usual else ()
+        (result,) = runner.run([source], [output], first, self._state_for(state), handle, arrays)
+        return result if out is None else out
+
+
+class ReducePlan(_FoldPlan):
+    """`reduce`, as a `Plan`."""
+
+    _algorithm = "reduce"
+
+
+class InclusiveScanPlan(_FoldPlan):
+    """`inclusive_scan`, as a `Plan`."""
+
+    _algorithm = "inclusive_scan"
+
+
+class ExclusiveScanPlan(_FoldPlan):
+    """`exclusive_scan`, as a `Plan`."""
+
+    _algorithm = "exclusive_scan"
+
+
+class MergeSortPlan(Plan):
+    """`merge_sort`, as a `Plan`."""
+
+    def __init__(
+        self,
+        keys: Any,
+        values: Any = None,
+        op: OperatorLike = "less",
+        *,
+        out: Any = None,
+        arch: str | None = None,
+    ) -> None:
+        """Takes the function's arguments, with the arrays as examples. `arch` is as for others."""
+        inputs, outputs = sort_sources(keys, values, out, 0)
+        code, state = identify(op)
+        recipe = _recipes.sort(code, tuple(native_dtype(source.dtype) for source in inputs))
+        super().__init__(recipe, inputs, outputs, state, arch)
+        self._has_values = values is not None
+
+    def __call__(
+        self,
+        keys: Any,
+        values: Any = None,
+        *,
+        state: Any = None,
+        out: Any = None,
+        stream: Any = None,
+    ) -> Any:
+        """Runs as the function does. `state` replaces the comparator's own."""
+        arrays: tuple[Any, ...] = ()
+        if state is None and out is not None:
+            if values is None and not self._has_values:
+                arrays = keys, out
+            elif self._has_values and type(out) is tuple and len(out) == 2:
+                arrays = keys, values, *out
+            if arrays and self._repeat(arrays, stream):
+                return out
+        handle = None if stream is None else stream_handle(stream)
+        inputs, outputs = sort_sources(keys, values, out, handle or 0)
+        self._check_inputs(inputs)
+        results = self._runner.run(inputs, outputs, b"", self._state_for(state), handle, arrays)
+        return sort_result(out, results)
