@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kBuckets = 256;
 constexpr uint64_t kBlock = 2048;
+constexpr size_t kBatch = 4;
 constexpr uint64_t kShortestPart = 1 << 16;
 constexpr uint64_t kMostParts = 128;
 constexpr size_t kLineBytes = 128;
@@ -24,60 +25,64 @@ struct PartDigits {
   uint64_t n;
   unsigned place;
 
-  // Calls visit(index, digit) for each key in turn.
+  // For each key in turn, advances its digit's counter and calls visit(index, digit, old count).
   template <class Visit>
-  void for_each(Visit visit) const {
+  void tally(Counters& counters, Visit visit) const {
     std::array<uint8_t, kBlock> block;
     for (uint64_t begin = 0; begin < n; begin += kBlock) {
       const uint64_t count = std::min(kBlock, n - begin);
       digits(element(keys, begin, key_size), count, place, block.data());
+      uint64_t i = 0;
+      // A batch's loads come before the stores whose addresses they decide, so that they overlap.
+      for (; i + kBatch <= count; i += kBatch) {
+        std::array<uint8_t, kBatch> digit;
+        std::array<uint64_t, kBatch> old;
+        for (size_t k = 0; k < kBatch; ++k) digit[k] = block[i + k];
+        for (size_t k = 0; k < kBatch; ++k) old[k] = counters[digit[k]]++;
 #pragma GCC unroll 4
-      for (uint64_t i = 0; i < count; ++i) visit(begin + i, block[i]);
+        for (size_t k = 0; k < kBatch; ++k) visit(begin + i + k, digit[k], old[k]);
+      }
+      for (; i < count; ++i) visit(begin + i, block[i], counters[block[i]]++);
     }
   }
 };
 
 void count(const PartDigits& part, Counters& counters) {
-  // Two tables, or a run of equal digits would wait on one counter.
-  std::array<Counters, 2> tables{};
-  part.for_each([&](uint64_t i, uint8_t digit) { ++tables[i % 2][digit]; });
-  for (size_t digit = 0; digit < kBuckets; ++digit) {
-    counters[digit] = tables[0][digit] + tables[1][digit];
-  }
+  counters = {};
+  part.tally(counters, [](uint64_t, uint8_t, uint64_t) {});
 }
 
 // `Size` is a number, or a constant so that each copy is one move.
 template <class Size>
 void scatter_directly(const PartDigits& part, Counters next, void* from, void* to, Size size) {
-  part.for_each([&next, from, to, size](uint64_t i, uint8_t digit) {
-    std::memcpy(element(to, next[digit]++, size), element(from, i, size), size);
+  part.tally(next, [=](uint64_t i, uint8_t, uint64_t position) {
+    std::memcpy(element(to, position, size), element(from, i, size), size);
   });
 }
 
 // Collects whole cache lines first. Without that, buckets that start a power of two apart, as
 // they do for evenly spread keys, evict each other on every store.
 template <size_t size>
-void scatter(const PartDigits& part, Counters next, void* from, void* to) {
-  constexpr uint32_t kLine = kLineBytes / size;
+void scatter(const PartDigits& part, const Counters& first, void* from, void* to) {
+  constexpr uint64_t kLine = kLineBytes / size;
   if (part.n < kBuckets * kLine) {
-    return scatter_directly(part, next, from, to, std::integral_constant<size_t, size>{});
+    return scatter_directly(part, first, from, to, std::integral_constant<size_t, size>{});
   }
-  Buffer<kBuckets * kLineBytes> lines;
-  std::array<uint32_t, kBuckets> slots;  // in `lines`, for each digit's next element
-  for (uint32_t digit = 0; digit < kBuckets; ++digit) slots[digit] = digit * kLine;
-  part.for_each([&, from, to](uint64_t i, uint8_t digit) {
-    uint32_t slot = slots[digit];
-    std::memcpy(element(lines.data, slot++, size), element(from, i, size), size);
-    if (slot % kLine == 0) [[unlikely]] {
-      slot -= kLine;
-      std::memcpy(element(to, next[digit], size), element(lines.data, slot, size), kLineBytes);
-      next[digit] += kLine;
+  std::array<std::array<std::byte, kLineBytes>, kBuckets> lines;
+  Counters seen{};
+  part.tally(seen, [&, from, to](uint64_t i, uint8_t digit, uint64_t rank) {
+    std::memcpy(element(&lines[digit], rank % kLine, size), element(from, i, size), size);
+    if (rank % kLine == kLine - 1) [[unlikely]] {
+      std::byte* target = element(to, first[digit] + rank + 1 - kLine, size);
+      std::memcpy(target, &lines[digit], kLineBytes);
+      // Hardware cannot follow so many streams.
+      __builtin_prefetch(target + kLineBytes + kLineBytes / 2 - 1, 1);
+      __builtin_prefetch(target + 2 * kLineBytes - 1, 1);
     }
-    slots[digit] = slot;
   });
   for (size_t digit = 0; digit < kBuckets; ++digit) {
-    std::memcpy(element(to, next[digit], size), element(lines.data, digit * kLine, size),
-                slots[digit] % kLine * size);
+    const uint64_t left = seen[digit] % kLine;
+    std::memcpy(element(to, first[digit] + seen[digit] - left, size), &lines[digit], left * size);
   }
 }
 
