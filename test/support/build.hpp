@@ -1,0 +1,109 @@
+// Every algorithm's build and run functions behind one interface.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "support/buffer.hpp"
+
+namespace cccl_test {
+
+// One for each run function.
+enum class Algorithm {
+  reduce,
+  exclusive_scan,
+  inclusive_scan,
+  inclusive_scan_no_init,
+  exclusive_scan_future_value,
+  inclusive_scan_future_value,
+  merge_sort
+};
+
+inline constexpr std::array kScans{
+    Algorithm::exclusive_scan, Algorithm::inclusive_scan, Algorithm::inclusive_scan_no_init,
+    Algorithm::exclusive_scan_future_value, Algorithm::inclusive_scan_future_value};
+// One for each kind of build result.
+inline constexpr std::array kFamilies{Algorithm::reduce, Algorithm::inclusive_scan,
+                                      Algorithm::merge_sort};
+
+bool is_exclusive(Algorithm algorithm);
+cccl_init_kind_t init_kind_of(Algorithm algorithm);
+std::string run_function(Algorithm algorithm);  // "cccl_device_inclusive_scan"
+std::string family_of(Algorithm algorithm);     // "cccl_device_scan"
+
+// The arguments of a build and of its runs. Each function takes those that it has.
+struct Call {
+  Call(Target on, Algorithm what);
+
+  Target target;
+  Algorithm algorithm;
+  cccl_iterator_t in{};
+  cccl_iterator_t out{};
+  cccl_iterator_t in_items{};
+  cccl_iterator_t out_items{};
+  cccl_op_t op{};
+  cccl_value_t init{};  // its type is the accumulator's for every kind of init
+  cccl_iterator_t future_init{};
+  uint64_t n = 0;
+  cccl_stream_t stream = nullptr;
+
+  cccl_determinism_t determinism = CCCL_RUN_TO_RUN;
+  cccl_init_kind_t init_kind;
+  int cc_major;
+  int cc_minor = 0;
+  std::array<const char*, 4> paths{};  // CUB, Thrust, libcu++, toolkit
+  cccl_build_config config{};          // with this empty, _build is called instead of _build_ex
+};
+
+// The configuration that selects the kernels' paths without Hopper instructions.
+cccl_build_config portable_config();
+
+// The three build results begin alike, so `cc` and the payload can be read through any of them.
+union BuildResult {
+  cccl_device_reduce_build_result_t reduce;
+  cccl_device_scan_build_result_t scan;
+  cccl_device_merge_sort_build_result_t sort;
+};
+
+// The exports themselves: these allocate nothing and throw nothing, and pass NULL on.
+cccl_status_t try_build(BuildResult* result, const Call& call);
+cccl_status_t try_compile(BuildResult* result, const Call& call);
+cccl_status_t try_run(const BuildResult& result, const Call& call, void* storage, size_t* bytes);
+cccl_status_t try_load(BuildResult* result, Algorithm algorithm);
+cccl_status_t try_cleanup(BuildResult* result, Algorithm algorithm);
+cccl_status_t try_link(BuildResult* result, Algorithm algorithm, const void** blobs,
+                       const size_t* sizes, size_t count);
+cccl_status_t try_serialize(const BuildResult* result, Algorithm algorithm, void** buffer,
+                            size_t* size);
+cccl_status_t try_deserialize(BuildResult* result, Algorithm algorithm, const void* buffer,
+                              size_t size);
+
+bool is_zeroed(const BuildResult& result, Algorithm algorithm);
+
+// Owns a build result.
+class Build {
+ public:
+  // Zeroed, for the functions above to fill.
+  explicit Build(Algorithm algorithm) : algorithm_(algorithm) {}
+  explicit Build(const Call& call) : Build(call.algorithm) { must(try_build(&result, call)); }
+  Build(const Build&) = delete;
+  Build& operator=(const Build&) = delete;
+  ~Build() { try_cleanup(&result, algorithm_); }
+
+  [[nodiscard]] size_t storage_bytes(const Call& call) const;
+
+  // Returns the run function's status, and does not wait.
+  [[nodiscard]] cccl_status_t start(const Call& call, const Buffer& storage) const;
+
+  // Runs with storage of just the size asked for, dirty and misaligned in a way that changes with
+  // n. Then waits, and checks the storage's guards.
+  void run(const Call& call) const;
+
+  BuildResult result{};
+
+ private:
+  Algorithm algorithm_;
+};
+
+}  // namespace cccl_test
