@@ -4,6 +4,7 @@ file(READ include/cccl/c/environment.h header)
 string(REGEX MATCH "MAJOR ([0-9]+).*MINOR ([0-9]+).*PATCH ([0-9]+)" _ "${header}")
 project(cccl_c VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3} LANGUAGES C CXX)
 
+option(CCCL_C_EXAMPLES "Build the examples" OFF)
 option(CCCL_C_TESTS "Build the tests and examples" OFF)
 option(CCCL_C_BENCHMARKS "Build the benchmarks" OFF)
 option(CCCL_C_FUZZ "Instrument for libFuzzer and build the fuzz_* targets (needs Clang)" OFF)
@@ -12,9 +13,12 @@ set(CCCL_C_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undef
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release)
 endif()
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
@@ -48,8 +52,18 @@ target_compile_definitions(cccl_c_core PUBLIC XXH_INLINE_ALL)
 target_compile_options(cccl_c_core PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
 # Other TLS models allocate on a thread's first use, and abort if that fails.
 target_compile_options(cccl_c_core PUBLIC -ftls-model=initial-exec)
-target_link_libraries(cccl_c_core PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS}
+target_link_libraries(cccl_c_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS}
                                   PRIVATE OpenMP::OpenMP_CXX)
+if(fmt_VERSION VERSION_LESS 10)
+  # Halves the build time. The file names {fmt}'s internals, so it serves the pinned version only.
+  target_sources(cccl_c_core PRIVATE cmake/fmt9.cpp)
+  target_include_directories(cccl_c_core SYSTEM PUBLIC
+                             $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+  # GCC sees an overflow in its parser that cannot happen.
+  target_compile_options(cccl_c_core PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
+else()
+  target_link_libraries(cccl_c_core PUBLIC fmt::fmt-header-only)
+endif()
 
 file(GLOB boundary_sources CONFIGURE_DEPENDS c/*.cpp)
 add_library(cccl_c SHARED ${boundary_sources})
@@ -66,6 +80,13 @@ set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
 
 include(cmake/Python.cmake)
 
+# The library looks beside itself for a toolkit, so a build folder works with no set-up.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/cccl_c")
+file(CREATE_LINK "${CUDAToolkit_ROOT}" "${PROJECT_BINARY_DIR}/cccl_c/cuda" SYMBOLIC)
+
+if(NOT SKBUILD)
+  include(cmake/Install.cmake)
+endif()
 if(CCCL_C_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -1,11 +1,102 @@
-# Only the toolkit's headers are used: its libraries are loaded at run time.
-find_package(CUDAToolkit 13 REQUIRED)
-find_package(fmt 9 REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+# Each dependency is taken from the system if it is there, and fetched otherwise.
+include("${CMAKE_CURRENT_LIST_DIR}/Fetch.cmake")
+
+function(cccl_c_add_header_library target folder)
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE "${folder}")
+endfunction()
+
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
-if(CCCL_C_TESTS)
-  find_package(Catch2 3.4 REQUIRED)
-  include(Catch)
+# The library takes three headers from the toolkit and loads the rest at run time. FindCUDAToolkit
+# would also demand nvcc and cudart.
+function(cccl_c_check_cuda_headers result folder)
+  if(EXISTS "${folder}/cuda.h" AND EXISTS "${folder}/nvrtc.h")
+    file(STRINGS "${folder}/cuda.h" version REGEX "^#define CUDA_VERSION +(1[3-9]|[2-9].)...$")
+  endif()
+  if(NOT version)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_program(nvcc nvcc NO_CACHE)
+if(nvcc)
+  file(REAL_PATH "${nvcc}" nvcc)
+  cmake_path(SET beside_nvcc NORMALIZE "${nvcc}/../..")
 endif()
+find_path(CCCL_C_CUDA_INCLUDE_DIR nvJitLink.h
+          HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_HOME ENV CUDA_PATH ${beside_nvcc}
+          PATHS /usr/local/cuda /opt/cuda
+          PATH_SUFFIXES include nvidia/cu13/include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include
+          VALIDATOR cccl_c_check_cuda_headers)
+if(CCCL_C_CUDA_INCLUDE_DIR)
+  set(CUDAToolkit_INCLUDE_DIRS "${CCCL_C_CUDA_INCLUDE_DIR}")
+else()
+  cccl_c_fetch_cuda()
+  set(CUDAToolkit_INCLUDE_DIRS "${fetched}/include")
+  set(CCCL_C_CUDA_FETCHED TRUE)
+endif()
+cmake_path(GET CUDAToolkit_INCLUDE_DIRS PARENT_PATH CUDAToolkit_ROOT)
+if(CCCL_C_EXAMPLES OR CCCL_C_TESTS OR CCCL_C_BENCHMARKS)
+  # Programs get their GPU memory from the CUDA runtime.
+  find_package(CUDAToolkit 13 REQUIRED)
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}")
+  endif()
+endif()
+
+find_package(fmt 9 CONFIG QUIET)
+if(NOT fmt_FOUND)
+  cccl_c_fetch(fmt
+    CONDA fmt=9.1.0
+    CONDA_SHA256 bd48506faffa86e07f7b40d54f2d7e13b0fc956eda9760236750f5ea20db7129
+    URL https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz
+    SHA256 5dea48d1fcddc3ec571ce2058e13910a0d4a6bab4cc09a809d8b1dd1c88ae6f2)
+  cccl_c_add_header_library(fmt::fmt-header-only "${fetched}/include")
+  set(fmt_VERSION 9.1.0)
+endif()
+
+find_path(XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT XXHASH_INCLUDE_DIR)
+  cccl_c_fetch(xxhash
+    CONDA xxhash=0.8.1
+    CONDA_SHA256 ca4938dd9913ec38436d9edc46c9da49faa9cc001970cd5180f37532b0c8f741
+    URL https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.1.tar.gz
+    SHA256 3bb6b7d6f30c591dd65aaaff1c8b7a5b94d81687998ca9400082c739a690436c)
+  find_path(XXHASH_INCLUDE_DIR xxhash.h PATHS "${fetched}" "${fetched}/include"
+            NO_DEFAULT_PATH NO_CACHE REQUIRED)
+endif()
+
+if(NOT CCCL_C_TESTS)
+  return()
+endif()
+
+find_package(nlohmann_json 3.10 CONFIG QUIET)
+if(NOT nlohmann_json_FOUND)
+  cccl_c_fetch(nlohmann_json
+    CONDA nlohmann_json=3.11.2
+    CONDA_SHA256 55ac71e0431267b30b3bc9ea0238d1b9dc69644938d213511749c71b91506a7b
+    URL https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz
+    SHA256 d69f9deb6a75e2580465c6c4c5111b89c4dc2fa94e3a85fcd2ffcd9a143d9273)
+  cccl_c_add_header_library(nlohmann_json::nlohmann_json "${fetched}/include")
+endif()
+
+find_package(Catch2 3.4 CONFIG QUIET)
+if(NOT Catch2_FOUND)
+  # The package is older than the release because later packages need a newer libstdc++ than
+  # GCC 12's.
+  cccl_c_fetch(Catch2
+    CONDA catch2=3.4.0
+    CONDA_SHA256 35760560f568e28799419eaeb681b31c4f8fe919c0842c568834351677a4362f
+    URL https://github.com/catchorg/Catch2/archive/refs/tags/v3.7.1.tar.gz
+    SHA256 c991b247a1a0d7bb9c39aa35faf0fe9e19764213f28ffba3109388e62ee0269c)
+  if(EXISTS "${fetched}/CMakeLists.txt")
+    add_subdirectory("${fetched}" catch2 EXCLUDE_FROM_ALL SYSTEM)
+    set_target_properties(Catch2 Catch2WithMain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
+    list(APPEND CMAKE_MODULE_PATH "${fetched}/extras")
+  else()
+    find_package(Catch2 CONFIG REQUIRED PATHS "${fetched}" NO_DEFAULT_PATH)
+  endif()
+endif()
+include(Catch)

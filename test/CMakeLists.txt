@@ -1,6 +1,8 @@
 # Set for every test, so that none reads or fills the user's own cache.
 set(CCCL_C_TEST_ENVIRONMENT "CCCL_C_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 
+set(CCCL_C_TEST_SPEC "" CACHE STRING "Offer CTest only the Catch2 cases that match, such as [threads]")
+
 # cccl_c_add_catch_test(TARGET SOURCES file... [LIBRARIES target...] [TIMEOUT seconds])
 #
 # Each test case becomes a CTest test labelled TARGET. The shared library is linked unless
@@ -19,10 +21,22 @@ function(cccl_c_add_catch_test target)
   # failed assertions.
   catch_discover_tests(
     ${target}
+    TEST_SPEC ${CCCL_C_TEST_SPEC}
     DISCOVERY_MODE PRE_TEST
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     PROPERTIES SKIP_REGULAR_EXPRESSION "cases:.1...1.skipped" TIMEOUT ${arg_TIMEOUT}
-               LABELS ${target} ENVIRONMENT "${CCCL_C_TEST_ENVIRONMENT}")
+               LABELS ${target} ENVIRONMENT "${CCCL_C_TEST_ENVIRONMENT}"
+               ENVIRONMENT_MODIFICATION "CUDA_HOME=set:${CUDAToolkit_ROOT}")
+endfunction()
+
+# cccl_c_add_test(NAME COMMAND arg... [PROPERTIES name value...])
+#
+# A test that is no Catch2 program. Exit status 77 means skipped.
+function(cccl_c_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;PROPERTIES")
+  add_test(NAME "${name}" COMMAND ${arg_COMMAND})
+  set_tests_properties("${name}" PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+                       ENVIRONMENT "${CCCL_C_TEST_ENVIRONMENT}" ${arg_PROPERTIES})
 endfunction()
 
 # cccl_c_add_fuzzer(fuzz_NAME SOURCES file... [LIBRARIES target...])
@@ -43,10 +57,11 @@ function(cccl_c_add_fuzzer target)
   if(IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target}")
     list(APPEND folders "${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target}")
   endif()
-  add_test(NAME ${target} COMMAND ${target} -seed=1 -max_total_time=8 ${folders})
-  set_tests_properties(${target} PROPERTIES LABELS fuzz TIMEOUT 120
-                                            ENVIRONMENT "${CCCL_C_TEST_ENVIRONMENT}")
+  cccl_c_add_test(${target} COMMAND ${target} -seed=1 -max_total_time=8 ${folders}
+                  PROPERTIES LABELS fuzz)
 endfunction()
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # Tests spend their time in the library, so -O1 only shortens the build.
 add_compile_options(-O1 -Wall -Wextra -Wno-missing-field-initializers)
