@@ -1,0 +1,18 @@
+// Tells whether the CPU can read an address, without reading it.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace cccl_c {
+
+// False for device memory and for addresses that are not mapped.
+bool host_can_read(const void* address) noexcept;
+
+// Looks at the first and the last byte. `size` is not 0.
+bool host_can_read(const void* address, size_t size) noexcept;
+
+// Refuses bytes that the library is about to read on the CPU but cannot.
+void check_host_bytes(const void* address, size_t size, std::string_view argument);
+
+}  // namespace cccl_c

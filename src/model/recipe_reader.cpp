@@ -1,0 +1,279 @@
+#include "model/recipe_reader.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "model/host_memory.hpp"
+#include "model/limits.hpp"
+#include "model/rules.hpp"
+
+namespace cccl_c {
+namespace {
+
+std::string field(std::string_view argument, std::string_view name) {
+  return fmt::format("{}.{}", argument, name);
+}
+
+void check_list(const void* list, size_t count, std::string_view argument) {
+  if (count > limits::kListLength) {
+    throw refusal(CCCL_ERROR_UNSUPPORTED, argument, "has {} entries, but the limit is {}", count,
+                  limits::kListLength)
+        .hint("check that its count was initialised");
+  }
+  if (count != 0 && list == nullptr) {
+    throw invalid(argument, "is NULL, but its count is {}", count)
+        .hint("pass the array, or a count of 0");
+  }
+}
+
+std::string read_code(const void* code, size_t size, std::string_view argument) {
+  require(code, argument, "C++ source or LTO-IR");
+  if (size == 0) {
+    throw invalid(argument, "has size 0").hint("pass its length in bytes, strlen(code) for source");
+  }
+  if (size > limits::kCodeBytes) {
+    throw refusal(CCCL_ERROR_UNSUPPORTED, argument, "has {} bytes, but the limit is {}", size,
+                  limits::kCodeBytes)
+        .hint("check that its size was initialised; pass large tables through a pointer in state");
+  }
+  check_host_bytes(code, size, argument);
+  return {static_cast<const char*>(code), size};
+}
+
+class Reader {
+ public:
+  explicit Reader(bool links_later) : links_later_(links_later) {}
+
+  Recipe read(const BuildArguments& arguments) {
+    Spec& spec = recipe_.spec;
+    spec.algorithm = arguments.algorithm;
+    spec.inclusive = arguments.inclusive;
+    spec.init_kind = arguments.init_kind;
+    spec.determinism = arguments.determinism;
+    const bool sorts = spec.algorithm == Algorithm::merge_sort;
+    const FlowNames names = data_names(spec.algorithm);
+    if (sorts && !(is_absent(*arguments.in_items) && is_absent(*arguments.out_items))) {
+      spec.items.emplace();
+    }
+    spec.operand = type_of(sorts ? arguments.in->value_type : *arguments.init);
+
+    // In argument order, since the first fault decides the status.
+    read_iterator(*arguments.in, names.in, Role::read, spec.data.in);
+    if (spec.items) read_iterator(*arguments.in_items, kItemNames.in, Role::read, spec.items->in);
+    read_iterator(*arguments.out, names.out, Role::write, spec.data.out);
+    if (spec.items) {
+      read_iterator(*arguments.out_items, kItemNames.out, Role::write, spec.items->out);
+    }
+    const auto iterator_pieces = static_cast<ptrdiff_t>(pieces_.size());
+    read_operator(*arguments.op, spec);
+    std::rotate(pieces_.begin(), pieces_.begin() + iterator_pieces, pieces_.end());
+    if (!sorts) read_type(spec.operand, "init");
+    if (types_are_valid_) check_types_fit(spec);
+    read_options(spec);
+    read_target(arguments.target);
+    problems_.raise_if_any();
+
+    for (Piece& piece : pieces_) keep(std::move(piece));
+    return std::move(recipe_);
+  }
+
+ private:
+  void read_type(const Type& type, std::string_view argument) {
+    types_are_valid_ &= problems_.check([&] { check_type(type, argument); });
+  }
+
+  void read_state(size_t size, size_t alignment, std::string_view argument, StateLayout& state) {
+    if (size != 0) state = {size, alignment};
+    problems_.check([&] { check_state(state, argument); });
+  }
+
+  void read_iterator(const cccl_iterator_t& from, std::string_view argument, Role access,
+                     Iterator& to) {
+    problems_.check([&] {
+      check_enum(from.type, CCCL_ITERATOR, field(argument, "type"), "cccl_iterator_kind_t");
+    });
+    to.value = type_of(from.value_type);
+    read_type(to.value, field(argument, "value_type"));
+    if (from.type != CCCL_ITERATOR) return;
+    Iterator::Custom& custom = to.custom.emplace(Iterator::Custom{});
+    read_state(from.size, from.alignment, argument, custom.state);
+    custom.advance = read_function(from.advance, field(argument, "advance"), Role::advance);
+    custom.dereference = read_function(from.dereference, field(argument, "dereference"), access);
+  }
+
+  void read_operator(const cccl_op_t& from, Spec& spec) {
+    spec.op.kind = from.type;
+    if (!problems_.check([&] { check_op_kind(from.type, spec.algorithm, "op"); })) return;
+    if (from.type > CCCL_STATEFUL) {
+      if (!spec.operand.is_struct()) return;
+      if (from.name == nullptr || *from.name == '\0') {
+        problems_.add(invalid("op", "is {} with no name or code, but it is not built in for a {}",
+                              name_of(from.type), spec.operand)
+                          .hint("write the operator and pass it with cccl_make_source_op"));
+        return;
+      }
+    }
+    const bool sorts = spec.algorithm == Algorithm::merge_sort;
+    spec.op.function = read_function(from, "op", sorts ? Role::comparator : Role::op);
+    if (from.type != CCCL_STATEFUL) return;
+    spec.op.function->stateful = true;
+    read_state(from.size, from.alignment, "op", spec.op.state);
+    if (from.size == 0) {
+      problems_.add(invalid("op", "is CCCL_STATEFUL, but its state has size 0")
+                        .hint("describe the state with cccl_make_stateful_op"));
+    }
+  }
+
+  Function read_function(const cccl_op_t& from, const std::string& argument, Role role) {
+    Function function{.argument = argument, .role = role, .code_type = from.code_type};
+    problems_.check([&] {
+      const std::string name = field(argument, "name");
+      require(from.name, name, "the name of the function that the code defines");
+      check_host_bytes(from.name, 1, name);
+      function.name.assign(from.name, strnlen(from.name, limits::kNameBytes + 1));
+      check_name(function.name, name);
+    });
+    problems_.check([&] { read_extras(from, function); });
+    problems_.check([&] {
+      check_enum(from.code_type, CCCL_OP_CPP_SOURCE, field(argument, "code_type"),
+                 "cccl_op_code_type");
+      const std::string code = field(argument, "code");
+      if (from.code_type == CCCL_OP_LTOIR && from.code_size == 0) {
+        if (links_later_) return;
+        throw invalid(code, "is {}", from.code == nullptr ? "NULL" : "empty: code_size is 0")
+            .hint("pass the code and its size; to add LTO-IR later, use _compile and _link_ltoir");
+      }
+      pieces_.push_back(
+          {function.name, code, from.code_type, read_code(from.code, from.code_size, code)});
+      function.code_size = from.code_size;
+      function.code_hash = hash_code(pieces_.back().bytes);
+    });
+    return function;
+  }
+
+  void read_extras(const cccl_op_t& from, const Function& function) {
+    const size_t count = from.num_extra_ltoirs;
+    if (count == 0) return;
+    const std::string list = field(function.argument, "extra_ltoirs");
+    check_list(static_cast<const void*>(from.extra_ltoirs), count, list);
+    check_list(from.extra_ltoir_sizes, count, field(function.argument, "extra_ltoir_sizes"));
+    for (size_t i = 0; i < count; ++i) {
+      const auto type = from.extra_code_types != nullptr ? from.extra_code_types[i] : CCCL_OP_LTOIR;
+      check_enum(type, CCCL_OP_CPP_SOURCE,
+                 fmt::format("{}.extra_code_types[{}]", function.argument, i), "cccl_op_code_type");
+      const std::string argument = fmt::format("{}[{}]", list, i);
+      pieces_.push_back({fmt::format("{}_extra{}", function.name, i), argument, type,
+                         read_code(from.extra_ltoirs[i], from.extra_ltoir_sizes[i], argument)});
+    }
+  }
+
+  void keep(Piece piece) {
+    std::vector<Piece>& kept = recipe_.pieces;
+    const auto is_same = [&](const Piece& other) {
+      return other.type == piece.type && other.bytes == piece.bytes;
+    };
+    if (std::ranges::any_of(kept, is_same)) return;
+    const std::string name = piece.name;
+    for (int i = 2; std::ranges::count(kept, piece.name, &Piece::name) != 0; ++i) {
+      piece.name = fmt::format("{}_{}", name, i);
+    }
+    kept.push_back(std::move(piece));
+  }
+
+  void check_types_fit(const Spec& spec) {
+    const bool sorts = spec.algorithm == Algorithm::merge_sort;
+    check_flow(spec.data, spec.operand, data_names(spec.algorithm),
+               sorts ? "key" : "accumulator (init's type)", problems_);
+    if (spec.items) check_flow(*spec.items, spec.items->in.value, kItemNames, "item", problems_);
+    if (!sorts) problems_.check([&] { check_op_fits(spec.op.kind, spec.operand, "op"); });
+  }
+
+  void read_options(const Spec& spec) {
+    problems_.check([&] {
+      check_enum(spec.determinism, CCCL_GPU_TO_GPU, "determinism", "cccl_determinism_t");
+    });
+    problems_.check([&] {
+      check_enum(spec.init_kind, CCCL_NO_INIT, "init_kind", "cccl_init_kind_t");
+      if (spec.algorithm == Algorithm::scan && !spec.inclusive && spec.init_kind == CCCL_NO_INIT) {
+        throw invalid("init_kind", "is CCCL_NO_INIT, but an exclusive scan starts with init")
+            .hint("set force_inclusive, or use CCCL_VALUE_INIT");
+      }
+    });
+  }
+
+  void read_target(const TargetArguments& target) {
+    problems_.check([&] { read_capability(target.cc_major, target.cc_minor); });
+    if (const cccl_build_config* config = target.config) {
+      read_strings(config->extra_compile_flags, config->num_extra_compile_flags,
+                   "config.extra_compile_flags", recipe_.flags);
+      read_strings(config->extra_include_dirs, config->num_extra_include_dirs,
+                   "config.extra_include_dirs", recipe_.include_dirs);
+    }
+    for (const char* path : target.paths) {
+      if (path != nullptr && *path != '\0') recipe_.include_dirs.emplace_back(path);
+    }
+    for (std::string& folder : recipe_.include_dirs) {
+      if (folder.starts_with("-I")) folder.erase(0, folder.find_first_not_of(' ', 2));
+    }
+    std::erase(recipe_.include_dirs, "");
+  }
+
+  void read_capability(int major, int minor) {
+    if (major < CCCL_CC_HOST || major > 99) {
+      throw invalid("cc_major", "is {}, which is no compute capability", major)
+          .hint("pass CCCL_CC_CURRENT, CCCL_CC_HOST, or a major version such as 9");
+    }
+    if (minor < 0 || minor > (major > 0 ? 9 : 0)) {
+      throw invalid("cc_minor", "is {}, which does not go with cc_major {}", minor, major)
+          .hint("pass one digit, or 0 with CCCL_CC_CURRENT and CCCL_CC_HOST");
+    }
+    recipe_.cc = major > 0 ? 10 * major + minor : major;
+  }
+
+  void read_strings(const char* const* list, size_t count, std::string_view argument,
+                    std::vector<std::string>& to) {
+    problems_.check([&] {
+      check_list(static_cast<const void*>(list), count, argument);
+      for (size_t i = 0; i < count; ++i) {
+        if (list[i] == nullptr) require(nullptr, fmt::format("{}[{}]", argument, i), "a string");
+        to.emplace_back(list[i]);
+      }
+    });
+  }
+
+  bool links_later_;
+  bool types_are_valid_ = true;
+  Problems problems_;
+  Recipe recipe_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace
+
+Recipe read_recipe(const BuildArguments& arguments, bool links_later) {
+  return Reader(links_later).read(arguments);
+}
+
+std::vector<Piece> read_blobs(const void* const* blobs, const size_t* sizes, size_t count) {
+  if (count == 0) throw invalid("count", "is 0").hint("pass the LTO-IR of the missing functions");
+  check_list(static_cast<const void*>(blobs), count, "blobs");
+  check_list(sizes, count, "sizes");
+  Problems problems;
+  std::vector<Piece> pieces;
+  for (size_t i = 0; i < count; ++i) {
+    problems.check([&] {
+      const std::string argument = fmt::format("blobs[{}]", i);
+      pieces.push_back({fmt::format("blob{}", i), argument, CCCL_OP_LTOIR,
+                        read_code(blobs[i], sizes[i], argument)});
+    });
+  }
+  problems.raise_if_any();
+  return pieces;
+}
+
+uint64_t hash_code(std::string_view code) { return XXH3_64bits(code.data(), code.size()); }
+
+}  // namespace cccl_c
