@@ -1,0 +1,39 @@
+// All that a build is at rest: what the cache keeps and a blob stores.
+#pragma once
+
+#include <cstdint>
+
+#include "jit/compile.hpp"
+#include "model/spec.hpp"
+
+namespace cccl_c {
+
+// The tuning values that the kernels were compiled with. Launches read them from here, never from
+// the tuning table, so retuning does not affect stored builds.
+struct Geometry {
+  uint32_t threads = 0;  // of a block
+  uint32_t items = 0;    // of a thread: adjacent elements, or for a scan at most this many packs
+  uint32_t rows = 0;     // reduce: how many times `items` a thread loads at once
+  uint32_t blocks = 0;   // reduce: at most; scan: tiles stay small until there would be more
+  uint32_t pack = 0;     // scan: elements in a pack
+  uint32_t radix_threads = 0;
+  uint32_t radix_items = 0;
+  uint64_t radix_from = 0;     // sort: the least n for radix sort, or 0 for never
+  uint64_t four_way_from = 0;  // sort: likewise for four-way merges
+  bool indirect = false;       // wide elements: sorted by index, or scanned outside shared memory
+  bool portable = false;       // no instructions newer than the oldest supported GPU's
+
+  bool operator==(const Geometry&) const = default;
+};
+
+struct Image {
+  Recipe recipe;      // without its code, flags and folders once it is linked
+  Geometry geometry;  // unused on the CPU
+  jit::Compiled compiled;
+
+  [[nodiscard]] const Spec& spec() const { return recipe.spec; }
+  [[nodiscard]] bool is_linked() const { return compiled.kind != CCCL_PAYLOAD_LTOIR; }
+  [[nodiscard]] bool can_throw() const { return !compiled.throwers.empty(); }
+};
+
+}  // namespace cccl_c

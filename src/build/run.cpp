@@ -1,0 +1,204 @@
+#include "build/run.hpp"
+
+#include <strings.h>
+
+#include "build/deferred.hpp"
+#include "build/history.hpp"
+#include "cuda/memory.hpp"
+#include "model/rules.hpp"
+
+namespace cccl_c {
+namespace {
+
+constexpr int kModeFromEnvironment = -1;
+thread_local constinit int thread_mode = kModeFromEnvironment;
+
+void check_storage(const Spec& spec, uint64_t n, size_t given, size_t needed) {
+  if (given >= needed) return;
+  throw refusal(CCCL_ERROR_INSUFFICIENT_STORAGE, "temp_storage_bytes",
+                "is {}, but {} {} {} need {}", given, n, spec.data.in.value,
+                spec.algorithm == Algorithm::merge_sort ? "keys" : "items", needed)
+      .hint("call once with d_temp_storage = NULL to get the size");
+}
+
+// The device that the first pointer's memory is on.
+const cuda::Device& device_of(const Regions& regions, const Program& program) {
+  const std::vector<cuda::Device>& devices = cuda::driver().devices;
+  if (devices.size() == 1) return devices.front();
+  const cuda::Memory memory = cuda::locate(regions.all().front().data);
+  return memory.kind == cuda::Memory::device ? devices.at(memory.ordinal) : program.home_device();
+}
+
+template <class Check>
+void check_regions(const Regions& regions, Check check) {
+  Problems problems;
+  for (const Region& region : regions.all()) problems.check([&] { check(region); });
+  problems.raise_if_any();
+  check_overlaps(regions);
+}
+
+Aftermath aftermath_of(const Spec& spec, const Call& call) {
+  if (spec.algorithm == Algorithm::merge_sort) return Aftermath::elements_kept;
+  const bool in_place = !spec.data.in.custom && !spec.data.out.custom && call.in == call.out;
+  return spec.algorithm == Algorithm::scan && in_place ? Aftermath::input_overwritten
+                                                       : Aftermath::output_incomplete;
+}
+
+void refuse_capture(cccl_stream_t stream, const char* reason) {
+  if (!cuda::is_capturing(stream)) return;
+  throw refusal(CCCL_ERROR_UNSUPPORTED, "stream", "is being captured into a graph, {}", reason)
+      .hint("make this call before the capture begins or after it ends");
+}
+
+// Work on the CPU follows what the caller has queued on the stream, such as a copy of its input.
+void wait_before_host_work(cccl_stream_t stream) {
+  if (stream == nullptr) return;
+  const cuda::Driver* driver = cuda::active_driver();
+  if (driver == nullptr) {
+    if (cuda::is_default_stream(stream)) return;
+    throw invalid("stream", "is {}, but this process does not use CUDA", static_cast<void*>(stream))
+        .hint("pass NULL for work on the CPU");
+  }
+  const cuda::ContextScope scope(stream, driver->devices.front());
+  refuse_capture(stream, "which cannot hold work on the CPU");
+  CCCL_C_CUDA(cuStreamSynchronize, stream);
+}
+
+}  // namespace
+
+void run(const Build& build, void* storage, size_t* storage_bytes, const RunArguments& arguments) {
+  const Program& program = *build.program;
+  const Spec& spec = program.spec();
+  Problems problems;
+  problems.check([&] {
+    require(storage_bytes, "temp_storage_bytes", "the address of a size_t that holds the size");
+  });
+  problems.check([&] { check_against_build(arguments, spec, build.origin); });
+  problems.raise_if_any();
+  const size_t needed = program.storage_bytes(arguments.n);
+  if (storage == nullptr) {
+    *storage_bytes = needed;
+    return;
+  }
+
+  Regions regions;
+  Call call = read_call(arguments, spec, build.origin, regions);
+  call.storage = storage;
+  // A count that is too large shows better as an overrun of the data than as a lack of storage.
+  const auto check_memory = [&](auto check) {
+    if (*storage_bytes < needed) check_regions(regions, check);
+    check_storage(spec, call.n, *storage_bytes, needed);
+    regions.add(
+        {.argument = "d_temp_storage", .data = storage, .count = *storage_bytes, .written = true});
+    check_regions(regions, check);
+  };
+  if (program.on_host()) {
+    check_memory(cuda::check_on_host);
+    run_on_host(program, call);
+    return;
+  }
+  with_context(
+      [&] {
+        const cuda::ContextScope scope(call.stream, regions.all().empty()
+                                                        ? program.home_device()
+                                                        : device_of(regions, program));
+        const bool capturing = cuda::is_capturing(call.stream);
+        check_memory([&](const Region& region) {
+          cuda::check_on_device(region, scope.device(), capturing);
+        });
+        program.check_runs_on(scope.device());
+        run_on_device(build.program, call, scope, capturing);
+      },
+      [&](Error& error) { history::name_suspects(error, call.stream); });
+}
+
+void run_on_host(const Program& program, Call call) {
+  call.mode = check_mode();
+  wait_before_host_work(call.stream);
+  try {
+    program.host_code().run(call);
+  } catch (const Error& error) {
+    // As on the GPU, so that error handling can be tested without one.
+    if (call.mode != CCCL_CHECK_DEFERRED || error.status() != CCCL_ERROR_OPERATOR_FAILED) throw;
+    deferred::postpone(call.stream, call.function, error);
+  }
+}
+
+void run_on_device(const std::shared_ptr<Program>& program, Call call,
+                   const cuda::ContextScope& scope, bool capturing) {
+  call.mode = check_mode();
+  const Image& image = program->image();
+  const Spec& spec = image.spec();
+  const bool strict = call.mode == CCCL_CHECK_STRICT;
+  const bool reports =
+      image.can_throw() || (strict && spec.algorithm == Algorithm::merge_sort && spec.op.function);
+
+  Arena arena(call.storage);
+  cccl_rt::Run run{.n = call.n, .nonce = fresh_nonce(), .failed = arena.take<cccl_rt::u64>(1)};
+  const auto launch = [&] {
+    Launcher launcher(image, program->module(), scope.device(), call, run, capturing);
+    if (reports) launcher.forget_stamps(run.failed, run.failed + 1);
+    program->algorithm().launch(image, call.n, arena, &launcher);
+    if (!capturing) history::note_run(call.stream, call.function, call.n);
+  };
+  const auto caller = [&] {
+    return deferred::Caller{program, call.function, aftermath_of(spec, call)};
+  };
+
+  if (capturing) {
+    deferred::attach_to_graph({call.stream, scope.context()}, caller(), reports, run);
+    launch();
+  } else if (!reports) {
+    launch();
+    if (strict) CCCL_C_CUDA(cuStreamSynchronize, call.stream);
+  } else if (call.mode == CCCL_CHECK_DEFERRED) {
+    const deferred::Ticket ticket({call.stream, scope.context()}, caller());
+    ticket.fill(run);
+    launch();
+  } else {
+    cuda::Mailbox mailbox;
+    run.report = mailbox.device_address();
+    with_context(
+        [&] {
+          launch();
+          CCCL_C_CUDA(cuStreamSynchronize, call.stream);
+        },
+        // No kernel may still be running when the mailbox goes to another call.
+        [&](Error&) { cuda::driver().cuStreamSynchronize(call.stream); });
+    if (const auto report = mailbox.collect()) throw caller().explain(*report);
+  }
+}
+
+void synchronize(cccl_stream_t stream) {
+  const cuda::Driver* driver =
+      cuda::is_default_stream(stream) ? cuda::active_driver() : &cuda::driver();
+  if (driver == nullptr) {
+    deferred::collect({stream, nullptr}, false, [] {});
+    return;
+  }
+  with_context(
+      [&] {
+        const cuda::ContextScope scope(stream, driver->devices.front());
+        refuse_capture(stream, "so nothing can wait for it");
+        deferred::collect({stream, scope.context()}, history::is_idle(stream), [&] {
+          CCCL_C_CUDA(cuStreamSynchronize, stream);
+          history::note_synchronize(stream);
+        });
+      },
+      [&](Error& error) { history::name_suspects(error, stream); });
+}
+
+cccl_check_mode_t check_mode() noexcept {
+  if (thread_mode == kModeFromEnvironment) {
+    const char* set = std::getenv("CCCL_C_CHECK");
+    const auto is = [&](const char* name) { return set != nullptr && strcasecmp(set, name) == 0; };
+    thread_mode = is("strict")     ? CCCL_CHECK_STRICT
+                  : is("deferred") ? CCCL_CHECK_DEFERRED
+                                   : CCCL_CHECK_DEFAULT;
+  }
+  return static_cast<cccl_check_mode_t>(thread_mode);
+}
+
+void set_check_mode(cccl_check_mode_t mode) noexcept { thread_mode = mode; }
+
+}  // namespace cccl_c

@@ -1,0 +1,91 @@
+#include "cuda/context.hpp"
+
+#include <array>
+#include <atomic>
+
+#include "model/host_memory.hpp"
+#include "model/rules.hpp"
+
+namespace cccl_c::cuda {
+namespace {
+
+CUcontext current_context() {
+  CUcontext context = nullptr;
+  CCCL_C_CUDA(cuCtxGetCurrent, &context);
+  return context;
+}
+
+const Device& device_of_current_context() {
+  CUdevice handle = 0;
+  CCCL_C_CUDA(cuCtxGetDevice, &handle);
+  return driver().devices.at(handle);
+}
+
+// Retained for the life of the process, as the CUDA runtime does, and again after a reset.
+CUcontext primary_context(const Device& device) {
+  static constinit std::array<std::atomic<CUcontext>, 256> retained{};
+  CUcontext context = retained.at(device.handle);
+  unsigned flags = 0;
+  int active = 0;
+  if (context != nullptr) CCCL_C_CUDA(cuDevicePrimaryCtxGetState, device.handle, &flags, &active);
+  if (active == 0) {
+    CCCL_C_CUDA(cuDevicePrimaryCtxRetain, &context, device.handle);
+    retained.at(device.handle) = context;
+  }
+  return context;
+}
+
+}  // namespace
+
+const Device* current_device() {
+  return current_context() != nullptr ? &device_of_current_context() : nullptr;
+}
+
+ContextScope::ContextScope(CUstream stream, const Device& home, bool insist)
+    : callers_(current_context()), context_(callers_) {
+  if (!is_default_stream(stream)) {
+    check_stream(stream);
+    with_context([&] { CCCL_C_CUDA(cuStreamGetCtx, stream, &context_); },
+                 [](Error& error) { error.argument("stream"); });
+  } else if (callers_ == nullptr || (insist && &device_of_current_context() != &home)) {
+    context_ = primary_context(home);
+  }
+  if (context_ != callers_) CCCL_C_CUDA(cuCtxSetCurrent, context_);
+  const std::vector<Device>& devices = driver().devices;
+  device_ = devices.size() == 1 ? devices.data()
+                                : with_context([] { return &device_of_current_context(); },
+                                               [&](Error&) { restore(); });
+}
+
+ContextScope::~ContextScope() { restore(); }
+
+void ContextScope::restore() const noexcept {
+  if (context_ == callers_) return;
+  // A destructor cannot report, and the caller's context matters enough for a second try.
+  const auto set = driver_in_use()->cuCtxSetCurrent;
+  if (set(callers_) != CUDA_SUCCESS) set(callers_);
+}
+
+void OutsideCapture::exchange() noexcept {
+  const Driver* in_use = driver_in_use();
+  exchanged_ =
+      in_use != nullptr && in_use->cuThreadExchangeStreamCaptureMode(&mode_) == CUDA_SUCCESS;
+}
+
+bool is_capturing(CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  CCCL_C_CUDA(cuStreamIsCapturing, stream, &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+void check_stream(CUstream stream) {
+  static thread_local constinit CUstream last_good = nullptr;
+  if (is_default_stream(stream) || stream == last_good) return;
+  if (!host_can_read(stream)) {
+    throw invalid("stream", "({}) is not a CUDA stream", static_cast<void*>(stream))
+        .hint("pass a cudaStream_t or CUstream, or NULL; a binding must pass all 64 bits");
+  }
+  last_good = stream;
+}
+
+}  // namespace cccl_c::cuda

@@ -1,0 +1,210 @@
+#include "cuda/driver.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+#include "cuda/explain.hpp"
+#include "error/process.hpp"
+
+namespace cccl_c::cuda {
+
+thread_local constinit bool log_is_fresh = false;
+
+namespace {
+
+constexpr int kOldestDriver = 13000;
+constexpr const char* kUseTheCpu = "with no GPU, use host memory, or build with CCCL_CC_HOST";
+
+struct Initialised : Driver {
+  unsigned generation = fork_generation();
+};
+
+// Threads that race to fill these each do the work, and the first result stays.
+constinit std::atomic<const Api*> loaded = nullptr;
+constinit std::atomic<const Initialised*> initialised = nullptr;
+
+template <class T>
+bool publish(std::atomic<const T*>& slot, std::unique_ptr<T> made) {
+  const T* none = nullptr;
+  return slot.compare_exchange_strong(none, made.get()) && made.release() != nullptr;
+}
+
+const char* library_name() {
+  const char* name = std::getenv("CCCL_C_DRIVER_LIBRARY");
+  return name != nullptr && *name != '\0' ? name : "libcuda.so.1";
+}
+
+#define CCCL_C_SPELL(name) #name
+const Api* load(int flags) {
+  if (loaded == nullptr) {
+    auto api = std::make_unique<Api>();
+    void* const library = dlopen(library_name(), RTLD_NOW | RTLD_LOCAL | flags);
+    if (library == nullptr) return nullptr;
+#define CCCL_C_FIND(name) \
+  api->name = reinterpret_cast<decltype(api->name)>(dlsym(library, CCCL_C_SPELL(name)));
+    CCCL_C_DRIVER_FUNCTIONS(CCCL_C_FIND)
+#undef CCCL_C_FIND
+    publish(loaded, std::move(api));
+  }
+  return loaded;
+}
+
+// The latest line of the driver's log, and the thread that caused it.
+constinit ProcessMutex log_mutex;
+constinit std::array<char, 1024> log_line{};
+constinit pthread_t log_thread{};
+
+void keep_log_line(void* /*data*/, CUlogLevel /*level*/, char* message, size_t length) {
+  const std::lock_guard lock(log_mutex);
+  length = std::min(length, log_line.size() - 1);
+  std::memcpy(log_line.data(), message, length);
+  log_line[length] = '\0';
+  log_thread = pthread_self();
+  log_is_fresh = true;
+}
+
+void check_usable(const Api& api, const Driver& found) {
+  if (found.version < kOldestDriver) {
+    throw Error(CCCL_ERROR_TOOLCHAIN, "the driver {} supports CUDA {}.{}, but 13.0 is needed",
+                found.path, found.version / 1000, found.version % 1000 / 10)
+        .hint("install NVIDIA driver 580 or later");
+  }
+#define CCCL_C_REQUIRE(name)                                                                    \
+  if (api.name == nullptr) {                                                                    \
+    throw Error(CCCL_ERROR_TOOLCHAIN, "the driver {} lacks {}", found.path, CCCL_C_SPELL(name)) \
+        .hint("reinstall the NVIDIA driver");                                                   \
+  }
+  CCCL_C_DRIVER_FUNCTIONS(CCCL_C_REQUIRE)
+#undef CCCL_C_REQUIRE
+}
+
+Device describe_device(const Api& api, int ordinal) {
+  Device device;
+  check(api.cuDeviceGet(&device.handle, ordinal), "cuDeviceGet");
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    check(api.cuDeviceGetAttribute(&value, which, device.handle), "cuDeviceGetAttribute");
+    return value;
+  };
+  std::array<char, 256> name{};
+  check(api.cuDeviceGetName(name.data(), name.size() - 1, device.handle), "cuDeviceGetName");
+  device.name = name.data();
+  device.cc = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+              attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  device.multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  device.reads_pageable_memory = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
+  return device;
+}
+
+void initialise() {
+  const Api* api = load(0);
+  if (api == nullptr || api->cuInit == nullptr || api->cuDriverGetVersion == nullptr) {
+    const char* reason = api == nullptr ? dlerror() : nullptr;
+    throw Error(CCCL_ERROR_NO_DEVICE, "the NVIDIA driver ({}) could not be loaded", library_name())
+        .cause(Error(CCCL_ERROR_NO_DEVICE, "{}", reason != nullptr ? reason : "it lacks cuInit"))
+        .hint("install the driver, or start the container with its GPUs; {}", kUseTheCpu);
+  }
+  auto made = std::make_unique<Initialised>();
+  static_cast<Api&>(*made) = *api;
+  Dl_info info{};
+  const bool located = dladdr(reinterpret_cast<void*>(api->cuInit), &info) != 0;
+  made->path = located ? info.dli_fname : library_name();
+
+  with_context([&] { check(api->cuInit(0), "cuInit"); },
+               [&](Error& error) {
+                 error.edit([&](ErrorDetails& details) {
+                   details.message += fmt::format(" (driver: {})", made->path);
+                 });
+               });
+  check(api->cuDriverGetVersion(&made->version), "cuDriverGetVersion");
+  check_usable(*api, *made);
+  int count = 0;
+  check(api->cuDeviceGetCount(&count), "cuDeviceGetCount");
+  if (count == 0) raise(CUDA_ERROR_NO_DEVICE, "cuDeviceGetCount");
+  for (int i = 0; i < count; ++i) made->devices.push_back(describe_device(*api, i));
+
+  // Errors are explained without the log too, so a failure here does not matter.
+  if (publish(initialised, std::move(made))) {
+    CUlogsCallbackHandle handle = nullptr;
+    api->cuLogsRegisterCallback(keep_log_line, nullptr, &handle);
+  }
+}
+
+// Grows whenever the process loads a library. Far cheaper than a dlopen that finds nothing.
+unsigned long long libraries_loaded() {
+  unsigned long long count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* result) {
+        *static_cast<unsigned long long*>(result) = info->dlpi_adds;
+        return 1;
+      },
+      &count);
+  return count;
+}
+
+}  // namespace
+
+const Driver* driver_in_use() noexcept {
+  const Initialised* known = initialised.load(std::memory_order_acquire);
+  return known != nullptr && known->generation == fork_generation() ? known : nullptr;
+}
+
+bool is_inherited() noexcept {
+  const Initialised* known = initialised;
+  return known != nullptr && known->generation != fork_generation();
+}
+
+const Driver& driver() {
+  if (const Driver* known = driver_in_use()) return *known;
+  if (is_inherited()) {
+    throw Error(CCCL_ERROR_NO_DEVICE, "CUDA was initialised before this process was forked")
+        .hint("CUDA does not survive fork: start workers with spawn, or fork before using the GPU");
+  }
+  initialise();
+  return *initialised;
+}
+
+const Driver* active_driver() {
+  if (initialised != nullptr) return driver_in_use();
+  static constinit std::atomic<unsigned long long> searched_at = 0;
+  if (loaded == nullptr) {
+    const unsigned long long now = libraries_loaded();
+    if (searched_at == now) return nullptr;
+    if (load(RTLD_NOLOAD) == nullptr) {
+      dlerror();
+      searched_at = now;
+      return nullptr;
+    }
+  }
+  const Api& api = *loaded;
+  int count = 0;
+  int version = 0;
+  const bool active = api.cuDeviceGetCount != nullptr && api.cuDriverGetVersion != nullptr &&
+                      api.cuDeviceGetCount(&count) == CUDA_SUCCESS && count > 0 &&
+                      api.cuDriverGetVersion(&version) == CUDA_SUCCESS && version >= kOldestDriver;
+  return active ? &driver() : nullptr;
+}
+
+const Api* uninitialised_api() noexcept {
+  try {
+    return load(0);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
+
+void raise(CUresult result, const char* call) {
+  Error error = explain(CCCL_DOMAIN_DRIVER, result, call);
+  if (std::exchange(log_is_fresh, false)) {
+    const std::lock_guard lock(log_mutex);
+    if (pthread_equal(log_thread, pthread_self()) != 0) error.log(log_line.data());
+  }
+  throw Error(error);
+}
+
+}  // namespace cccl_c::cuda

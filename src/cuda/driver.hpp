@@ -1,0 +1,79 @@
+// The CUDA driver, loaded on first use.
+#pragma once
+
+#include <cuda.h>
+
+#include <string>
+#include <vector>
+
+// cuda.h renames some of these to their current version, here as everywhere.
+// clang-format off
+#define CCCL_C_DRIVER_FUNCTIONS(X) \
+  X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) X(cuLogsRegisterCallback) \
+  X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetAttribute) X(cuDeviceGetName) \
+  X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxGetState) \
+  X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) \
+  X(cuStreamGetCtx) X(cuStreamSynchronize) X(cuStreamIsCapturing) X(cuStreamGetCaptureInfo) \
+  X(cuThreadExchangeStreamCaptureMode) X(cuUserObjectCreate) X(cuUserObjectRelease) \
+  X(cuGraphRetainUserObject) X(cuPointerGetAttributes) X(cuMemHostRegister) \
+  X(cuMemPoolCreate) X(cuMemPoolDestroy) X(cuMemPoolSetAttribute) X(cuMemAllocFromPoolAsync) \
+  X(cuMemFreeAsync) X(cuMemsetD8Async) X(cuMemcpyDtoHAsync) \
+  X(cuLibraryLoadData) X(cuLibraryUnload) X(cuLibraryGetKernel) X(cuKernelGetFunction) \
+  X(cuLaunchKernelEx)
+// clang-format on
+
+namespace cccl_c::cuda {
+
+struct Api {
+#define CCCL_C_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(*-macro-parentheses)
+  CCCL_C_DRIVER_FUNCTIONS(CCCL_C_MEMBER)
+#undef CCCL_C_MEMBER
+};
+
+struct Device {
+  CUdevice handle = 0;
+  std::string name;
+  int cc = 0;
+  int multiprocessors = 0;
+  bool reads_pageable_memory = false;
+
+  // A cubin runs on later minor versions of its architecture.
+  [[nodiscard]] bool runs(int cubin_cc) const { return cc / 10 == cubin_cc / 10 && cc >= cubin_cc; }
+};
+
+struct Driver : Api {
+  std::string path;
+  int version = 0;
+  std::vector<Device> devices;  // at least one
+};
+
+// Loads and initialises the driver. A failure is tried again by the next call.
+const Driver& driver();
+
+// The driver if anyone in this process has initialised it, else null. Initialises nothing.
+const Driver* active_driver();
+
+// Whether a parent process used CUDA through this library before it forked.
+bool is_inherited() noexcept;
+
+// For destructors: the driver if this library has already initialised it in this process.
+const Driver* driver_in_use() noexcept;
+
+// The driver's functions, some of which may be null, without initialising it. Null if absent.
+const Api* uninitialised_api() noexcept;
+
+// Throws the explanation of a driver call's failure.
+[[noreturn]] void raise(CUresult result, const char* call);
+
+// The driver's log is attached to an error only if the failing call wrote it.
+extern thread_local constinit bool log_is_fresh;
+
+inline void check(CUresult result, const char* call) {
+  if (result != CUDA_SUCCESS) raise(result, call);
+}
+
+}  // namespace cccl_c::cuda
+
+#define CCCL_C_CUDA(function, ...)       \
+  (::cccl_c::cuda::log_is_fresh = false, \
+   ::cccl_c::cuda::check(::cccl_c::cuda::driver().function(__VA_ARGS__), #function))

@@ -1,0 +1,130 @@
+#include "cuda/memory.hpp"
+
+#include <array>
+#include <atomic>
+
+#include "cuda/context.hpp"
+#include "model/host_memory.hpp"
+#include "model/rules.hpp"
+
+namespace cccl_c::cuda {
+namespace {
+
+// Freed scratch memory up to this size stays in our pool for the next call.
+constexpr cuuint64_t kPoolKeepsBytes = cuuint64_t{256} << 20;
+
+Error overrun(const Region& region, std::string_view room) {
+  if (region.type == nullptr) {
+    return invalid(region.argument, "({}) has {}, but temp_storage_bytes is {}", region.data, room,
+                   region.count)
+        .hint("pass the size that was allocated");
+  }
+  return invalid(region.argument, "({}) has {}, but {} {} elements take {}", region.data, room,
+                 region.count, *region.type, region.bytes())
+      .hint("the count is in elements, not bytes; check it against the allocation");
+}
+
+void check_end_is_mapped(const Region& region) {
+  if (!host_can_read(region.data, region.bytes())) throw overrun(region, "too little memory");
+}
+
+Error not_memory(const Region& region) {
+  return invalid(region.argument,
+                 "({}) is neither host nor device memory: freed, or never allocated", region.data)
+      .hint(
+          "check that the allocation succeeded and is still live, and that a binding passes all "
+          "64 bits");
+}
+
+CUmemoryPool pool_of(const Device& device) {
+  static constinit std::array<std::atomic<CUmemoryPool>, 256> pools{};
+  std::atomic<CUmemoryPool>& slot = pools.at(device.handle);
+  if (slot != nullptr) return slot;
+
+  const OutsideCapture outside;
+  CUmemPoolProps properties{};
+  properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  properties.location.id = device.handle;
+  CUmemoryPool pool = nullptr;
+  CCCL_C_CUDA(cuMemPoolCreate, &pool, &properties);
+  std::unique_ptr<CUmemPoolHandle_st, decltype(Api::cuMemPoolDestroy)> owner(
+      pool, driver().cuMemPoolDestroy);
+  cuuint64_t keep = kPoolKeepsBytes;
+  CCCL_C_CUDA(cuMemPoolSetAttribute, pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);
+  CUmemoryPool none = nullptr;
+  return slot.compare_exchange_strong(none, pool) ? owner.release() : none;
+}
+
+}  // namespace
+
+Memory locate(const void* pointer) {
+  Memory memory;
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, attributes.size()> values{
+      &type, &is_managed, &memory.ordinal, &memory.device_address, &memory.begin, &memory.size};
+  CCCL_C_CUDA(cuPointerGetAttributes, attributes.size(), attributes.data(), values.data(),
+              reinterpret_cast<CUdeviceptr>(pointer));
+  memory.kind = is_managed != 0                ? Memory::managed
+                : type == CU_MEMORYTYPE_DEVICE ? Memory::device
+                : type == CU_MEMORYTYPE_HOST   ? Memory::pinned
+                                               : Memory::unknown;
+  return memory;
+}
+
+void check_on_device(const Region& region, const Device& device, bool capturing) {
+  const Memory memory = locate(region.data);
+  if (memory.kind == Memory::unknown) {
+    if (!host_can_read(region.data)) {
+      if (capturing) return;  // the graph may have allocated it
+      throw not_memory(region);
+    }
+    if (!device.reads_pageable_memory) {
+      throw invalid(region.argument, "({}) is host memory, which the GPU cannot read", region.data)
+          .hint("pass memory from cudaMalloc, or build with CCCL_CC_HOST to run on the CPU");
+    }
+    check_end_is_mapped(region);
+    return;
+  }
+  if (memory.kind == Memory::device && memory.ordinal != device.handle &&
+      memory.device_address == 0) {
+    throw invalid(region.argument, "({}) is on device {}, but the stream is on device {}",
+                  region.data, memory.ordinal, device.handle)
+        .hint("use a stream of the data's device, copy the data, or enable peer access");
+  }
+  const uint64_t offset = region.begin() - memory.begin;
+  if (offset < memory.size && region.bytes() > memory.size - offset) {
+    throw overrun(region, fmt::format("{} bytes left in its allocation", memory.size - offset));
+  }
+}
+
+void check_on_host(const Region& region) {
+  if (host_can_read(region.data, region.bytes())) return;
+  if (host_can_read(region.data)) check_end_is_mapped(region);
+  if (active_driver() == nullptr || locate(region.data).kind != Memory::device) {
+    throw not_memory(region);
+  }
+  throw invalid(region.argument, "({}) is device memory, but this runs on the CPU", region.data)
+      .hint("pass host memory, or build with CCCL_CC_CURRENT to run on the GPU");
+}
+
+Scratch::Scratch(size_t bytes, const Device& device, CUstream stream) : stream_(stream) {
+  with_context(
+      [&] { CCCL_C_CUDA(cuMemAllocFromPoolAsync, &address_, bytes, pool_of(device), stream); },
+      [&](Error& error) {
+        error.edit([&](ErrorDetails& details) {
+          details.message.insert(0, fmt::format("for {} bytes of temporary storage, ", bytes));
+        });
+      });
+}
+
+Scratch::~Scratch() {
+  const auto release = driver_in_use()->cuMemFreeAsync;
+  if (release(address_, stream_) != CUDA_SUCCESS) release(address_, stream_);
+}
+
+}  // namespace cccl_c::cuda

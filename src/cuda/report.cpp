@@ -1,0 +1,24 @@
+#include "cuda/report.hpp"
+
+#include "cuda/driver.hpp"
+#include "error/error.hpp"
+
+namespace cccl_c::cuda {
+
+std::string report() {
+  try {
+    const Driver& found = driver();
+    std::string text = fmt::format("driver: {} (CUDA {}.{})\n", found.path, found.version / 1000,
+                                   found.version % 1000 / 10);
+    for (const Device& device : found.devices) {
+      text += fmt::format("device {}: {}, compute capability {}.{}\n", device.handle, device.name,
+                          device.cc / 10, device.cc % 10);
+    }
+    return text;
+  } catch (const Error& error) {
+    if (error.details() == nullptr) throw std::bad_alloc();
+    return fmt::format("driver: {}\n  fix: {}\n", error.what(), error.details()->hint);
+  }
+}
+
+}  // namespace cccl_c::cuda
