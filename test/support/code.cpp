@@ -5,6 +5,7 @@
 #include <nvrtc.h>
 
 #include <array>
+#include <map>
 #include <stdexcept>
 
 namespace cccl_test {
@@ -46,7 +47,10 @@ std::string compile_to_ltoir(const std::string& source, int cc) {
 
 cccl_op_t make_op(Code code, const std::string& name, const std::string& source) {
   if (code == Code::source) return cccl_make_source_op(keep(name), keep(source));
-  const std::string ltoir = compile_to_ltoir(source);
+  // The same source must give the same bytes, since only identical pieces count once.
+  thread_local std::map<std::string, std::string> compiled;
+  std::string& ltoir = compiled[source];
+  if (ltoir.empty()) ltoir = compile_to_ltoir(source);
   return cccl_make_ltoir_op(keep(name), keep(ltoir), ltoir.size());
 }
 

@@ -1,0 +1,209 @@
+// Sizes around 2^31 and 2^32, where 32-bit indices overflow.
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+
+#include "algorithms/sort.hpp"
+#include "support/process.hpp"
+
+using namespace cccl_test;
+
+namespace {
+
+constexpr uint64_t k31 = uint64_t{1} << 31;
+constexpr uint64_t k32 = uint64_t{1} << 32;
+
+Sizes huge_sizes(Target target) {
+  if (target == Target::cpu) return {k32 + 70'001};
+  return {k31 - 1, k31, k31 + 1, k32 - 1, k32, k32 + 70'001};
+}
+
+// Sum of 0, 1, ... n - 1, modulo 2^64.
+uint64_t triangle(uint64_t n) { return n % 2 == 0 ? n / 2 * (n - 1) : (n - 1) / 2 * n; }
+
+// The output compares each sum with the closed form, and marks every 2^20th position as written.
+constexpr const char* kCounting = R"(
+struct Position { uint64_t index; uint64_t last; uint64_t* notes; };
+extern "C" __device__ void step(Position* at, const uint64_t* by) { at->index += *by; }
+extern "C" __device__ void count(const Position* at, uint64_t* value) { *value = at->index; }
+extern "C" __device__ void inspect(const Position* at, const uint64_t* sum) {
+  const uint64_t i = at->index;
+  if (*sum != (i + 1) / 2 * (i | 1) || i > at->last) at->notes[0] = i;
+  else if (i == at->last) at->notes[1] = i;
+  else if (i % (1 << 20) == 0) at->notes[2 + (i >> 20)] = i;
+})";
+
+struct Position {
+  uint64_t index;
+  uint64_t last;
+  void* notes;
+};
+
+cccl_iterator_t position_iterator(const char* dereference, const Position& state) {
+  return cccl_make_iterator(cccl_make_source_op("step", kCounting),
+                            cccl_make_source_op(dereference, kCounting), type(CCCL_UINT64), &state,
+                            sizeof state, alignof(Position));
+}
+
+// Real data repeats with an odd period, so an index that wraps around lands on other values.
+constexpr size_t kPeriod = 16'777'259;
+
+void need_memory(size_t bytes) {
+  size_t free = 0;
+  size_t total = 0;
+  must_cuda(cudaMemGetInfo(&free, &total));
+  if (free < bytes) SKIP("this test needs " << (bytes >> 30) << " GiB of free GPU memory");
+}
+
+void fill_repeating(const Buffer& buffer, ByteView period) {
+  buffer.write(period);
+  for (size_t done = period.size(); done < buffer.size(); done *= 2) {
+    must_cuda(cudaMemcpy(buffer.data() + done, buffer.data(), std::min(done, buffer.size() - done),
+                         cudaMemcpyDeviceToDevice));
+  }
+  must_cuda(cudaStreamSynchronize(nullptr));
+}
+
+void require_part(const Buffer& buffer, size_t at, ByteView expected) {
+  static Bytes actual;
+  actual.resize(expected.size());
+  buffer.read(actual.data(), at, actual.size());
+  INFO("in the part that starts at " << at);
+  REQUIRE(difference(type(CCCL_UINT8), actual, expected) == "");
+}
+
+void check_huge_sort(const Sort& sort, size_t n, bool with_items) {
+  INFO("sort by " << sort.name << (with_items ? " with items" : "") << ", n = " << n);
+  need_memory(n * (with_items ? 5 : 3));
+  const Deadline deadline(120);
+  Random random(n);
+  const Array keys = random_array(sort.key, kPeriod, random);
+  const Array items = random_array(sort.key, kPeriod, random);
+  const Buffer key_buffer(Target::gpu, n);
+  const Buffer item_buffer(Target::gpu, with_items ? n : 0);
+  fill_repeating(key_buffer, keys.bytes);
+  if (with_items) fill_repeating(item_buffer, items.bytes);
+
+  Call call(Target::gpu, Algorithm::merge_sort);
+  call.in = call.out = cccl_make_pointer(key_buffer.data(), sort.key);
+  call.in_items = call.out_items =
+      cccl_make_pointer(with_items ? item_buffer.data() : nullptr, sort.key);
+  call.op = sort.op;
+  call.n = n;
+  Build(call).run(call);
+
+  // Each key's items come out as they stand in one period, again and again.
+  std::array<Bytes, 256> items_of;
+  std::array<size_t, 256> counts{};
+  for (size_t i = 0; i < kPeriod; ++i) {
+    items_of[keys.bytes[i]].push_back(items.bytes[i]);
+    counts[keys.bytes[i]] += n / kPeriod + (i < n % kPeriod ? 1 : 0);
+  }
+  Bytes expected;
+  for (size_t key = 0, at = 0; key < 256; at += counts[key++]) {
+    expected.assign(counts[key], key);
+    require_part(key_buffer, at, expected);
+    if (!with_items) continue;
+    const Bytes& cycle = items_of[key];
+    for (size_t i = 0; i < expected.size(); i += cycle.size()) {
+      std::memcpy(&expected[i], cycle.data(), std::min(cycle.size(), expected.size() - i));
+    }
+    require_part(item_buffer, at, expected);
+  }
+  key_buffer.check_guards();
+  item_buffer.check_guards();
+}
+
+}  // namespace
+
+TARGET_TEST("Reduce counts past 2^32", "[huge]") {
+  const Buffer out(target, 8);
+  const Position start{};
+  const uint64_t init = 0;
+  Call call(target, Algorithm::reduce);
+  call.in = position_iterator("count", start);
+  call.out = cccl_make_pointer(out.data(), type(CCCL_UINT64));
+  call.op = cccl_make_builtin_op(CCCL_PLUS);
+  call.init = cccl_make_value(&init, type(CCCL_UINT64));
+  const Build build(call);
+  for (const size_t n : huge_sizes(target)) {
+    INFO("n = " << n);
+    const Deadline deadline(240);
+    call.n = n;
+    build.run(call);
+    CHECK(out.read_as<uint64_t>()[0] == triangle(n));
+  }
+}
+
+TARGET_TEST("Scan counts past 2^32", "[huge]") {
+  Position start{};
+  Call call(target, Algorithm::inclusive_scan_no_init);
+  call.in = position_iterator("count", start);
+  call.out = position_iterator("inspect", start);
+  call.op = cccl_make_builtin_op(CCCL_PLUS);
+  call.init.type = type(CCCL_UINT64);
+  const Build build(call);
+  for (const size_t n : huge_sizes(target)) {
+    INFO("n = " << n << "; note 0 is a wrong position, 1 the last, and the rest every 2^20th");
+    const Deadline deadline(240);
+    std::vector<uint64_t> expected{~uint64_t{0}, n - 1};
+    for (uint64_t i = 0; i < n - 1; i += 1 << 20) expected.push_back(i);
+    const Buffer notes(target, 8 * expected.size(), 0, 0xFF);
+    start = {0, n - 1, notes.data()};
+    call.n = n;
+    build.run(call);
+    CHECK(difference(type(CCCL_UINT64), notes.read(), bytes_of(expected)) == "");
+  }
+}
+
+GPU_TEST("Reduce and scan read more than 2^32 bytes", "[huge]") {
+  constexpr size_t kLargest = k32 + 70'001;
+  need_memory(kLargest * 5 / 2);
+  const Deadline deadline(120);
+  const cccl_type_info byte = type(CCCL_UINT8);
+  Random random(1);
+  Bytes period = random_array(byte, kPeriod, random).bytes;
+  // With a period that sums to 0, the scan repeats too.
+  Bytes scanned(kPeriod);
+  uint8_t running = 0;
+  for (size_t i = 0; i + 1 < kPeriod; ++i) scanned[i] = running += period[i];
+  period.back() = -running;
+  const Buffer in(target, kLargest);
+  fill_repeating(in, period);
+
+  for (const size_t n : {k31 + 1, kLargest}) {
+    INFO("n = " << n);
+    const Buffer out(target, n);
+    must(cccl_inclusive_scan(in.data(), out.data(), n, CCCL_UINT8, CCCL_PLUS, nullptr, nullptr));
+    must(cccl_synchronize(nullptr));
+    for (size_t at = 0; at < n; at += kPeriod) {
+      require_part(out, at, ByteView(scanned).first(std::min(kPeriod, n - at)));
+    }
+    out.check_guards();
+
+    uint64_t expected = 0;
+    for (size_t i = 0; i < kPeriod; ++i) {
+      expected += period[i] * (n / kPeriod + (i < n % kPeriod ? 1 : 0));
+    }
+    const Buffer sum(target, 8);
+    const uint64_t init = 0;
+    Call call(target, Algorithm::reduce);
+    call.in = cccl_make_pointer(in.data(), byte);
+    call.out = cccl_make_pointer(sum.data(), type(CCCL_UINT64));
+    call.op = cccl_make_builtin_op(CCCL_PLUS);
+    call.init = cccl_make_value(&init, type(CCCL_UINT64));
+    call.n = n;
+    Build(call).run(call);
+    CHECK(sum.read_as<uint64_t>()[0] == expected);
+  }
+}
+
+GPU_TEST("A built-in order sorts more than 2^32 keys", "[huge][sort]") {
+  check_huge_sort(builtin_sort(CCCL_LESS, CCCL_UINT8), k31 + 1, true);
+  check_huge_sort(builtin_sort(CCCL_LESS, CCCL_UINT8), k32 + 70'001, false);
+}
+
+GPU_TEST("A comparator sorts more than 2^32 keys", "[huge][sort]") {
+  check_huge_sort(source_sort(CCCL_UINT8, "unsigned char"), k31 + 1, true);
+  check_huge_sort(source_sort(CCCL_UINT8, "unsigned char"), k32 + 70'001, false);
+}

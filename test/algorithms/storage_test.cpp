@@ -1,0 +1,92 @@
+// Temporary storage: the size query, and what earlier runs leave behind in it.
+#include "support/process.hpp"
+#include "support/sample.hpp"
+
+using namespace cccl_test;
+
+TARGET_TEST("The size query needs no data and writes none", "[storage]") {
+  for (const Algorithm algorithm : kFamilies) {
+    INFO(run_function(algorithm));
+    Sample sample(target, algorithm);
+    const Build build(sample.call);
+    const size_t bytes = build.storage_bytes(sample.call);
+    must(cccl_synchronize(nullptr));
+    CHECK(sample.output_untouched());
+
+    Call& call = sample.call;
+    call.in.state = call.out.state = call.in_items.state = call.out_items.state = nullptr;
+    CHECK(build.storage_bytes(call) == bytes);
+    call.n = 0;
+    CHECK(build.storage_bytes(call) >= 1);
+  }
+}
+
+TARGET_TEST("Storage stays within its stated share of a large input", "[storage]") {
+  constexpr size_t kItems = size_t{1} << 28;
+  for (const Algorithm algorithm : kFamilies) {
+    for (const bool custom : {false, true}) {
+      INFO(run_function(algorithm) << (custom ? " with source" : " with a built-in"));
+      Sample sample(target, algorithm);
+      Call& call = sample.call;
+      if (custom) call.op = sample_op(algorithm);
+      const Build build(call);
+      call.in.state = call.out.state = call.in_items.state = call.out_items.state = nullptr;
+      call.n = kItems;
+      CHECK(build.storage_bytes(call) <=
+            (algorithm == Algorithm::merge_sort ? 8 * kItems * 11 / 10 : 4 * kItems / 100));
+    }
+  }
+}
+
+// Leftovers of a run look more like valid state than any fill does.
+TARGET_TEST("One oversized storage serves run after run with no wait between", "[storage]") {
+  const Deadline deadline;
+  const Stream stream(target);
+  const size_t large = target == Target::gpu ? 1'200'007 : 200'003;
+  const Buffer storage(target, 40 * large, 3);
+  std::vector<std::unique_ptr<Sample>> samples;
+  std::vector<std::unique_ptr<Build>> builds;
+  for (const Algorithm algorithm : kFamilies) {
+    for (const size_t n : {large, large, size_t{70'001}, size_t{70'001}, size_t{100}}) {
+      samples.push_back(std::make_unique<Sample>(target, algorithm, n, samples.size()));
+      samples.back()->call.stream = stream;
+      builds.push_back(std::make_unique<Build>(samples.back()->call));
+    }
+  }
+  // In order, and then with the algorithms mixed.
+  for (const size_t stride : {1, 7}) {
+    for (const auto& sample : samples) sample->clear_output();
+    for (size_t i = 0; i < samples.size(); ++i) {
+      const size_t next = i * stride % samples.size();
+      must(builds[next]->start(samples[next]->call, storage));
+    }
+    must(cccl_synchronize(stream));
+    for (const auto& sample : samples) {
+      INFO(run_function(sample->call.algorithm) << ", n = " << sample->call.n);
+      CHECK_NOTHROW(sample->verify());
+    }
+  }
+  storage.check_guards();
+}
+
+TARGET_TEST("An empty input needs no data", "[storage]") {
+  for (const Algorithm algorithm : kFamilies) {
+    INFO(run_function(algorithm));
+    Sample sample(target, algorithm, 0);
+    const Build build(sample.call);
+    Call& call = sample.call;
+    call.in.state = call.in_items.state = call.out_items.state = nullptr;
+    if (algorithm != Algorithm::reduce) call.out.state = nullptr;
+    CHECK_NOTHROW(sample.run_and_verify(build));
+  }
+}
+
+TARGET_TEST("Data pointers may be NULL at build", "[storage]") {
+  for (const Algorithm algorithm : kFamilies) {
+    INFO(run_function(algorithm));
+    const Sample sample(target, algorithm);
+    Call call = sample.call;
+    call.in.state = call.out.state = nullptr;
+    CHECK_NOTHROW(sample.run_and_verify(Build(call)));
+  }
+}
