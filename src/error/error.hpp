@@ -131,6 +131,8 @@ class Problems {
 
   [[nodiscard]] bool empty() const noexcept { return !first_; }
 
+  [[nodiscard]] const std::optional<Error>& first() const noexcept { return first_; }
+
   // Throws the first fault, with every later one among its diagnostics.
   void raise_if_any() const {
     if (first_) throw Error(*first_);

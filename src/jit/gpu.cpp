@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/diagnostics/explain.hpp"
+#include "jit/diagnostics/linking.hpp"
 #include "jit/probe/throwers.hpp"
 #include "jit/source/dialect.hpp"
 #include "jit/source/unit.hpp"
@@ -19,13 +20,15 @@ class GpuCompilation {
     require_architecture();
     for (const auto pieces : {std::span(recipe.pieces), blobs}) {
       for (const Piece& piece : pieces) {
-        if (piece.type == CCCL_OP_LTOIR) ltoir_.push_back(&piece);
+        const auto is_same = [&](const Piece* other) { return other->bytes == piece.bytes; };
+        if (piece.type == CCCL_OP_LTOIR && std::ranges::none_of(ltoir_, is_same))
+          ltoir_.push_back(&piece);
       }
     }
   }
 
   Compiled unlinked(const Body& body) const {
-    if (might_throw(source_)) (void)compile_probe(Nvrtc::Output::ltoir);
+    (void)check_inputs();
     return {CCCL_PAYLOAD_LTOIR, compile_kernels(body, true, Nvrtc::Output::ltoir)};
   }
 
@@ -84,17 +87,28 @@ class GpuCompilation {
     return compile(kernel_unit(source_, body(checked), checked), output, options);
   }
 
-  Compiled from_source(const Body& body) const {
+  [[nodiscard]] Compiled from_source(const Body& body) const {
     Compiled compiled;
-    if (might_throw(source_) && !source_.pieces.empty()) {
-      const std::string ptx = compile_probe(Nvrtc::Output::ptx);
-      compiled.throwers = find_throwers(source_, Listing::from_ptx(ptx));
+    const bool is_probed = might_throw(source_) && !source_.pieces.empty();
+    if (is_probed) compiled.throwers = examine(compile_probe(Nvrtc::Output::ptx));
+    try {
+      compiled.payload = compile_kernels(body, !compiled.throwers.empty(), Nvrtc::Output::cubin);
+    } catch (Error& error) {
+      // The assembler stops at the first missing function, and a probe shows them all.
+      if (error.status() != CCCL_ERROR_LINK || is_probed || error.details() == nullptr) throw;
+      with_context([&] { (void)examine(compile_probe(Nvrtc::Output::ptx)); },
+                   [&](Error& fuller) {
+                     fuller.log(error.details()->log).edit([&](ErrorDetails& details) {
+                       details.native = error.details()->native;
+                     });
+                   });
+      throw;
     }
-    compiled.payload = compile_kernels(body, !compiled.throwers.empty(), Nvrtc::Output::cubin);
     return compiled;
   }
 
-  Compiled from_ltoir(const Body& body) const {
+  [[nodiscard]] Compiled from_ltoir(const Body& body) const {
+    const std::string probe = check_inputs();
     const NvJitLink linker(source_.flags.include_dirs);
     linker.require_match(nvrtc_);
     const auto link = [&](const std::string& ours, NvJitLink::Output output) {
@@ -103,15 +117,33 @@ class GpuCompilation {
       Strings options = source_.flags.link_options;
       if (is_exact()) options.emplace_back("-fma=0");
       Outcome outcome = linker.link(inputs, recipe_.cc, output, options);
-      if (!outcome.succeeded)
-        throw Error(CCCL_ERROR_LINK, "the link failed:\n{}", outcome.log).log(outcome.log);
+      if (!outcome.succeeded) throw explain_link(source_, outcome, ltoir_);
       return std::move(outcome.output);
     };
-    const std::string ptx = link(compile_probe(Nvrtc::Output::ltoir), NvJitLink::Output::ptx);
-    Compiled compiled{.throwers = find_throwers(source_, Listing::from_ptx(ptx))};
+    Compiled compiled{.throwers = examine(link(probe, NvJitLink::Output::ptx))};
     compiled.payload = link(compile_kernels(body, !compiled.throwers.empty(), Nvrtc::Output::ltoir),
                             NvJitLink::Output::cubin);
     return compiled;
+  }
+
+  // Reports bad source and bad LTO-IR together. Gives the probe, as LTO-IR.
+  [[nodiscard]] std::string check_inputs() const {
+    Problems problems;
+    std::string probe;
+    problems.check([&] { probe = compile_probe(Nvrtc::Output::ltoir); });
+    for (const Piece* piece : ltoir_) problems.check([&] { require_ltoir(*piece); });
+    problems.raise_if_any();
+    return probe;
+  }
+
+  [[nodiscard]] std::vector<Thrower> examine(const std::string& probe_ptx) const {
+    const Listing listing = Listing::from_ptx(probe_ptx);
+    std::vector<Thrower> throwers;
+    Problems problems;
+    problems.check([&] { require_functions(source_, listing); });
+    problems.check([&] { throwers = find_throwers(source_, listing); });
+    problems.raise_if_any();
+    return throwers;
   }
 
   static constexpr const char* kMissingReturnIsError = "--diag-error=940,117";

@@ -17,6 +17,10 @@ inline bool contains_any(std::string_view text, std::initializer_list<std::strin
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
 }
 
+inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
 inline std::string_view trim(std::string_view text, std::string_view junk = " \t\r") {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(junk)));
   return text.substr(0, text.find_last_not_of(junk) + 1);

@@ -67,13 +67,20 @@ Listing Listing::from_ptx(std::string_view text) {
     const bool is_function = contains(line, ".func ") || contains(line, ".entry ");
     if (line.starts_with('.') && is_function) {
       const std::string_view head = contains(line, "func_retval") ? after(line, ")") : line;
-      node = &listing.nodes_[words_of(before(head, "(")).back()];
+      const std::string_view name = words_of(before(head, "(")).back();
+      node = &listing.nodes_[name];
+      node->lines.clear();  // of its declaration
+      if (line.starts_with(".extern")) {
+        listing.undefined_.emplace_back(name);
+        node = nullptr;
+      }
     } else if (line.starts_with('.') && contains(line, " = ")) {
       node = &listing.nodes_[words_of(before(before(line, " = "), "[")).back()];
       if (contains(line, " .b8 ")) node->text = from_byte_list(after(line, " = "));
     }
     if (node != nullptr) node->lines.push_back(line);
-    if (line.starts_with('}') || (line.starts_with('.') && line.ends_with(';'))) node = nullptr;
+    if (line == "}" || line == ";" || (line.starts_with('.') && line.ends_with(';')))
+      node = nullptr;
   }
   return listing;
 }
@@ -95,6 +102,8 @@ Listing Listing::from_assembly(std::string_view text) {
     } else if (first == ".string" || first == ".asciz" || first == ".ascii") {
       node->text = node->text.value_or("") + from_quoted(trim(after(line, first)));
       if (first != ".ascii") node = nullptr;
+    } else if (first == ".byte" && words.size() == 2 && node->lines.empty()) {
+      node->text = node->text.value_or("") + from_byte_list(words[1]);
     } else if (first == ".size") {
       node = nullptr;
     } else {
@@ -102,6 +111,23 @@ Listing Listing::from_assembly(std::string_view text) {
     }
   }
   return listing;
+}
+
+std::optional<Listing::Signature> Listing::signature_of(std::string_view function) const {
+  const auto node = nodes_.find(function);
+  if (node == nodes_.end() || node->second.lines.empty()) return std::nullopt;
+  Signature signature;
+  for (const std::string_view line : node->second.lines) {
+    if (line == "{") break;
+    if (!contains(line, ".param ")) continue;
+    const int bits = contains(line, "[") ? 1 : contains(line, "64 ") ? 64 : 32;
+    if (contains(line, "func_retval")) {
+      signature.result = bits;
+    } else {
+      signature.parameters.push_back(bits);
+    }
+  }
+  return signature;
 }
 
 Listing::Site Listing::read_site(std::string_view operands, const Values& registers,

@@ -29,11 +29,21 @@ class Listing {
     std::vector<Site> sites;
   };
 
+  // Widths in bits: 0 for no result, and 1 for a struct.
+  struct Signature {
+    int result = 0;
+    std::vector<int> parameters;
+  };
+
   static Listing from_ptx(std::string_view text);
   static Listing from_assembly(std::string_view text);
 
   // Where the code at `symbol` may lead. Any mention of a symbol counts as a way to it.
   [[nodiscard]] Paths paths_from(std::string_view symbol) const;
+
+  // These two are for PTX only.
+  [[nodiscard]] std::optional<Signature> signature_of(std::string_view function) const;
+  [[nodiscard]] const std::vector<std::string>& undefined_functions() const { return undefined_; }
 
  private:
   // A function or a constant, or in host assembly any stretch that starts with a label.
@@ -49,6 +59,7 @@ class Listing {
 
   // Views into the text, which must outlive the listing.
   std::map<std::string_view, Node> nodes_;
+  std::vector<std::string> undefined_;
 };
 
 }  // namespace cccl_c::jit

@@ -10,14 +10,14 @@
 #define INT32_MIN (-2147483647 - 1)
 #define INT32_MAX 2147483647
 #define UINT32_MAX 4294967295U
-#define INT64_MIN (-9223372036854775807L - 1)
-#define INT64_MAX 9223372036854775807L
-#define UINT64_MAX 18446744073709551615UL
+#define INT64_MIN (-9223372036854775807LL - 1)
+#define INT64_MAX 9223372036854775807LL
+#define UINT64_MAX 18446744073709551615ULL
 #define SIZE_MAX UINT64_MAX
 #define INT32_C(x) x
 #define UINT32_C(x) x##U
-#define INT64_C(x) x##L
-#define UINT64_C(x) x##UL
+#define INT64_C(x) x##LL
+#define UINT64_C(x) x##ULL
 
 #define CHAR_BIT 8
 #define SCHAR_MIN INT8_MIN
@@ -43,10 +43,10 @@
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_EPSILON 0x1p-52
 
-#define INFINITY __builtin_huge_valf()
-#define HUGE_VALF __builtin_huge_valf()
-#define HUGE_VAL __builtin_huge_val()
-#define NAN __builtin_nanf("")
+#define INFINITY __builtin_bit_cast(float, 0x7F800000)
+#define HUGE_VALF __builtin_bit_cast(float, 0x7F800000)
+#define HUGE_VAL static_cast<double>(HUGE_VALF)
+#define NAN __builtin_bit_cast(float, 0x7FC00000)
 #define M_E 2.718281828459045
 #define M_LN2 0.6931471805599453
 #define M_LN10 2.302585092994046

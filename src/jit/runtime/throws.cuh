@@ -6,10 +6,10 @@
 // On the GPU a site that is known not to return slows the kernel, so only the probe says so.
 #if defined(CCCL_RT_PROBE) || !defined(__CUDACC__)
 #define CCCL_RT_NORETURN [[noreturn]]
-#define CCCL_RT_UNREACHABLE __builtin_unreachable()
+#define CCCL_RT_RETURN(value) __builtin_unreachable()
 #else
 #define CCCL_RT_NORETURN
-#define CCCL_RT_UNREACHABLE
+#define CCCL_RT_RETURN(value) return value
 #endif
 
 namespace cccl_rt {
@@ -128,15 +128,14 @@ struct Site {
 #endif
     fail(describe(Fault::thrown, error.cccl_rt_first.kind, error.cccl_rt_second.kind), file, line,
          error.cccl_rt_message, error.cccl_rt_first.bits, error.cccl_rt_second.bits);
-    CCCL_RT_UNREACHABLE;
-    return {};
+    CCCL_RT_RETURN({});
   }
 };
 
 CCCL_RT_NORETURN CCCL_RT_INLINE void __cccl_assertion(const char* text, const char* file,
                                                       u32 line) {
   fail(describe(Fault::assertion), file, line, text, 0, 0);
-  CCCL_RT_UNREACHABLE;
+  CCCL_RT_RETURN();
 }
 
 }  // namespace cccl_rt

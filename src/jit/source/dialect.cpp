@@ -51,14 +51,16 @@ bool is_in(const auto& names, std::string_view name) {
 
 // Source written for NVRTC often declares these itself, and not always as <stdint.h> does.
 std::string integer_types(const Source& source) {
-  constexpr std::array<std::pair<const char*, const char*>, 5> kTypes{{{"int8_t", "char"},
-                                                                       {"int16_t", "short"},
-                                                                       {"int32_t", "int"},
-                                                                       {"int64_t", "long"},
-                                                                       {"intptr_t", "long"}}};
+  // As libcu++ and the host's <stdint.h> have it.
+  const char* wide = source.recipe.on_host() ? "long" : "long long";
+  const std::array<std::pair<const char*, const char*>, 5> types{{{"int8_t", "char"},
+                                                                  {"int16_t", "short"},
+                                                                  {"int32_t", "int"},
+                                                                  {"int64_t", wide},
+                                                                  {"intptr_t", wide}}};
   std::string all;
   std::string global;
-  for (const auto& [bare, type] : kTypes) {
+  for (const auto& [bare, type] : types) {
     for (const std::string_view prefix : {"", "u"}) {
       const std::string name = fmt::format("{}{}", prefix, bare);
       const std::string line =
@@ -141,10 +143,8 @@ bool is_half_header(std::string_view name) {
 std::string dialect_prelude(const Source& source) {
   const bool on_host = source.recipe.on_host();
   std::string text =
-      on_host ? host_declarations(source) : embedded_source({"jit/runtime/gpu_std.cuh"});
-  // libcu++ defines these itself.
-  if (!on_host && !includes_libraries(source))
-    text += embedded_source({"jit/runtime/constants.cuh"});
+      on_host ? host_declarations(source)
+              : embedded_source({"jit/runtime/gpu_std.cuh", "jit/runtime/constants.cuh"});
   text += integer_types(source);
   text += embedded_source({"jit/runtime/calls.cuh", "jit/runtime/throws.cuh"});
   if (on_host) text += "#undef __noinline__\n#define __noinline__ __attribute__((noinline))\n";

@@ -3,19 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "jit/source/lexer.hpp"
+#include "jit/text.hpp"
 #include "jit/toolchain/files.hpp"
 
 namespace cccl_c::jit {
 namespace {
 
 using Names = std::initializer_list<std::string_view>;
-
-bool is_among(std::string_view name, Names names) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 // "--name=value" or "-name=value", in which either compiler takes most options.
 struct Option {
@@ -30,10 +26,10 @@ struct Option {
 
 // These tune GPU code and leave its meaning open, so the CPU has nothing to do for them.
 bool tunes_gpu_only(std::string_view name) {
-  return is_among(name, {"use_fast_math", "fmad", "ftz", "prec-div", "prec-sqrt", "lineinfo",
-                         "generate-line-info", "G", "device-debug", "dopt", "maxrregcount",
-                         "extra-device-vectorization", "restrict", "Xptxas", "ptxas-options",
-                         "device-int128", "diag-suppress", "diag-warn", "diag-error"});
+  return is_one_of(name, {"use_fast_math", "fmad", "ftz", "prec-div", "prec-sqrt", "lineinfo",
+                          "generate-line-info", "G", "device-debug", "dopt", "maxrregcount",
+                          "extra-device-vectorization", "restrict", "Xptxas", "ptxas-options",
+                          "device-int128", "diag-suppress", "diag-warn", "diag-error"});
 }
 
 class Sorter {
@@ -112,27 +108,27 @@ class Sorter {
     if (name == "std" && value != "c++20") {
       refuse("asks for another language standard", "remove it: source is always C++20");
     }
-    if (is_among(name, {"arch", "gpu-architecture", "gencode"})) {
+    if (is_one_of(name, {"arch", "gpu-architecture", "gencode"})) {
       refuse("names an architecture", "remove it: cc_major and cc_minor choose the target");
     }
-    if (is_among(name, {"o", "c", "S", "E", "x", "M", "MM", "dlto", "dlink-time-opt", "rdc", "dc",
-                        "relocatable-device-code", "device-c", "optix-ir", "fsyntax-only", "help",
-                        "version", "modify-stack-limit", "fno-exceptions"})) {
+    if (is_one_of(name, {"o", "c", "S", "E", "x", "M", "MM", "dlto", "dlink-time-opt", "rdc", "dc",
+                         "relocatable-device-code", "device-c", "optix-ir", "fsyntax-only", "help",
+                         "version", "modify-stack-limit", "fno-exceptions"})) {
       refuse("changes what the compiler produces", "remove it: the library sets that itself");
     }
-    if (is_among(name,
-                 {"ffast-math", "Ofast", "funsafe-math-optimizations", "ffinite-math-only"})) {
+    if (is_one_of(name,
+                  {"ffast-math", "Ofast", "funsafe-math-optimizations", "ffinite-math-only"})) {
       refuse("would change how the kernels, or the whole process, treat floats", "remove it");
     }
     if (name == "fmad" && value == "true" && recipe_.spec.determinism == CCCL_GPU_TO_GPU) {
       refuse("contradicts CCCL_GPU_TO_GPU", "remove it, or ask for CCCL_RUN_TO_RUN");
     }
     // The library sets these anyway, and NVRTC refuses some options twice.
-    if (is_among(name, {"std", "default-device", "device-as-default-execution-space"})) return;
+    if (is_one_of(name, {"std", "default-device", "device-as-default-execution-space"})) return;
     if (recipe_.on_host() && tunes_gpu_only(name)) return;
     flags_.options.emplace_back(flag);
 
-    if (is_among(name, {"fmad", "ftz", "prec-div", "prec-sqrt"})) {
+    if (is_one_of(name, {"fmad", "ftz", "prec-div", "prec-sqrt"})) {
       flags_.link_options.push_back(
           fmt::format("-{}={:d}", name == "fmad" ? "fma" : name, value == "true"));
     } else if (name == "maxrregcount") {

@@ -89,6 +89,12 @@ const SourceFile* Source::file(std::string_view name) const {
     const auto found = std::ranges::find(*files, name, &SourceFile::name);
     if (found != files->end()) return &*found;
   }
+  // Compilers spell the path of a header in their own ways.
+  if (!name.starts_with('/')) return nullptr;
+  const std::string wanted = real_path(std::string(name));
+  for (const SourceFile& header : headers) {
+    if (real_path(header.name) == wanted) return &header;
+  }
   return nullptr;
 }
 

@@ -78,7 +78,16 @@ std::string probe_unit(const Source& source) {
         fmt::format("CCCL_RT_ENTRY void {}({}) {{ __cccl_call{}({}); cccl_rt::mark_return(); }}\n",
                     probe_entry(i), parameters(arity, "void* "), i, parameters(arity));
   }
-  return assemble(source, body);
+  std::string unit = assemble(source, body);
+  // A function whose address is taken stays in the listing, with its true parameters.
+  for (size_t i = 0; i < functions.size(); ++i) {
+    if (!is_linked(*functions[i])) continue;
+    unit += fmt::format(
+        "#line {0}\nextern \"C\" __global__ void __cccl_address{0}(void** __cccl_0) {{ *__cccl_0 = "
+        "(void*)&::{1}; }}\n",
+        i + 1, functions[i]->name);
+  }
+  return unit;
 }
 
 }  // namespace cccl_c::jit

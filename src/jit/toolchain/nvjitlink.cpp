@@ -6,6 +6,7 @@
 #include <array>
 #include <memory>
 
+#include "jit/text.hpp"
 #include "jit/toolchain/files.hpp"
 
 // Every 13.x exports the names of 13.0.
@@ -120,7 +121,8 @@ Outcome NvJitLink::link(std::span<const LinkInput> inputs, int cc, Output output
   Outcome outcome{.log = fetch("ErrorLog")};
   std::erase(outcome.log, '\0');
   // Some errors come with a code of 0.
-  outcome.succeeded = code == NVJITLINK_SUCCESS && outcome.log.find("error") == std::string::npos;
+  outcome.succeeded =
+      code == NVJITLINK_SUCCESS && !contains_any(outcome.log, {"error", "ERROR", "fatal"});
   if (outcome.succeeded) {
     outcome.output = fetch(output == Output::cubin ? "LinkedCubin" : "LinkedPtx");
   } else if (code != NVJITLINK_SUCCESS) {
