@@ -38,14 +38,16 @@ std::string already_loaded(std::string_view soname) {
   return dl_iterate_phdr(visit, &search) != 0 ? search.path.data() : "";
 }
 
-// Where NVIDIA's wheels would be, if this library lies in a Python package.
-Strings wheel_roots() {
+// A toolkit installed with this library, and NVIDIA's wheels if it lies in a Python package.
+Strings nearby_roots() {
   Dl_info self{};
-  if (dladdr(reinterpret_cast<void*>(&wheel_roots), &self) == 0) return {};
+  if (dladdr(reinterpret_cast<void*>(&nearby_roots), &self) == 0) return {};
   const std::string_view path = self.dli_fname;
-  const size_t package = path.rfind("/cccl_c/");
-  if (package == std::string_view::npos) return {};
-  return {fmt::format("{}/nvidia/cu13", path.substr(0, package))};
+  Strings roots{fmt::format("{}/cccl_c/cuda", folder_of(path))};
+  if (const size_t package = path.rfind("/cccl_c/"); package != std::string_view::npos) {
+    roots.push_back(fmt::format("{}/nvidia/cu13", path.substr(0, package)));
+  }
+  return roots;
 }
 
 Strings chosen_roots(std::span<const std::string> include_dirs) {
@@ -63,7 +65,7 @@ Strings chosen_roots(std::span<const std::string> include_dirs) {
 }
 
 Strings usual_roots() {
-  Strings roots = wheel_roots();
+  Strings roots = nearby_roots();
   const std::string_view conda = environment_variable("CONDA_PREFIX");
   if (!conda.empty()) roots.emplace_back(conda);
   roots.insert(roots.end(), {"/usr/local/cuda", "/usr/local/cuda-13", "/opt/cuda", "/usr"});
