@@ -1,0 +1,11 @@
+add_compile_options(-Wall -Wextra -Wpedantic)
+
+add_library(number_file STATIC number_file.c)
+target_include_directories(number_file PUBLIC .)
+
+# The static runtime also starts where there is no driver.
+add_executable(demo demo.c)
+target_link_libraries(demo PRIVATE cccl_c::cccl_c CUDA::cudart_static number_file)
+
+add_executable(doctor doctor.c)
+target_link_libraries(doctor PRIVATE cccl_c::cccl_c)
