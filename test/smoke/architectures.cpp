@@ -1,0 +1,80 @@
+// Every algorithm compiles for every GPU that NVRTC knows, with no driver.
+#include <cccl/c/cccl.h>
+#include <nvrtc.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <cstdlib>
+#include <string_view>
+#include <vector>
+
+namespace {
+
+const cccl_type_info type = cccl_make_type(CCCL_INT32);
+const cccl_iterator_t data = cccl_make_pointer(nullptr, type);
+
+template <class Build, class Compile>
+void check_each_architecture(Compile compile, cccl_status_t (*cleanup)(Build*)) {
+  setenv("CCCL_C_DRIVER_LIBRARY", "/absent/libcuda.so.1", 1);
+  int count = 0;
+  REQUIRE(nvrtcGetNumSupportedArchs(&count) == NVRTC_SUCCESS);
+  REQUIRE(count > 0);
+  std::vector<int> architectures(count);
+  REQUIRE(nvrtcGetSupportedArchs(architectures.data()) == NVRTC_SUCCESS);
+
+  for (const int cc : architectures) {
+    Build build;
+    const cccl_status_t status = compile(&build, cc / 10, cc % 10);
+    CAPTURE(cc, cccl_get_error());
+    REQUIRE(status == CCCL_SUCCESS);
+    CHECK(build.cc == cc);
+    CHECK(build.payload_kind == CCCL_PAYLOAD_CUBIN);
+    const std::string_view payload(static_cast<const char*>(build.payload), build.payload_size);
+    CHECK(payload.starts_with("\177ELF"));
+    CHECK(cleanup(&build) == CCCL_SUCCESS);
+  }
+}
+
+void check_sort(const cccl_op_t& order) {
+  check_each_architecture(
+      [&](auto* build, int major, int minor) {
+        return cccl_device_merge_sort_compile(build, data, data, data, data, order, major, minor,
+                                              nullptr, nullptr, nullptr, nullptr, nullptr);
+      },
+      cccl_device_merge_sort_cleanup);
+}
+
+}  // namespace
+
+TEST_CASE("reduce compiles for every architecture") {
+  const int32_t zero = 0;
+  check_each_architecture(
+      [&](auto* build, int major, int minor) {
+        return cccl_device_reduce_compile(build, data, data, cccl_make_builtin_op(CCCL_PLUS),
+                                          cccl_make_value(&zero, type), CCCL_RUN_TO_RUN, major,
+                                          minor, nullptr, nullptr, nullptr, nullptr, nullptr);
+      },
+      cccl_device_reduce_cleanup);
+}
+
+TEST_CASE("scan compiles for every architecture") {
+  check_each_architecture(
+      [](auto* build, int major, int minor) {
+        return cccl_device_scan_compile(build, data, data, cccl_make_builtin_op(CCCL_PLUS), type,
+                                        false, CCCL_VALUE_INIT, major, minor, nullptr, nullptr,
+                                        nullptr, nullptr, nullptr);
+      },
+      cccl_device_scan_cleanup);
+}
+
+TEST_CASE("a built-in sort compiles for every architecture") {
+  check_sort(cccl_make_builtin_op(CCCL_LESS));
+}
+
+TEST_CASE("a sort whose comparator can throw compiles for every architecture") {
+  check_sort(cccl_make_source_op("before", R"(
+    #include <stdexcept>
+    extern "C" __device__ void before(const int* a, const int* b, bool* result) {
+      if (*a < 0) throw std::invalid_argument("negative key");
+      *result = *a < *b;
+    })"));
+}
