@@ -41,6 +41,6 @@ TARGET_TEST("Iterators over one array sort it in place", "[iterator][sort]") {
 
 GPU_TEST("Large runs go through iterators", "[iterator][large]") {
   check_reduce_and_scan(target, 1, affine_fold(type(CCCL_UINT32)), {9'000'011}, kBoth);
-  check_sort(target, coarse_sort(type(CCCL_UINT32)).with_items(type(CCCL_UINT16)), {2'300'003},
+  check_sort(target, coarse_sort(type(CCCL_UINT32)).with_items(type(CCCL_UINT16)), {kLargeSort},
              kBoth);
 }

@@ -7,7 +7,7 @@ namespace {
 
 void check_patterns(Target target, const Sort& sort) {
   Sizes sizes = few_sizes(target, 4);
-  if (target == Target::gpu) sizes.push_back(2'300'003);
+  if (target == Target::gpu) sizes.push_back(kLargeSort);
   check_sort(target, sort.with_items(type(CCCL_UINT32)), sizes, {},
              {Keys::sorted, Keys::reversed, Keys::all_equal, Keys::few_values});
 }

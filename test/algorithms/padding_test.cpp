@@ -63,7 +63,8 @@ void check_no_padding(Target target, Algorithm algorithm, cccl_type_info element
 
 Sizes sizes_for(Target target, cccl_type_info element) {
   Sizes sizes = many_sizes(target, element.size);
-  if (target == Target::gpu && element.size == 4) sizes.insert(sizes.end(), {2'300'003, 9'000'011});
+  if (target == Target::gpu && element.size == 4)
+    sizes.insert(sizes.end(), {kLargeSort, 9'000'011});
   return sizes;
 }
 

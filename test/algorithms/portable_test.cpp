@@ -28,8 +28,8 @@ GPU_TEST("Portable folds", "[portable]") {
 
 GPU_TEST("Portable sorts", "[portable][sort]") {
   check_sort(target, builtin_sort(CCCL_LESS, CCCL_FLOAT32).with_items(type(CCCL_UINT32)),
-             sizes_for(target, 4, 2'300'003), kPortable);
-  check_sort(target, coarse_sort(type(CCCL_UINT32)), sizes_for(target, 4, 2'300'003), kPortable);
+             sizes_for(target, 4, kLargeSort), kPortable);
+  check_sort(target, coarse_sort(type(CCCL_UINT32)), sizes_for(target, 4, kLargeSort), kPortable);
   check_sort(target, coarse_sort(record(24, 8)).with_items(type(CCCL_UINT64)),
              few_sizes(target, 24), kPortable);
 }

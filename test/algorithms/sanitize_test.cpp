@@ -21,7 +21,7 @@ GPU_TEST("Every fold kernel runs", "[sanitize]") {
 
 GPU_TEST("Every merge kernel runs", "[sanitize][sort]") {
   const Sort sort = coarse_sort(type(CCCL_UINT32));
-  check_sort(target, sort, {1, 100, 20'011, 2'300'003});
+  check_sort(target, sort, {1, 100, 20'011, kLargeSort});
   check_sort(target, coarse_sort(record(1024, 8)), {3, 301});
   const CheckMode strict(CCCL_CHECK_STRICT);
   check_sort(target, sort.with_items(record(7, 1)), {100, 20'011}, kIterators);

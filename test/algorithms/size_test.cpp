@@ -71,6 +71,6 @@ TARGET_TEST("Large sort in a built-in order is stable", "[size][large][sort]") {
 
 GPU_TEST("Large sorts of narrow and wide keys", "[size][large][sort]") {
   for (const cccl_type_info key : {record(1, 1), record(3, 1), record(16, 16), record(40, 8)}) {
-    check_sort(target, coarse_sort(key), {2'300'003});
+    check_sort(target, coarse_sort(key), {kLargeSort});
   }
 }

@@ -7,6 +7,7 @@
 #include <future>
 #include <thread>
 
+#include "algorithms/sizes.hpp"
 #include "support/graph.hpp"
 #include "support/process.hpp"
 #include "support/sample.hpp"
@@ -156,7 +157,7 @@ GPU_TEST("A captured run replays on new data", "[graph]") {
   for (const Algorithm algorithm :
        {Algorithm::reduce, Algorithm::exclusive_scan, Algorithm::merge_sort}) {
     for (const bool custom : {false, true}) {
-      for (const size_t n : {100, 70'001, 2'300'003}) {
+      for (const size_t n : Sizes{100, 70'001, kLargeSort}) {
         INFO(run_function(algorithm) << (custom ? " with source" : "") << ", n = " << n);
         const Deadline deadline;
         Sample sample(target, algorithm, n);

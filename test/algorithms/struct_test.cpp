@@ -70,8 +70,8 @@ TARGET_TEST("Struct keys carry struct items", "[struct][sort]") {
              few_sizes(target, 4096));
 }
 
-GPU_TEST("Wide items follow radix-sorted keys", "[struct][sort]") {
+GPU_TEST("Wide items follow many keys in a built-in order", "[struct][sort]") {
   for (const cccl_type_info item : {record(40, 8), record(100, 4)}) {
-    check_sort(target, builtin_sort(CCCL_LESS, CCCL_INT16).with_items(item), {1'100'003});
+    check_sort(target, builtin_sort(CCCL_LESS, CCCL_INT16).with_items(item), {kLargeSort});
   }
 }
