@@ -81,7 +81,7 @@ struct Parameter<i, R (*)(P, Rest...)> : Parameter<i - 1, R (*)(Rest...)> {};
 }
 """)  # noqa: E501
 
-CHECK_FAILED = re.compile(r"type check: ([^;]*);")
+CHECK_FAILED = re.compile(r"static.assert\w* failed.*?type check: ([^;]*);")
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 

@@ -105,6 +105,11 @@ def is_capturing(stream: int) -> bool:
     return not _cuda().cuStreamIsCapturing(c_void_p(stream), byref(status)) and status.value != 0
 
 
+def wait_for(stream: int) -> None:
+    """Also raises a failure that was deferred."""
+    call(_abi.lib.cccl_synchronize, c_void_p(stream))
+
+
 def order(earlier: Iterable[int], later: Iterable[int]) -> None:
     """Makes the `later` streams wait for the work now on the `earlier` ones."""
     event = c_void_p(_create("cuEventCreate", _EVENT_DISABLE_TIMING))
@@ -147,12 +152,23 @@ _SLOT_BYTES = 4096  # the largest element that the library takes
 _free_slots: list[int] = []
 
 
-def borrow_slot() -> int:
+def borrow_slot(device: int) -> int:
     """Host memory into which a kernel can write one element."""
     try:
         return _free_slots.pop()
     except IndexError:
-        return _create("cuMemHostAlloc", c_size_t(_SLOT_BYTES), _HOST_ALLOC_PORTABLE_AND_MAPPED)
+        with Context(device):
+            return _create("cuMemHostAlloc", c_size_t(_SLOT_BYTES), _HOST_ALLOC_PORTABLE_AND_MAPPED)
 
 
 return_slot = _free_slots.append
+
+
+def _forget_cuda() -> None:
+    """In a forked child, the library is asked anew, and explains that CUDA cannot be inherited."""
+    for remembered in (device_count, _cuda, _primary_context):
+        remembered.cache_clear()
+    _free_slots.clear()
+
+
+os.register_at_fork(after_in_child=_forget_cuda)

@@ -15,7 +15,7 @@ DType: TypeAlias = np.dtype[Any]
 BYTE = np.dtype("uint8")
 _PRIMITIVES = {np.dtype(name): name for name in _abi.TYPES if "int" in name or name[0] == "f"}
 _PRIMITIVES[np.dtype(bool)] = "boolean"
-_BFLOAT16_BITS = np.dtype([("bfloat16", "uint16")])
+_BFLOAT16_BITS = np.dtype([("bfloat16", "uint16")], align=True)
 _LARGEST_ELEMENT = 4096
 
 
@@ -161,6 +161,8 @@ def to_bytes(value: Any, dtype: DType, argument: str) -> bytes:
 
 
 def from_bytes(data: bytes, dtype: DType) -> Any:
+    if dtype.names is None:
+        return np.frombuffer(data, dtype)[0]
     if dtype == _BFLOAT16_BITS:
         return (np.frombuffer(data, "uint16").astype("uint32") << 16).view("float32")[0]
     return np.frombuffer(data, dtype).copy()[0]

@@ -8,12 +8,13 @@ from typing import Any
 from . import _abi, _driver
 from ._abi import cccl_iterator_t, cccl_op_t
 from ._driver import HOST, PER_THREAD_STREAM
-from ._dtypes import BYTE, alignment, type_info
+from ._dtypes import BYTE, type_info
 from ._errors import bind, perform
 from ._iterators import Source
 from ._layouts import WORD
-from ._libraries import NUMPY, stream_handle
+from ._libraries import NUMPY
 from ._programs import Program, with_no_items
+from ._shortcuts import Shortcut, is_repeatable
 from ._views import View
 
 
@@ -55,10 +56,11 @@ class Frame:
         )
         self._memory: View | None = None
         self._memory_is_for: object = None
-        self._shortcut: tuple[Any, ...] | None = None
+        self.is_warm = False  # whether the last run found its storage ready
+        self.shortcut: Shortcut | None = None
 
     def set(self, arguments: Sequence[Source], n: int, init: bytes, state: bytes) -> None:
-        self._shortcut = None
+        self.shortcut = None
         for iterator, buffer, argument in zip(
             self._iterators, self._states, arguments, strict=True
         ):
@@ -80,7 +82,8 @@ class Frame:
         """Runs with storage from the library of `like`, which orders it on `like.stream`."""
         self._stream.value = stream
         use = self._n.value, like.library, like.stream
-        if use != self._memory_is_for:
+        self.is_warm = use == self._memory_is_for
+        if not self.is_warm:
             size = self._query_size()
             self._memory = None  # so that the old and the new need not fit side by side
             self._memory = (NUMPY if like.device == HOST else like.library).empty(size, BYTE, like)
@@ -91,7 +94,7 @@ class Frame:
 
     def trim(self, most_to_keep: float) -> None:
         if self._size.value > most_to_keep or self._memory_is_for is None:
-            self._memory = self._memory_is_for = None
+            self._memory = self._memory_is_for = self.shortcut = None
 
     def capture(self, stream: int) -> None:
         """Records the run with storage that the graph owns, which no other run can disturb."""
@@ -102,38 +105,6 @@ class Frame:
         finally:
             _driver.free_in_graph(address, stream)
 
-    def remember(self, arrays: Sequence[Any], views: Sequence[View]) -> None:
-        """Lets `repeat` take arrays that differ from these only in their addresses."""
-        kind, like = type(arrays[0]), views[0]
-        probe, on_gpu = like.library.probe, like.device != HOST
-        if probe and self._memory_is_for and all(type(array) is kind for array in arrays):
-            slots = [
-                (probe(array)[1], alignment(view.dtype) - 1, iterator)
-                for array, view, iterator in zip(arrays, views, self._iterators, strict=True)
-            ]
-            current_stream = like.library.current_stream if on_gpu else None
-            several = on_gpu and _driver.device_count() > 1
-            self._shortcut = kind, probe, slots, current_stream, like.stream, like.device, several
-
-    def repeat(self, arrays: Sequence[Any], stream: Any) -> bool:
-        """Runs again on other arrays, if nothing else differs from the remembered run."""
-        if self._shortcut is None:
-            return False
-        kind, probe, slots, current_stream, home, device, several = self._shortcut
-        for array, (expected, misalignment, iterator) in zip(arrays, slots):  # noqa: B905
-            if type(array) is not kind:
-                return False
-            address, facts = probe(array)
-            if facts != expected or address & misalignment:
-                return False
-            iterator.state = address
-        if stream is not None and stream_handle(stream) != home:
-            return False
-        if current_stream and (
-            current_stream(device) != home
-            or (home and _driver.is_capturing(home))
-            or (several and _driver.current_device() != device)
-        ):
-            return False
-        perform(self._steps)
-        return True
+    def remember(self, arrays: Sequence[Any], sources: Sequence[Source], scalar: bool) -> None:
+        if is_repeatable(arrays, sources):
+            self.shortcut = Shortcut(self._steps, self._iterators, arrays, sources, scalar)

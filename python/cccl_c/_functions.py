@@ -6,13 +6,16 @@ from ctypes import byref, c_char_p
 from functools import lru_cache
 from typing import Any, Literal
 
-from . import _abi, _recipes
+from . import _abi, _driver, _recipes
 from ._dtypes import DType, as_dtype
 from ._errors import InvalidArgumentError, call
 from ._iterators import Source, native_dtype, resolve
 from ._libraries import stream_handle
 from ._operators import OperatorLike, identify
-from ._runner import Runner, wait_for
+from ._runner import Runner
+
+# For calls with no setting but a built-in, the runner that the last such call used.
+_recent: dict[tuple[str, str, bool], Runner] = {}
 
 
 @lru_cache(128)
@@ -57,6 +60,15 @@ def sort_sources(
     return inputs, [None if x is None else resolve(x, stream, name) for name, x in targets]
 
 
+def sort_arrays(keys: Any, values: Any, out: Any) -> tuple[Any, ...]:
+    """The inputs, then the outputs; nothing if `out` has an unusual form."""
+    if values is None:
+        return keys, out
+    if out is None:
+        return keys, values, None, None
+    return (keys, values, *out) if type(out) is tuple and len(out) == 2 else ()
+
+
 def sort_result(out: Any, results: Sequence[Any]) -> Any:
     if len(results) == 1:
         return results[0] if out is None else out
@@ -65,11 +77,17 @@ def sort_result(out: Any, results: Sequence[Any]) -> Any:
 
 
 def _fold(algorithm: str, x: Any, op: object, init: Any, dtype: Any, out: Any, stream: Any) -> Any:
+    key = (algorithm, op, False) if type(op) is str and init is None and dtype is None else None
+    if key in _recent and (done := _recent[key].repeat((x, out), stream)):
+        return done[1]
     handle = None if stream is None else stream_handle(stream)
     source, output = fold_sources(algorithm, x, out, handle or 0)
     code, state = identify(op)
     runner = _fold_runner(algorithm, code, *fold_types(source, init, output, dtype))
-    (result,) = runner.run([source], [output], runner.init_bytes(init), state, handle)
+    arrays = (x, out) if key and isinstance(code, str) else ()
+    if key and arrays:
+        _recent[key] = runner
+    (result,) = runner.run([source], [output], runner.init_bytes(init), state, handle, arrays)
     return result if out is None else out
 
 
@@ -136,16 +154,24 @@ def merge_sort(
         out: Where to put the result: an array, or with `values` a pair. May be the inputs.
         stream: As for `reduce`.
     """
+    key = ("merge_sort", op, values is None) if type(op) is str else None
+    arrays = sort_arrays(keys, values, out)
+    if key in _recent and arrays and (done := _recent[key].repeat(arrays, stream)):
+        return done[1] if values is None else (done[2], done[3])
     handle = None if stream is None else stream_handle(stream)
     inputs, outputs = sort_sources(keys, values, out, handle or 0)
     code, state = identify(op)
     runner = _sort_runner(code, tuple([native_dtype(source.dtype) for source in inputs]))
-    return sort_result(out, runner.run(inputs, outputs, b"", state, handle))
+    if key and isinstance(code, str):
+        _recent[key] = runner
+    else:
+        arrays = ()
+    return sort_result(out, runner.run(inputs, outputs, b"", state, handle, arrays))
 
 
 def synchronize(stream: Any = None) -> None:
     """Waits for a stream, by default the legacy one, and raises any failure that was deferred."""
-    wait_for(0 if stream is None else stream_handle(stream))
+    _driver.wait_for(0 if stream is None else stream_handle(stream))
 
 
 @contextmanager

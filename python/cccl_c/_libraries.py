@@ -175,13 +175,17 @@ class Torch(Library):
         return found
 
     def empty(self, n: int, dtype: DType, like: View) -> View:
-        array = like.array.new_empty(n, dtype=self._torch_dtype(dtype))
+        device = "cpu" if like.device == HOST else like.device
+        array = self._torch.empty(n, dtype=self._torch_dtype(dtype), device=device)
         address = array.data_ptr()
         return View(self, array, address, n, dtype.itemsize, dtype, like.device, True, like.stream)
 
     def probe(self, array: Any) -> tuple[int, object]:
-        dtype = array.dtype
-        return array.data_ptr(), (
+        try:
+            address, dtype = array.data_ptr(), array.dtype
+        except RuntimeError:  # it has no memory of its own, which `view` explains
+            return 0, None
+        return address, (
             dtype,
             array.numel(),
             array.stride(),
@@ -274,7 +278,9 @@ def _interface_dtype(array: Any, interface: dict[str, Any], argument: str) -> DT
     declared = getattr(array, "dtype", None)
     if isinstance(declared, np.dtype) and declared.itemsize == dtype.itemsize:
         return declared
-    described: DType = np.lib.format.descr_to_dtype(interface.get("descr") or dtype.descr)
+    if not interface.get("descr"):
+        return dtype
+    described: DType = np.lib.format.descr_to_dtype(interface["descr"])
     if described.itemsize != dtype.itemsize:
         raise TypeMismatchError(
             f"{argument} has elements of {dtype.itemsize} bytes, but describes them as {described}",

@@ -9,7 +9,7 @@ from ._arguments import Arguments, names_of
 from ._cpp import Function
 from ._dtypes import same_layout
 from ._errors import InvalidArgumentError, TypeMismatchError
-from ._functions import fold_sources, fold_types, sort_result, sort_sources
+from ._functions import fold_sources, fold_types, sort_arrays, sort_result, sort_sources
 from ._iterators import Source, native_dtype
 from ._libraries import stream_handle
 from ._operators import OperatorLike, identify, state_bytes
@@ -51,17 +51,6 @@ class Plan:
     def __repr__(self) -> str:
         dtypes = ", ".join(map(str, self._runner.recipe.inputs))
         return f"<cccl_c.{type(self).__name__} for {dtypes}>"
-
-    def _repeat(self, arrays: tuple[Any, ...], stream: Any) -> bool:
-        frames = self._runner.recent_frames
-        try:
-            frame = frames.pop()
-        except IndexError:
-            return False
-        try:
-            return frame.repeat(arrays, stream)
-        finally:
-            frames.append(frame)
 
     def _check_inputs(self, inputs: Sequence[Source]) -> None:
         recipe = self._runner.recipe
@@ -115,10 +104,9 @@ class _FoldPlan(Plan):
         self, x: Any, *, init: Any = None, state: Any = None, out: Any = None, stream: Any = None
     ) -> Any:
         """Runs as the function does. `init` and the operator's `state` replace the plan's own."""
-        usual = init is None and state is None and out is not None
-        if usual and self._repeat((x, out), stream):
-            return out
-        runner = self._runner
+        runner, usual = self._runner, init is None and state is None
+        if usual and (done := runner.repeat((x, out), stream)):
+            return done[1]
         handle = None if stream is None else stream_handle(stream)
         source, output = fold_sources(self._algorithm, x, out, handle or 0)
         self._check_inputs([source])
@@ -179,14 +167,10 @@ class MergeSortPlan(Plan):
         stream: Any = None,
     ) -> Any:
         """Runs as the function does. `state` replaces the comparator's own."""
-        arrays: tuple[Any, ...] = ()
-        if state is None and out is not None:
-            if values is None and not self._has_values:
-                arrays = keys, out
-            elif self._has_values and type(out) is tuple and len(out) == 2:
-                arrays = keys, values, *out
-            if arrays and self._repeat(arrays, stream):
-                return out
+        fits = state is None and (values is not None) == self._has_values
+        arrays = sort_arrays(keys, values, out) if fits else ()
+        if arrays and (done := self._runner.repeat(arrays, stream)):
+            return done[1] if values is None else (done[2], done[3])
         handle = None if stream is None else stream_handle(stream)
         inputs, outputs = sort_sources(keys, values, out, handle or 0)
         self._check_inputs(inputs)

@@ -11,7 +11,7 @@ from . import _abi, _cpp
 from ._abi import cccl_iterator_t, cccl_op_t, lib
 from ._cpp import Function, Piece
 from ._dtypes import BYTE, type_info
-from ._errors import CompilationError, Error, TypeMismatchError, UnsupportedError, call
+from ._errors import CompilationError, TypeMismatchError, UnsupportedError, call
 from ._layouts import WORD, Layout, iterator_code
 from ._recipes import Recipe
 
@@ -153,12 +153,11 @@ class Program:
         except CompilationError as error:
             if not any(function.checks for function in functions):
                 raise
-            failure: Error = error
+            log = error.log
         # Without our checks, a mistake in the source is reported as the caller wrote it.
         self.descriptors = Descriptors(self.recipe, layouts, checked=False)
         self._compile()
-        found = (_cpp.CHECK_FAILED.search(each.message) for each in failure.diagnostics)
-        if mismatches := [match[1] for match in found if match]:
+        if mismatches := _cpp.CHECK_FAILED.findall(log):
             raise TypeMismatchError(
                 "the C++ code does not fit the data: " + "; ".join(dict.fromkeys(mismatches)),
                 hint="change its parameter types, or pass the dtype= that it computes in",

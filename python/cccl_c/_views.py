@@ -18,7 +18,7 @@ class Library:
     has_records: ClassVar[bool] = True
     # Whether it orders its use of memory on a known stream, so that a call need not wait.
     asynchronous: ClassVar[bool] = False
-    # For plans: an array's address, and all else that decides how it is read; the current stream.
+    # For shortcuts: an array's address with all else that decides how it is read, and the stream.
     probe: Callable[[Any], tuple[int, object]] | None = None
     current_stream: Callable[[int], int] | None = None
 
