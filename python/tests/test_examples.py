@@ -1,0 +1,56 @@
+import re
+import runpy
+
+import pytest
+
+import cccl_c as cc
+
+
+@pytest.fixture
+def examples(root):
+    return root / "examples/python"
+
+
+def check_raw(output):
+    first, second, *_ = output.splitlines()
+    assert first == "sum: 10"
+    assert second.startswith("1001 CCCL_ERROR_INVALID_ARGUMENT cccl_reduce:") and "MINUS" in second
+
+
+def test_raw_ctypes(run_python, examples):
+    check_raw(run_python(examples / "raw_ctypes.py", cc.library_path()))
+
+
+def test_raw_cffi(run_python, examples, tmp_path):
+    pytest.importorskip("cffi")
+    (tmp_path / "cdef").write_text(cc.cdef())
+    check_raw(run_python(examples / "raw_cffi.py", cc.library_path(), tmp_path / "cdef"))
+
+
+def test_dask(run_python, examples):
+    pytest.importorskip("distributed")
+    total, thrown = run_python(examples / "dask_cluster.py").splitlines()
+    assert total == "total: 499500000"
+    assert thrown.startswith("a worker threw at line 2:") and "a deposit is negative" in thrown
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("module", ["cupy", "torch"])
+def test_trades(examples, module, capsys):
+    pytest.importorskip(module)
+    runpy.run_path(str(examples / f"trades_{module}.py"))
+    assert "top price 999.98" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("module", ["cupy", "torch"])
+def test_trades_are_short(examples, module):
+    text = (examples / f"trades_{module}.py").read_text()
+    assert len(text.splitlines()) < 40 and "ctypes" not in text
+
+
+def test_the_manual(root):
+    """Runs its Python blocks in order, but for those that need CuPy or cffi."""
+    blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
+    runnable = [block for block in blocks if not re.search("cupy|cffi", block)]
+    assert len(runnable) >= 5
+    exec("\n".join(runnable), {})

@@ -1,0 +1,128 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import cccl_c as cc
+
+SQUARE = "void square(const int* x, int64_t* r) { *r = int64_t{*x} * *x; }"
+PACKED = np.dtype([("tag", "u1"), ("weight", "f8"), ("count", "i2")])
+
+
+def test_counting_and_constant(xp):
+    like = xp.put(np.zeros(0))
+    sums = cc.inclusive_scan(cc.counting(10, -3, n=4, dtype="int16", like=like))
+    assert isinstance(sums, xp.kind)
+    assert_array_equal(xp.get(sums), np.array([10, 17, 21, 22], "int16"), strict=True)
+    assert cc.reduce(cc.counting(0.5, 0.25, n=3, like=like)) == 2.25
+    assert cc.reduce(cc.constant(7, n=100_000, like=like)) == 700_000
+
+
+def test_with_no_array_a_call_runs_on_the_cpu():
+    assert cc.reduce(cc.constant(7, n=3)) == 21
+
+
+def test_transform(xp):
+    x = xp.put(np.arange(100_000, dtype="int32"))
+    assert cc.reduce(cc.transform(x, SQUARE, "int64")) == (np.arange(100_000) ** 2).sum()
+
+
+def test_one_source_serves_a_stateful_transform_and_the_operator(xp):
+    source = """void scale(const double* by, const int* x, int* r) { *r = *by * *x; }
+                void add(const int* a, const int* b, int* r) { *r = *a + *b; }"""
+    x = xp.put(np.array([2, 4, 6], "int32"))
+    for by in (0.5, 3):
+        scaled = cc.transform(x, cc.Operator(source, "scale", state=np.float64(by)))
+        assert cc.reduce(scaled, source, 0) == 12 * by
+
+
+def test_argmax(library, rng):
+    source = """struct P { float value; int64_t row; };
+                void best(const P* a, const P* b, P* r) { *r = b->value > a->value ? *b : *a; }"""
+    host = rng.integers(0, 100, 50_000).astype("float32")
+    found = cc.reduce(cc.zip(value=library.put(host), row=cc.counting()), source)
+    assert (found["value"], found["row"]) == (host.max(), host.argmax())
+
+
+def test_a_zip_sorts_into_columns(library, rng):
+    major, minor = rng.integers(0, 9, 9000, dtype="int8"), rng.random(9000, dtype="float32")
+    keys = cc.zip(library.put(major), library.put(minor))
+    (majors, minors), rows = cc.merge_sort(keys, cc.counting(dtype="int32"))
+    order = np.lexsort((minor, major))
+    for found, expected in [(majors, major[order]), (minors, minor[order]), (rows, order)]:
+        assert_array_equal(library.get(found), expected)
+
+
+def test_a_zip_sorts_in_place(xp, rng):
+    host = rng.permutation(100_000)
+    a, b = xp.put(host), xp.put(-host)
+    cc.merge_sort(cc.zip(a, b), out=cc.zip(a, b))
+    assert_array_equal(xp.get(a), np.arange(100_000))
+    assert_array_equal(xp.get(b), -np.arange(100_000))
+
+
+def test_reverse(mutable):
+    x, out = mutable.put(np.array([1, 2, 3], "int32")), mutable.put(np.zeros(3, "int32"))
+    cc.inclusive_scan(cc.reverse(x), out=cc.reverse(out))
+    assert mutable.get(out).tolist() == [6, 5, 3]
+    products = cc.reverse(cc.field(cc.zip(x, rank=cc.counting(1)), "rank"))
+    assert mutable.get(cc.inclusive_scan(products, "multiplies")).tolist() == [3, 6, 6]
+
+
+def test_fields_of_packed_records(mutable):
+    host = np.array([(1, 0.5, 10), (2, 1.5, 20), (3, 2.5, 30)], PACKED)
+    memory = mutable.put(host.view("uint8"))
+    records = cc.view(memory, PACKED)
+    assert cc.reduce(cc.field(records, "weight")) == 4.5
+    cc.inclusive_scan(cc.field(records, "tag"), out=cc.field(records, "count"))
+    assert mutable.get(memory).view(PACKED).tolist() == [(1, 0.5, 1), (2, 1.5, 3), (3, 2.5, 6)]
+
+
+def test_an_iterator_reads_its_arrays_at_each_call():
+    x = np.ones(3)
+    backwards = cc.reverse(x)
+    x[2] = 5
+    assert cc.inclusive_scan(backwards).tolist() == [5, 6, 7]
+
+
+X = np.arange(6)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: cc.reduce(cc.counting()), "no end"),
+        (lambda: cc.reduce(cc.reverse(cc.constant(1))), "without end"),
+        (lambda: cc.counting(n=-1), "n is -1"),
+        (lambda: cc.counting(0, 0.5, dtype="int32"), "step is 0.5"),
+        (lambda: cc.constant(300, dtype="uint8"), "value is 300"),
+        (lambda: cc.zip(), "one or more"),
+        (lambda: cc.merge_sort(cc.zip(X, X[1:])), r"different lengths: \[6, 5\]"),
+        (lambda: cc.reduce(cc.field(np.zeros(1, PACKED), "wieght")), "no field 'wieght'"),
+        (lambda: cc.reduce(cc.view(X, PACKED)), "11-byte"),
+        (lambda: cc.reduce(cc.view(X[::2], "int32")), "gaps"),
+        (lambda: cc.reduce(cc.transform(X, "plus")), "takes code"),
+        (lambda: cc.inclusive_scan(X, out=cc.counting(n=6)), "out is computed"),
+        (lambda: cc.merge_sort(cc.zip(X, -X), out=cc.zip(X, X)), "share memory"),
+        (lambda: cc.merge_sort(cc.reverse(cc.zip(X)), out=cc.zip(X)), "out overlaps keys"),
+        (lambda: cc.merge_sort(cc.zip(X[1:]), out=cc.zip(X[:-1])), "out overlaps keys"),
+    ],
+)
+def test_mistakes_are_named(call, words):
+    with pytest.raises(cc.InvalidArgumentError, match=words):
+        call()
+    assert X.tolist() == list(range(6))
+
+
+@pytest.mark.usefixtures("compiles_for_gpu")
+def test_every_kind_compiles_for_a_gpu():
+    x = np.zeros(4, "int32")
+    records = np.zeros(4, PACKED)
+    keys = cc.zip(
+        cc.reverse(cc.transform(x[::-1], SQUARE, "int64")),
+        cc.field(cc.zip(records, cc.counting(0.5)), "f0"),
+        cc.constant(1j),
+    )
+    plan = cc.MergeSortPlan(keys, cc.counting(), arch="sm_90")
+    assert b"\x7fELF" in pickle.dumps(plan)

@@ -1,0 +1,167 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import cccl_c as cc
+
+COMPOSE = """extern "C" __device__ void compose(const Map* f, const Map* g, Map* r) {
+  *r = {g->a * f->a, g->a * f->b + g->b};
+}"""
+MAP = np.dtype([("a", "u4"), ("b", "u4")])
+GUARDED = """extern "C" __device__ void add(const int* a, const int* b, int* r) {
+  if (*a < 0 || *b < 0) throw std::domain_error("negative deposit");
+  *r = *a + *b;
+}"""
+X = np.arange(1, 6, dtype="int32")
+
+
+def test_operands_keep_their_order(xp, rng):
+    host = (rng.integers(0, 1 << 32, 40_000, dtype="uint32") | 1).view(MAP)
+    a, b, expected = 1, 0, []
+    for factor, term in host.tolist():
+        a, b = a * factor % (1 << 32), (b * factor + term) % (1 << 32)
+        expected.append((a, b))
+    x, op = cc.view(xp.put(host.view("uint32")), MAP), cc.Operator(COMPOSE, types={"Map": MAP})
+    assert cc.reduce(x, op).item() == cc.reduce(x, op, (1, 0)).item() == expected[-1]
+    assert xp.get(cc.inclusive_scan(x, op)).tolist() == expected
+    assert xp.get(cc.exclusive_scan(x, op, (1, 0))).tolist() == [(1, 0), *expected[:-1]]
+
+
+def test_code_has_no_identity():
+    with pytest.raises(ValueError, match="pass init="):
+        cc.reduce(X[:0], GUARDED)
+    with pytest.raises(ValueError, match="pass init="):
+        cc.exclusive_scan(X, GUARDED)
+    assert cc.reduce(X[:0], GUARDED, 9) == 9
+
+
+def test_state(xp):
+    source = (
+        "void by(const int* m, const int* a, const int* b, bool* r) { *r = *a % *m < *b % *m; }"
+    )
+    for modulus, expected in [(2, [2, 4, 1, 3, 5]), (3, [3, 1, 4, 2, 5])]:
+        op = cc.Operator(source, state=np.int32(modulus))
+        assert xp.get(cc.merge_sort(xp.put(X), op=op)).tolist() == expected
+    with pytest.raises(TypeError, match="no C layout"):
+        cc.Operator(source, state=3)
+
+
+INNER = np.dtype([("x", "i4"), ("y", "i1")])
+
+
+@pytest.mark.parametrize(
+    "dtype",
+    [
+        np.dtype([("tag", "u1"), ("key", "f8")]),
+        np.dtype([("tag", "S3"), ("key", "f8"), ("z", "c8"), ("v", "i2", (2, 3))], align=True),
+        np.dtype(
+            {"names": ["tag", "key"], "formats": ["i2", "f4"], "offsets": [12, 4], "itemsize": 20}
+        ),
+        np.dtype([("inner", INNER), ("tag", "u1", 3), ("key", "i4")]),
+    ],
+    ids=["packed", "aligned", "gaps", "nested"],
+)
+def test_declared_types_keep_their_offsets(xp, rng, dtype):
+    source = "void before(const T* a, const T* b, bool* r) { *r = a->key < b->key; }"
+    host = rng.integers(0, 256, 300 * dtype.itemsize, dtype="uint8").view(dtype)
+    host["key"] = rng.permutation(300)
+    memory = xp.put(host.view("uint8"))
+    records = cc.view(memory, dtype)
+    cc.merge_sort(records, op=cc.Operator(source, types={"T": dtype}), out=records)
+    rows = host.view("uint8").reshape(300, -1)
+    assert_array_equal(xp.get(memory).reshape(300, -1), rows[host["key"].argsort()])
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("int twice(int x) { return 2 * x; }\nvoid f(int* a) { if (*a) { twice(1); } }", "f"),
+        ('extern "C" void f(int*) {}\nvoid helper() {}', "f"),
+        ('// void no() {}\n#define M(x) {x}\nvoid f() { "void g() {"; } /* void h() {} */', "f"),
+        ('struct alignas(8) S { void m() {} };\nextern "C" { __device__ void f(S*) {} }', "f"),
+        ('extern "C" void g(int*);\n__attribute__((noinline)) void f(int* a) { g(a); }', "f"),
+    ],
+)
+def test_the_name_is_found(source, name):
+    assert cc.Operator(source).name == name
+
+
+def test_an_unclear_name_is_refused():
+    with pytest.raises(ValueError, match=r"several functions \(f, g\)"):
+        cc.Operator('extern "C" void f() {}\nextern "C" void g() {}')
+    with pytest.raises(ValueError, match="name="):
+        cc.Operator(b"\xedCN\x7f")
+    with pytest.raises(ValueError, match="no C identifier"):
+        cc.Operator(GUARDED, "add); evil(")
+
+
+def test_flags_headers_and_extra_source(xp, tmp_path):
+    (tmp_path / "bias.h").write_text("constexpr int bias = BIAS;")
+    op = cc.Operator(
+        "void f(const int* a, const int* b, int* r) { *r = add(*a, *b); }",
+        extra=['#include "bias.h"\nint add(int a, int b) { return a + b + bias; }'],
+        flags=["-DBIAS=100"],
+        include_dirs=[tmp_path],
+    )
+    assert cc.reduce(xp.put(X), op, 0) == 515
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float32"])
+def test_source_for_another_dtype_is_refused(xp, dtype):
+    with pytest.raises(cc.TypeMismatchError, match="parameter 1 of add must point to"):
+        cc.reduce(xp.put(X.astype(dtype)), GUARDED, 0)
+
+
+def test_a_wrong_struct_or_result_is_refused():
+    source = (
+        "struct S { char tag; double key; };\nvoid f(const S* a, const S* b, int* r) { *r = 0; }"
+    )
+    with pytest.raises(cc.TypeMismatchError, match=r"of 9 bytes.*3 of f must point to bool"):
+        cc.merge_sort(np.zeros(2, "u1,f8"), op=source)
+
+
+def test_compile_errors_are_data(xp):
+    source = "void add(const int* a, const int* b, int* r) {\n  *r = *a + bb;\n}"
+    with pytest.raises(cc.CompilationError) as caught:
+        cc.reduce(xp.put(X), source, 0)
+    (found,) = [each for each in caught.value.diagnostics if each.severity == "error"]
+    assert (found.file, found.line, found.source_line) == ("add.cu", 2, "  *r = *a + bb;")
+    assert "bb" in found.message and "bb" in caught.value.log
+
+
+def test_a_throw_is_raised_and_the_next_call_works(xp):
+    with pytest.raises(cc.OperatorFailedError, match="negative deposit") as caught:
+        cc.inclusive_scan(xp.put(-X), GUARDED)
+    assert caught.value.location[:2] == ("add.cu", 2)
+    assert xp.get(cc.inclusive_scan(xp.put(X), GUARDED)).tolist() == [1, 3, 6, 10, 15]
+
+
+def test_deferred_mode(xp):
+    with cc.check_mode("deferred"):
+        with pytest.raises(cc.OperatorFailedError):
+            cc.reduce(xp.put(-X), GUARDED, 0)
+        cc.inclusive_scan(xp.put(-X), GUARDED)
+    with pytest.raises(cc.OperatorFailedError, match="negative deposit"):
+        cc.synchronize()
+    cc.synchronize()
+
+
+def test_strict_mode_checks_comparators(xp):
+    source = "void f(const int* a, const int* b, bool* r) { *r = *a <= *b; }"
+    x = xp.put(X % 2)
+    with cc.check_mode("strict"), pytest.raises(cc.OperatorFailedError):
+        cc.merge_sort(x, op=source)
+    assert sorted(xp.get(cc.merge_sort(x, op=source))) == [0, 0, 1, 1, 1]
+
+
+def test_code_for_the_gpu_alone_is_refused_on_the_cpu():
+    with pytest.raises(cc.UnsupportedError, match="only on the GPU"):
+        cc.reduce(X, cc.Operator(b"\xedCN\x7f", "add"), 0)
+
+
+@pytest.mark.usefixtures("compiles_for_gpu")
+def test_mistakes_are_found_with_no_gpu():
+    with pytest.raises(cc.TypeMismatchError, match="must point to double"):
+        cc.ReducePlan(X / 2, GUARDED, arch="sm_90")
+    with pytest.raises(cc.LinkError, match="LTO-IR"):
+        cc.ReducePlan(X, cc.Operator(GUARDED.encode(), "add"), arch="sm_90")

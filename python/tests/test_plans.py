@@ -1,0 +1,128 @@
+import gc
+import pickle
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import cccl_c as cc
+
+CAPPED = """void capped(const int* cap, const int* a, const int* b, int* r) {
+  if (*b < 0) throw std::domain_error("negative");
+  *r = *a + *b < *cap ? *a + *b : *cap;
+}"""
+X = np.arange(1, 6, dtype="int32")
+
+
+def test_a_plan_follows_its_arrays(mutable, rng):
+    example = mutable.put(X)
+    reduce, scan = cc.ReducePlan(example), cc.ExclusiveScanPlan(example, init=7)
+    sort = cc.MergeSortPlan(example, example)
+    for n in (1000,) * 3 + (200_000,) * 3 + (3,) + (0,) * 3:
+        host = rng.integers(0, 1000, n, dtype="int32")
+        x, rows = mutable.put(host), mutable.put(np.arange(n, dtype="int32"))
+        total, sums, keys = (mutable.put(np.zeros(size, "int32")) for size in (1, n, n))
+        assert reduce(x, out=total) is total and mutable.get(total)[0] == host.sum()
+        assert_array_equal(mutable.get(scan(x, out=sums)), host.cumsum() - host + 7)
+        sort(x, rows, out=(keys, rows))
+        assert_array_equal(mutable.get(rows), host.argsort(kind="stable"))
+
+
+def test_a_repeated_call_notices_every_change(mutable):
+    x, out = mutable.put(np.arange(10, dtype="int32")), mutable.put(np.zeros(5, "int32"))
+    plan = cc.InclusiveScanPlan(x)
+    for part, last in [
+        (np.s_[:5], 10),
+        (np.s_[1:6], 15),
+        (np.s_[5:], 35),
+        (np.s_[::2], 20),
+        (np.s_[:5], 10),
+    ]:
+        for _ in range(3):
+            assert mutable.get(plan(x[part], out=out))[-1] == last
+    with pytest.raises(cc.TypeMismatchError, match="float32, but this plan was made for int32"):
+        plan(mutable.put(np.zeros(5, "float32")), out=out)
+    with pytest.raises(ValueError, match="5 elements, but the result has 4"):
+        plan(x[:4], out=out)
+
+
+def test_a_repeated_call_notices_a_read_only_or_misaligned_array():
+    plan, out = cc.InclusiveScanPlan(X), np.zeros_like(X)
+    plan(X, out=plan(X, out=out))
+    misaligned = np.zeros(21, "uint8")[1:].view("int32")
+    assert plan(X, out=misaligned)[-1] == 15
+    plan(X, out=plan(X, out=out))
+    out.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        plan(X, out=out)
+
+
+def test_init_and_state_last_for_one_call(xp):
+    x, out = xp.put(X), xp.put(np.zeros(1, "int32"))
+    plan = cc.ReducePlan(x, cc.Operator(CAPPED, state=np.int32(100)), 0)
+    for options, expected in [
+        ({}, 15),
+        ({"init": 50}, 65),
+        ({}, 15),
+        ({"state": np.int32(9)}, 9),
+        ({}, 15),
+    ]:
+        for _ in range(3):
+            assert xp.get(plan(x, out=out, **options))[0] == expected
+    with pytest.raises(TypeError, match="state has 8 bytes"):
+        plan(x, state=np.int64(9))
+
+
+def test_what_a_plan_was_made_without_is_refused():
+    with pytest.raises(ValueError, match="without init"):
+        cc.InclusiveScanPlan(X)(X, init=1)
+    with pytest.raises(TypeError, match="without values"):
+        cc.MergeSortPlan(X)(X, X)
+    with pytest.raises(TypeError, match="with values"):
+        cc.MergeSortPlan(X, X)(X, out=X.copy())
+    with pytest.raises(ValueError, match="sm_90"):
+        cc.ReducePlan(X, arch="hopper")
+
+
+def test_a_plan_keeps_no_array_alive(mutable):
+    x = mutable.put(X)
+    plan = cc.InclusiveScanPlan(x)
+    plan(plan(x, out=x), out=x)
+    alive = weakref.ref(x)
+    del x
+    gc.collect()
+    assert alive() is None
+
+
+def test_threads_share_a_plan(xp):
+    plan = cc.MergeSortPlan(xp.put(X))
+
+    def work(seed):
+        host = np.random.default_rng(seed).integers(0, 1 << 30, 30_000, dtype="int32")
+        x, out = xp.put(host), xp.put(np.zeros_like(host))
+        return all(np.array_equal(xp.get(plan(x, out=out)), np.sort(host)) for _ in range(5))
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all(pool.map(work, range(16)))
+
+
+def test_a_pickled_plan_runs_where_there_is_no_compiler(xp, run_python, tmp_path):
+    plan = cc.ReducePlan(xp.put(X), cc.Operator(CAPPED, state=np.int32(12)), 1)
+    (tmp_path / "plan").write_bytes(pickle.dumps(pickle.loads(pickle.dumps(plan))))
+    code = f"""
+import pickle, sys, cccl_c, {xp.kind.__module__} as xp
+plan = pickle.load(open(sys.argv[1], "rb"))
+print(plan(xp.array([1, 2], "int32")), plan(xp.array([10, 20], "int32")))
+try: plan(xp.array([-1], "int32"))
+except cccl_c.OperatorFailedError as error: print(error.location.line)"""
+    missing = str(tmp_path / "missing")
+    settings = {"CCCL_C_CXX": missing, "CCCL_C_NVRTC_LIBRARY": missing, "CCCL_C_CACHE": "off"}
+    assert run_python("-c", code, tmp_path / "plan", **settings).split() == ["4", "12", "2"]
+
+
+@pytest.mark.usefixtures("compiles_for_gpu")
+def test_a_plan_for_another_target_compiles_again(xp):
+    plan = pickle.loads(pickle.dumps(cc.MergeSortPlan(X, op="greater", arch="sm_80")))
+    assert xp.get(plan(xp.put(X))).tolist() == [5, 4, 3, 2, 1]
