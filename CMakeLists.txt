@@ -28,10 +28,6 @@ if(CCCL_C_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CCCL_C_SANITIZE})
 endif()
-if(CCCL_C_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
-  add_link_options(-fsanitize=fuzzer-no-link)
-endif()
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS src/*.cuh)
 set(generated "${PROJECT_BINARY_DIR}/generated")
@@ -78,12 +74,19 @@ set_target_properties(cccl_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${P
 set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
-include(cmake/Python.cmake)
+if(CCCL_C_FUZZ)
+  # Not the CPU algorithms, whose loops would spend their time tracing comparisons.
+  set(traced ${core_sources} ${boundary_sources})
+  list(FILTER traced EXCLUDE REGEX /src/host/)
+  set_property(SOURCE ${traced} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
 
 # The library looks beside itself for a toolkit, so a build folder works with no set-up.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/cccl_c")
 file(CREATE_LINK "${CUDAToolkit_ROOT}" "${PROJECT_BINARY_DIR}/cccl_c/cuda" SYMBOLIC)
 
+include(cmake/Python.cmake)
 if(NOT SKBUILD)
   include(cmake/Install.cmake)
 endif()

@@ -1,7 +1,27 @@
 # Set for every test, so that none reads or fills the user's own cache.
 set(CCCL_C_TEST_ENVIRONMENT "CCCL_C_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 
-set(CCCL_C_TEST_SPEC "" CACHE STRING "Offer CTest only the Catch2 cases that match, such as [threads]")
+set(CCCL_C_TEST_TAG "" CACHE STRING "Build and run only the Catch2 cases with this tag")
+add_custom_target(cccl_c_catch_tests)
+
+# Drops from the list named `sources` the files whose cases all lack the tag; all, if none has it.
+function(cccl_c_keep_tagged sources)
+  set(tagged "")
+  set(helpers "")
+  foreach(source IN LISTS ${sources})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+    file(READ "${source}" text)
+    if(text MATCHES "\\[${CCCL_C_TEST_TAG}\\]")
+      list(APPEND tagged "${source}")
+    elseif(NOT text MATCHES "TEST_CASE")
+      list(APPEND helpers "${source}")
+    endif()
+  endforeach()
+  if(tagged)
+    list(APPEND tagged ${helpers})
+  endif()
+  set(${sources} "${tagged}" PARENT_SCOPE)
+endfunction()
 
 # cccl_c_add_catch_test(TARGET SOURCES file... [LIBRARIES target...] [TIMEOUT seconds])
 #
@@ -15,13 +35,24 @@ function(cccl_c_add_catch_test target)
   if(NOT "cccl_c_core" IN_LIST arg_LIBRARIES)
     list(APPEND arg_LIBRARIES cccl_c)
   endif()
-  add_executable(${target} ${arg_SOURCES})
+  set(sources ${arg_SOURCES})
+  set(spec "")
+  if(CCCL_C_TEST_TAG)
+    cccl_c_keep_tagged(sources)
+    set(spec TEST_SPEC "[${CCCL_C_TEST_TAG}]")
+  endif()
+  if(NOT sources)
+    # The caller may go on to set its properties.
+    add_executable(${target} EXCLUDE_FROM_ALL ${arg_SOURCES})
+    return()
+  endif()
+  add_executable(${target} ${sources})
+  add_dependencies(cccl_c_catch_tests ${target})
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
   # Skips are told by the summary line: before Catch2 3.8, their exit status is also that of four
   # failed assertions.
   catch_discover_tests(
-    ${target}
-    TEST_SPEC ${CCCL_C_TEST_SPEC}
+    ${target} ${spec}
     DISCOVERY_MODE PRE_TEST
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     PROPERTIES SKIP_REGULAR_EXPRESSION "cases:.1...1.skipped" TIMEOUT ${arg_TIMEOUT}
@@ -50,6 +81,7 @@ function(cccl_c_add_fuzzer target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+  target_compile_options(${target} PRIVATE -fsanitize=fuzzer)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
   # libFuzzer writes to its first folder, which must not be the committed one.
   set(folders "${CMAKE_CURRENT_BINARY_DIR}/${target}_found")
@@ -63,8 +95,12 @@ endfunction()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-# Tests spend their time in the library, so -O1 only shortens the build.
-add_compile_options(-O1 -Wall -Wextra -Wno-missing-field-initializers)
+# Tests spend their time in the library, so less optimisation only shortens the build.
+set(level -O1)
+if(CCCL_C_SANITIZE)
+  set(level -O0)
+endif()
+add_compile_options(${level} -Wall -Wextra -Wno-missing-field-initializers)
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
