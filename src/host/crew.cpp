@@ -52,7 +52,12 @@ void Crew::for_each(uint64_t count, Callback<uint64_t> task) {
     }
   };
   share_work(std::min(workers_, count), [&](unsigned worker) { work(worker, take_tasks); });
-  if (stopped()) throw operator_failure(report_, spec_, throwers_, aftermath_, true);
+  if (!stopped()) return;
+  try {
+    throw operator_failure(report_, spec_, throwers_, aftermath_, true);
+  } catch (const std::bad_alloc&) {
+    throw Error(CCCL_ERROR_OPERATOR_FAILED);
+  }
 }
 
 void Crew::once(Callback<> task) {
