@@ -28,10 +28,10 @@ void require_source_only(const Recipe& recipe) {
 Strings options_for(const Source& source) {
   Strings options{
       "-std=c++20", "-O3", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno",
-      // As on the GPU, where signed overflow wraps and char is what the host's is.
+      // Signed overflow wraps around, as it does in practice on the GPU.
       "-fwrapv", "-fvisibility=hidden", "-fvisibility-inlines-hidden", "-Werror=return-type",
       "-Wno-narrowing", "-fdiagnostics-color=never", "-ftabstop=1"};
-  for (const std::string& folder : source.flags.include_dirs) options.push_back("-I" + folder);
+  for (const std::string& folder : source.path.own) options.push_back("-I" + folder);
   if (source.includes.uses_toolkit || source.includes.computed) {
     for (const std::string& folder : source.path.toolkit) {
       // Naming this one would move it ahead of the C++ library's own headers.

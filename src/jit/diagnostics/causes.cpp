@@ -44,20 +44,29 @@ Causes::Causes(const Source& source, std::vector<LogError> errors) : source_(sou
   for (LogError& error : errors) {
     // An error inside a library, or in our own code, is shown where the caller's text led to it.
     error.chain.insert(error.chain.begin(), error.place);
-    const bool in_call = std::ranges::any_of(error.chain, [&](const Place& place) {
-      return place.file == kCallsFile && (failed_calls.insert(place.line), true);
-    });
+    const auto call = std::ranges::find(error.chain, kCallsFile, &Place::file);
+    const uint32_t call_line = call != error.chain.end() ? call->line : 0;
     std::erase_if(error.chain, [&](const Place& place) { return !outline_of(place.file); });
     if (error.chain.empty()) {
-      if (!in_call) elsewhere.push_back(std::move(error));
+      if (call_line != 0) {
+        failed_calls.insert(call_line);
+      } else {
+        elsewhere.push_back(std::move(error));
+      }
       continue;
     }
     if (error.place != error.chain.front()) error.kind = Kind::other;
     error.place = error.chain.front();
     error.chain.erase(error.chain.begin());
     const Outline* outline = outline_of(error.place.file);
-    in_source.push_back(
-        {outline, outline->token_at(error.place.line, error.place.column), std::move(error)});
+    const Index at = outline->token_at(error.place.line, error.place.column);
+    // NVRTC's words for an unknown name that starts a declaration.
+    if (error.text.starts_with("this declaration has no storage class") &&
+        (*outline)[at + 1].kind == Token::Kind::name) {
+      error.kind = Kind::undefined_name;
+      error.name = (*outline)[at].text;
+    }
+    in_source.push_back({outline, at, std::move(error)});
   }
 
   // Braces under #if may look unbalanced, so it also takes a compiler that lost its way.
@@ -65,7 +74,8 @@ Causes::Causes(const Source& source, std::vector<LogError> errors) : source_(sou
   for (const Outline& outline : outlines_) {
     const auto& derailment = outline.derailment();
     if (!derailment || derailed_ != nullptr) continue;
-    if (lost || std::ranges::any_of(in_source, [&](const Located& located) {
+    if (lost || outline[derailment->at].kind == Token::Kind::unfinished ||
+        std::ranges::any_of(in_source, [&](const Located& located) {
           return located.error.kind == Kind::syntax &&
                  std::tie(located.outline, located.at) >= std::tuple(&outline, derailment->at);
         })) {
@@ -121,7 +131,8 @@ bool Causes::has_error_in(const Outline& outline, Outline::Range range) const {
 }
 
 void Causes::judge(const Located& located) {
-  if (!explain_stray_text(located) && !follows_from_another(located)) {
+  if (!explain_stray_text(located) && !explain_open_struct(located) &&
+      !follows_from_another(located)) {
     kept_.push_back(describe(located));
   }
   judged_.push_back(located);
@@ -158,6 +169,21 @@ bool Causes::explain_stray_text(const Located& located) {
   return false;
 }
 
+// Compilers blame the declaration after it, which may be in the next piece.
+bool Causes::explain_open_struct(const Located& located) {
+  const Outline* outline = located.outline;
+  Index close =
+      (*outline)[located.at] == "}" ? located.at : outline->statement(located.at).begin - 1;
+  if (close + 1 == 0 && outline != outlines_.data()) close = (--outline)->size() - 1;
+  if (is_undefined(located.error) || !outline->lacks_semicolon(close)) return false;
+  const Token& token = (*outline)[close];
+  if (open_structs_.insert(&token).second) {
+    kept_.push_back({outline->diagnostic(token.line, token.column + 1,
+                                         "expected a \";\" after the definition of a type")});
+  }
+  return true;
+}
+
 bool Causes::follows_from_another(const Located& located) const {
   const Outline& outline = *located.outline;
   const LogError& error = located.error;
@@ -168,6 +194,9 @@ bool Causes::follows_from_another(const Located& located) const {
     if (undefined_.contains(error.name) || doubtful_.contains(error.name)) return true;
     if (error.kind == Kind::undefined_member && broken_.contains(outline[located.at - 2].text))
       return true;
+    if (outline[located.at - 1] == ":" && undefined_.contains(outline[located.at - 3].text))
+      return true;
+    if (outline[located.at - 3] == ">" && has_error_in(outline, statement)) return true;
     if (!is_derailed(outline, located.at)) return false;
     // Past a lost brace, only a name that nothing declares is sure to be a mistake.
     return std::ranges::any_of(outlines_, [&](const Outline& any) {
@@ -178,6 +207,7 @@ bool Causes::follows_from_another(const Located& located) const {
     });
   }
   if (is_derailed(outline, located.at)) return true;
+  if (derailed_ != nullptr && error.text.ends_with("at end of input")) return true;
 
   const Outline::Function* function = outline.function_around(located.at);
   const auto earlier = [&](auto&& matches) {
@@ -189,6 +219,7 @@ bool Causes::follows_from_another(const Located& located) const {
     return earlier([&](const Located& other) {
       if (other.error.kind == Kind::missing_return) return other.at == located.at;
       const Outline::Range around = outline.statement(other.at);
+      if (function != nullptr && around.holds(function->name)) return true;
       return function != nullptr && function->body.holds(other.at) &&
              (outline.find(around, "return") || outline.find(around, "throw") ||
               (other.error.kind == Kind::syntax && outline.find({other.at, located.at}, "return")));
@@ -201,6 +232,10 @@ bool Causes::follows_from_another(const Located& located) const {
   // After a misread statement, the next on the line or the one just after it is often misread too.
   return error.kind == Kind::syntax && earlier([&](const Located& other) {
            const Outline::Range failed = outline.statement(other.at);
+           // An open parenthesis makes the compiler skip braces too.
+           if (outline.open_parentheses(failed) > 0 && outline[failed.end - 1] == "{" &&
+               function == outline.function_around(other.at))
+             return true;
            const bool opens_block = outline[failed.end - 1] == "{";
            const bool in_parentheses = outline[failed.begin] == "for";
            return (other.error.kind == Kind::syntax || opens_block || in_parentheses) &&
@@ -233,7 +268,17 @@ void Causes::keep_elsewhere(const LogError& error) {
   Cause cause{{.file = is_ours ? "" : error.place.file,
                .line = is_ours ? 0 : error.place.line,
                .message = error.text}};
-  if (error.kind == Kind::missing_include) cause = missing_include(source_, error, cause.error);
+  if (error.kind == Kind::missing_include) {
+    // On the host, a header of ours may stand between the caller's line and the missing file.
+    for (const Outline& outline : outlines_) {
+      for (Index i = 0; i < outline.size(); ++i) {
+        if (outline[i] != "include" || !outline[i].in_directive) continue;
+        Diagnostic there = outline.diagnostic(i + 1, "");
+        if (contains(there.source_line, error.name)) cause.error = std::move(there);
+      }
+    }
+    cause = missing_include(source_, error, cause.error);
+  }
   kept_.push_back(std::move(cause));
 }
 

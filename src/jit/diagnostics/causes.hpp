@@ -40,6 +40,7 @@ class Causes {
   [[nodiscard]] bool follows_from_another(const Located& located) const;
   void judge(const Located& located);
   bool explain_stray_text(const Located& located);
+  bool explain_open_struct(const Located& located);
   void spread(const Located& located);
   [[nodiscard]] Cause describe(const Located& located) const;
   [[nodiscard]] std::string suggestion_for(const Located& located) const;
@@ -53,6 +54,7 @@ class Causes {
   const Outline* derailed_ = nullptr;
   std::vector<Located> judged_;
   std::set<std::pair<const Outline*, uint32_t>> garbled_lines_;
+  std::set<const Token*> open_structs_;
   std::set<std::string_view> undefined_;
   std::set<std::string_view> doubtful_;  // declared where there is an error
   std::set<std::string_view> broken_;    // declared with a type that the compiler did not get

@@ -98,14 +98,16 @@ Error explain(const Source& source, std::string_view log, std::span<const Piece*
         .argument(newest.argument)
         .hint("compile it for sm_{} or an older architecture", source.recipe.cc);
   }
-  const std::string_view said = before(trim(log, " \n"), "\n");
+  const std::string_view lines = trim(log, " \n");
+  const std::string_view said = lines.substr(lines.rfind('\n') + 1);
   if (contains_any(log, {"version", "newer"})) {
     return Error(CCCL_ERROR_LINK, "{} looks like LTO-IR from another CUDA version: {}",
                  piece.argument, said)
         .argument(piece.argument)
         .hint("compile it with a CUDA 13 toolkit that is no newer than nvJitLink");
   }
-  if (named != ltoir.end() && !contains(log, "link error")) return damaged(piece);
+  if ((named != ltoir.end() || ltoir.size() == 1) && !contains_any(log, {"link error", "ptxas"}))
+    return damaged(piece);
   return Error(CCCL_ERROR_LINK, "the LTO-IR in {}{} does not link: {}", piece.argument,
                ltoir.size() > 1 ? " or a later piece" : "",
                said.empty() ? "the linker gave no reason" : said)

@@ -118,10 +118,13 @@ std::vector<Diagnostic> Causes::callers_of(const Located& located) const {
   const Outline* outline = located.outline;
   Index at = located.at;
   for (const Place& place : located.error.chain) {
+    const Outline::Function* inner = outline->function_around(at);
+    const std::string_view name = inner != nullptr ? (*outline)[inner->name].text : "";
     outline = outline_of(place.file);
     at = outline->token_at(place.line, place.column);
-    notes.push_back(
-        as_note(outline->diagnostic(place.line, place.column, "instantiated from here")));
+    // NVRTC gives no column here, and GCC that of the parenthesis.
+    at = outline->find(outline->line_of(at), name).value_or(at);
+    notes.push_back(as_note(outline->diagnostic(at, "instantiated from here")));
   }
 
   const std::vector<const Function*> entries = source_.recipe.spec.functions();
@@ -151,7 +154,7 @@ std::vector<Diagnostic> Causes::callers_of(const Located& located) const {
 
 // Our call of the function did not compile.
 void Causes::judge_call(const Function& function) {
-  if (derailed_ != nullptr || undefined_.contains(function.name)) return;
+  if (derailed_ != nullptr || !garbled_lines_.empty() || undefined_.contains(function.name)) return;
   const std::string wanted = signature_of(function);
   std::vector<std::string_view> others;
   const Outline* first_outline = nullptr;

@@ -1,6 +1,7 @@
 #include "jit/diagnostics/outline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "jit/text.hpp"
@@ -157,25 +158,44 @@ std::optional<Outline::Index> Outline::find(Range range, std::string_view text) 
   return std::nullopt;
 }
 
+int Outline::open_parentheses(Range range) const {
+  int depth = 0;
+  for (Index i = range.begin; i < range.end; ++i) {
+    depth += static_cast<int>((*this)[i] == "(") - static_cast<int>((*this)[i] == ")");
+  }
+  return depth;
+}
+
 bool Outline::is_declared(Index index) const {
   if (!is_name((*this)[index]) || is_type_word((*this)[index])) return false;
   Index type = index - 1;
   while (is_one_of((*this)[type].text, {"*", "&"})) --type;
   const Token& token = (*this)[type];
-  if (token == ">") return (*this)[type - 1] != "-" && find({statement(type).begin, type}, "<");
-  if (token == ",") {
-    // The second of "T a, b", unless the comma parts arguments.
-    int depth = 0;
-    for (Index i = statement(type).begin; i < type; ++i) {
-      depth += static_cast<int>(tokens_[i] == "(") - static_cast<int>(tokens_[i] == ")");
-    }
-    return depth == 0;
-  }
+  constexpr size_t kLongestDeclaration = 256;
+  const Range start{statement(type).begin, type};
+  if (!token || start.end - start.begin > kLongestDeclaration) return false;
+  if (token == ">") return (*this)[type - 1] != "-" && find(start, "<");
+  // The second of "T a, b", unless the comma parts arguments.
+  if (token == ",") return open_parentheses(start) == 0;
   if (!is_name(token) || is_control_word(token)) return false;
   // "a * b" is a product if an operator comes before it.
   return type + 1 == index || !(*this)[type - 1] || (*this)[type - 1].in_directive ||
          (is_name((*this)[type - 1]) && !is_control_word((*this)[type - 1])) ||
          is_one_of((*this)[type - 1].text, {";", "{", "}", "(", ",", ":"});
+}
+
+bool Outline::lacks_semicolon(Index close) const {
+  const auto block = std::ranges::find(blocks_, close + 1, &Range::end);
+  if ((*this)[close] != "}" || block == blocks_.end()) return false;
+  const Range head = statement(block->begin);
+  const bool is_type =
+      std::ranges::any_of(std::array{"struct", "class", "union", "enum"},
+                          [&](const char* word) { return find(head, word).has_value(); });
+  const Outline::Function* function = function_around(close);
+  if (!is_type || (function != nullptr && function->body.end == close + 1)) return false;
+  // One name may follow, as that of a variable or of a typedef.
+  return (*this)[close + 1] != ";" && !is_one_of((*this)[close + 2].text, {";", ",", "=", "["}) &&
+         (*this)[close + 1] != "__attribute__";
 }
 
 bool Outline::is_in_handler(Index index) const {

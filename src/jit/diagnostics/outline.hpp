@@ -48,8 +48,11 @@ class Outline {
   [[nodiscard]] Range statement(Index index) const;
   [[nodiscard]] Range line_of(Index index) const;
   [[nodiscard]] std::optional<Index> find(Range range, std::string_view text) const;
+  [[nodiscard]] int open_parentheses(Range range) const;
   // Whether this name stands where a declaration would put it.
   [[nodiscard]] bool is_declared(Index index) const;
+  // Whether this is the "}" of a struct or an enum that a new declaration follows with no ";".
+  [[nodiscard]] bool lacks_semicolon(Index close) const;
   // From `catch` to the end of its handler.
   [[nodiscard]] bool is_in_handler(Index index) const;
 

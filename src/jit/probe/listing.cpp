@@ -102,7 +102,7 @@ Listing Listing::from_assembly(std::string_view text) {
     } else if (first == ".string" || first == ".asciz" || first == ".ascii") {
       node->text = node->text.value_or("") + from_quoted(trim(after(line, first)));
       if (first != ".ascii") node = nullptr;
-    } else if (first == ".byte" && words.size() == 2 && node->lines.empty()) {
+    } else if (first == ".byte" && words.size() >= 2 && node->lines.empty()) {
       node->text = node->text.value_or("") + from_byte_list(words[1]);
     } else if (first == ".size") {
       node = nullptr;
@@ -137,7 +137,7 @@ Listing::Site Listing::read_site(std::string_view operands, const Values& regist
   for (std::string_view& value : values) {
     value = trim(value);
     if (const auto known = registers.find(value); known != registers.end()) value = known->second;
-    if (!nodes_.contains(value)) value = before(trim(value, "$#"), "(");
+    if (!nodes_.contains(value)) value = trim(value, "$#");
   }
   const auto text = [&](std::string_view symbol) {
     const auto node = nodes_.find(symbol);

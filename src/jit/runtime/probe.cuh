@@ -20,8 +20,8 @@ CCCL_RT_INLINE void fail(u32 what, const char* file, u32 line, const char* messa
   asm volatile("/* cccl_rt_site %0 | %1 | %2 | %3 | %4 | %5 */ exit;" ::"r"(what), "l"(file),
                "r"(line), "l"(message), "l"(first), "l"(second));
 #else
-  asm volatile("/* cccl_rt_site %0 | %1 | %2 | %3 | %4 | %5 */" ::"g"(what), "g"(file), "g"(line),
-               "g"(message), "g"(first), "g"(second));
+  asm volatile("/* cccl_rt_site %0 | %1 | %2 | %3 | %4 | %5 */" ::"ir"(what), "ir"(file),
+               "ir"(line), "ir"(message), "ir"(first), "ir"(second));
 #endif
   __builtin_unreachable();
 }

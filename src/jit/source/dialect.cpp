@@ -7,6 +7,7 @@
 
 #include "jit/embedded.hpp"
 #include "jit/source/lexer.hpp"
+#include "jit/text.hpp"
 
 namespace cccl_c::jit {
 namespace {
@@ -176,9 +177,17 @@ std::vector<Header> dialect_headers(const Source& source) {
       add(embedded_source({"jit/runtime/host_half.cuh"}));
     } else if (name == "cuda_runtime.h" || name == "cuda.h") {
       add("");
-    } else if (source.includes.present.contains(name) || name.find('.') == std::string::npos) {
+    } else if (source.includes.present.contains(name) ||
+               (!contains(name, ".") && !source.includes.asked.contains(name))) {
+      // The scan does not know the folders of the C++ library, whose headers have no extension.
       add(shielded(name));
     }
+  }
+  // Copies of those that a compiler cannot read as they were saved.
+  for (const std::string& path : source.includes.marked) {
+    if (path.find_first_of("\"\\\n") != std::string::npos) continue;
+    headers.push_back({source.includes.spellings.at(path),
+                       fmt::format("#line 1 \"{}\"\n{}\n", path, source.includes.own.at(path))});
   }
   return headers;
 }

@@ -29,7 +29,7 @@ bool tunes_gpu_only(std::string_view name) {
   return is_one_of(name, {"use_fast_math", "fmad", "ftz", "prec-div", "prec-sqrt", "lineinfo",
                           "generate-line-info", "G", "device-debug", "dopt", "maxrregcount",
                           "extra-device-vectorization", "restrict", "Xptxas", "ptxas-options",
-                          "device-int128", "diag-suppress", "diag-warn", "diag-error"});
+                          "diag-suppress", "diag-warn", "diag-error"});
 }
 
 class Sorter {
@@ -124,7 +124,10 @@ class Sorter {
       refuse("contradicts CCCL_GPU_TO_GPU", "remove it, or ask for CCCL_RUN_TO_RUN");
     }
     // The library sets these anyway, and NVRTC refuses some options twice.
-    if (is_one_of(name, {"std", "default-device", "device-as-default-execution-space"})) return;
+    if (is_one_of(name, {"std", "default-device", "device-as-default-execution-space",
+                         "device-int128", "minimal", "no-cache"}) ||
+        (name == "fmad" && recipe_.spec.determinism == CCCL_GPU_TO_GPU))
+      return;
     if (recipe_.on_host() && tunes_gpu_only(name)) return;
     flags_.options.emplace_back(flag);
 

@@ -37,7 +37,11 @@ class Scanner {
       std::string text = read_file(file.path).value_or("");
       const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
       hashes += fmt::format("{} {:x} {:x}\n", file.path, hash.high64, hash.low64);
-      if (file.owner == Owner::caller) text = result_.own[file.path] = decode_source(text);
+      if (file.owner == Owner::caller) {
+        if (text.starts_with("\uFEFF") || text.find('\0') != std::string::npos)
+          result_.marked.insert(file.path);
+        text = result_.own[file.path] = decode_source(text);
+      }
       scan_text(text, {std::string(folder_of(file.path)), file.owner});
     }
     const XXH128_hash_t hash = XXH3_128bits(hashes.data(), hashes.size());
@@ -61,11 +65,13 @@ class Scanner {
       if (!asks && !is_next && token != "include") continue;
 
       token = lexer.next();
-      if (token == "<") {
+      const bool quoted = token.kind == Token::Kind::literal;
+      if (quoted || token == "<") {
         const std::string_view rest = lexer.rest();
-        follow(rest.substr(0, rest.find_first_of(">\n")), false, is_next, beside);
-      } else if (token.kind == Token::Kind::literal) {
-        follow(token.text.substr(1, token.text.size() - 2), true, is_next, beside);
+        const std::string_view name = quoted ? token.text.substr(1, token.text.size() - 2)
+                                             : rest.substr(0, rest.find_first_of(">\n"));
+        follow(name, quoted, is_next, beside);
+        if (asks && beside.owner == Owner::caller) result_.asked.emplace(name);
       } else if (beside.owner == Owner::caller) {
         result_.computed = true;
       }
@@ -74,6 +80,7 @@ class Scanner {
 
   // An #include_next may mean any match, so it follows them all.
   void follow(std::string_view name, bool quoted, bool every_match, const Place& beside) {
+    const std::string_view spelling = name;
     std::optional<Owner> owner;
     const auto look_in = [&](const Place& folder) {
       if (owner && !every_match) return;
@@ -86,6 +93,7 @@ class Scanner {
           seen_.emplace(result_.stamps[path].inode, real_path(std::string(folder_of(path))))
               .second) {
         waiting_.push_back({path, folder.owner});
+        if (folder.owner == Owner::caller) result_.spellings[path] = spelling;
       }
     };
     if (name.starts_with('/')) {

@@ -21,9 +21,12 @@ struct SearchPath {
 SearchPath search_path(const Strings& include_dirs, bool on_host);
 
 struct Includes {
-  std::map<std::string, std::string> own;  // the caller's headers: path and text
-  std::set<std::string> foreign;           // what the caller's text includes from elsewhere
-  std::set<std::string> present;           // those of them that were found
+  std::map<std::string, std::string> own;        // the caller's headers: path and text
+  std::set<std::string> foreign;                 // what the caller's text includes from elsewhere
+  std::set<std::string> present;                 // those of them that were found
+  std::set<std::string> asked;                   // those of them that __has_include names
+  std::map<std::string, std::string> spellings;  // how each of `own` is first included
+  std::set<std::string> marked;  // those of `own` that have a byte order mark or wide characters
   bool uses_toolkit = false;
   bool computed = false;  // the caller's text has an #include MACRO
 

@@ -73,6 +73,8 @@ Source::Source(const Recipe& recipe) : recipe(recipe) {
   for (const SourceFile& piece : pieces) texts.emplace_back(piece.text);
   path = search_path(flags.include_dirs, recipe.on_host());
   includes = scan_includes(texts, path, Depth::own_headers);
+  // The compiler reads a copy of such a header, and could not find its neighbours otherwise.
+  for (const std::string& header : includes.marked) path.own.emplace_back(folder_of(header));
   for (const auto& [name, text] : includes.own) {
     headers.push_back({.name = name, .text = text});
     texts.emplace_back(text);

@@ -8,8 +8,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <memory>
+
+#include "jit/text.hpp"
 
 namespace cccl_c::jit {
 namespace {
@@ -118,7 +121,12 @@ Outcome HostCompiler::compile(std::string_view unit, std::span<const Header> hea
                               const Strings& options) const {
   // The unit has a folder to itself, because quoted includes are sought beside it.
   folder_.write("unit/cccl_c.cpp", unit);
-  for (const Header& header : headers) folder_.write("cccl_c/" + header.name, header.text);
+  for (const auto& [name, text] : headers) {
+    // Names come from the caller's #include lines, and must not lead out of the folder.
+    const bool is_plain = !name.empty() && !name.starts_with('/') && !name.ends_with('/') &&
+                          !contains(name, "..") && name.size() < NAME_MAX;
+    if (is_plain) folder_.write("cccl_c/" + name, text);
+  }
   const std::string result = folder_.path("result");
   unlink(result.c_str());
 
