@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "jit/embedded.hpp"
 #include "jit/harness.hpp"
 #include "jit/source/decode.hpp"
 
@@ -55,6 +56,29 @@ TEST_CASE("any spelling of the right signature works") {
   const jit::Compiled compiled = compile(recipe_of(compiler.cc(), source));
   CHECK(compiled.throwers.empty());
   if (compiler.cc() == CCCL_CC_HOST) CHECK(run(compiled, 2, 3) == "5");
+}
+
+TEST_CASE("an operator may have the name of a library function, and call that") {
+  const Compiler compiler(BOTH_TARGETS);
+  const std::string name = GENERATE("max", "abs", "div");
+  Recipe recipe =
+      recipe_of(compiler.cc(), "extern \"C\" __device__ void " + name +
+                                   "(int* a, int* b, int* r) { *r = max(abs(*a), *b); }");
+  recipe.spec.op.function->name = name;
+  const jit::Compiled compiled = compile(recipe);
+  if (compiler.cc() == CCCL_CC_HOST) CHECK(run(compiled, -5, 3) == "5");
+}
+
+TEST_CASE("a host with no toolkit still has 16-bit floats") {
+  const Compiler compiler(HOST_COMPILERS);
+  const Recipe recipe =
+      recipe_of(compiler.cc(), jit::embedded_source({"jit/runtime/host_half.cuh"}) + R"(
+    void op(int* a, int* b, int* r) {
+      __half sum = __hadd(__float2half(*a), half(*b));
+      sum *= __half(1.0f);
+      *r = __half2float(sum) + (__hlt(sum, sum) ? 1 : 0) + __bfloat162float(nv_bfloat16(257));
+    })");
+  CHECK(run(compile(recipe), 2048, 1) == "2304");
 }
 
 TEST_CASE("a wrong signature or name shows the right one") {

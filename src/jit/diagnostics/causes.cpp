@@ -62,7 +62,7 @@ Causes::Causes(const Source& source, std::vector<LogError> errors) : source_(sou
     const Index at = outline->token_at(error.place.line, error.place.column);
     // NVRTC's words for an unknown name that starts a declaration.
     if (error.text.starts_with("this declaration has no storage class") &&
-        (*outline)[at + 1].kind == Token::Kind::name) {
+        (*outline)[at].kind == Token::Kind::name && (*outline)[at + 1].kind == Token::Kind::name) {
       error.kind = Kind::undefined_name;
       error.name = (*outline)[at].text;
     }

@@ -73,20 +73,18 @@ std::string integer_types(const Source& source) {
   return fmt::format("namespace std {{\n{}}}\n{}", all, global);
 }
 
-bool uses_math(const Source& source) {
+bool is_math_name(std::string_view name) {
   constexpr std::string_view kNames =
       " abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10"
       " exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb isfinite isinf isnan labs"
       " ldexp lgamma llabs llrint llround log log10 log1p log2 logb lrint lround modf nan nearbyint"
       " nextafter pow remainder remquo rint round scalbn signbit sin sincos sinh sqrt tan tanh"
       " tgamma trunc INFINITY NAN HUGE_VAL HUGE_VALF ";
-  const auto is_listed = [&](std::string_view name) {
-    return kNames.find(fmt::format(" {} ", name)) != std::string_view::npos;
+  const auto is_listed = [&](std::string_view bare) {
+    return contains(kNames, fmt::format(" {} ", bare));
   };
-  return std::ranges::any_of(source.names, [&](std::string_view name) {
-    return name.starts_with("M_") || is_listed(name) ||
-           (name.ends_with('f') && is_listed(name.substr(0, name.size() - 1)));
-  });
+  return name.starts_with("M_") || is_listed(name) ||
+         (name.ends_with('f') && is_listed(name.substr(0, name.size() - 1)));
 }
 
 // The host's standard headers are slow to compile, so each comes only when it is named.
@@ -96,7 +94,8 @@ std::string host_declarations(const Source& source) {
       source.includes.uses_toolkit && includes_libraries(source)
           ? "#if __has_include(<vector_functions.h>)\n#define CCCL_RT_TOOLKIT_VECTORS\n#endif\n"
           : "";
-  if (unknown || uses_math(source)) text += "#include <math.h>\n#include <stdlib.h>\n";
+  if (unknown || std::ranges::any_of(source.names, is_math_name))
+    text += "#include <math.h>\n#include <stdlib.h>\n";
   if (unknown ||
       source.mentions_any({"exception", "bad_alloc", "logic_error", "invalid_argument",
                            "domain_error", "length_error", "out_of_range", "runtime_error",
@@ -192,7 +191,27 @@ std::vector<Header> dialect_headers(const Source& source) {
   return headers;
 }
 
-std::string lower(std::string_view text) {
+std::string symbol_of(const Source& source, const Function& function) {
+  const std::string& name = function.name;
+  const bool clashes = is_math_name(name) || is_one_of(name, {"min", "max", "umin", "umax", "div",
+                                                              "select", "random", "norm", "gamma"});
+  const auto declares = [&](const SourceFile& piece) {
+    for (Lexer lexer(piece.text); const Token token = lexer.next();) {
+      if (token == "void" && lexer.peek() == name) return true;
+    }
+    return false;
+  };
+  return clashes && function.code_type == CCCL_OP_CPP_SOURCE &&
+                 std::ranges::any_of(source.pieces, declares)
+             ? "__cccl_" + name
+             : name;
+}
+
+std::string lower(const Source& source, std::string_view text) {
+  std::map<std::string_view, std::string> symbols;
+  for (const Function* function : source.recipe.spec.functions())
+    symbols[function->name] = symbol_of(source, *function);
+
   std::string lowered;
   const char* copied = text.data();
   const auto replace = [&](const Token& first, const Token& last, std::string_view with) {
@@ -211,6 +230,10 @@ std::string lower(std::string_view text) {
     } else if (token == "assert" && is_plainly_false(lexer)) {
       // NVRTC does not see that this cannot return, and would ask for a return after it.
       replace(token, token, "__cccl_never");
+    } else if (token == "void") {
+      const Token name = lexer.peek();
+      const auto symbol = symbols.find(name.text);
+      if (symbol != symbols.end() && name != symbol->second) replace(name, name, symbol->second);
     } else if (token == ";") {
       in_throw = false;
     } else if (in_throw && token == "std") {

@@ -18,7 +18,10 @@ std::string dialect_prelude(const Source& source);
 std::vector<Header> dialect_headers(const Source& source);
 
 // A piece, with what no macro can lower changed in place. Lines stay where they are.
-std::string lower(std::string_view text);
+std::string lower(const Source& source, std::string_view text);
+
+// The function's name in the unit. One such as "max" or "div" would clash with a library's.
+std::string symbol_of(const Source& source, const Function& function);
 
 // Whether the source includes more than its own headers and our stand-ins.
 bool includes_libraries(const Source& source);

@@ -38,7 +38,7 @@ std::string define_call(size_t index, const Function& function, const Source& so
   return fmt::format(
       "{}static inline void __cccl_call{}({}) {{ __cccl_invoke(::{}, {}); }}\n",
       is_declared ? "" : fmt::format("extern \"C\" void {}({}); ", function.name, typed), index,
-      typed, function.name, parameters(function.arity()));
+      typed, symbol_of(source, function), parameters(function.arity()));
 }
 
 std::string assemble(const Source& source, std::string_view body) {
@@ -52,7 +52,7 @@ std::string assemble(const Source& source, std::string_view body) {
   unit += fmt::format("\n#line 1 \"{}\"\n{}", kPreludeFile, dialect_prelude(source));
   for (const SourceFile& piece : source.pieces) {
     // The second line break is for a piece that ends in a backslash.
-    unit += fmt::format("#line 1 \"{}\"\n{}\n\n", piece.name, lower(piece.text));
+    unit += fmt::format("#line 1 \"{}\"\n{}\n\n", piece.name, lower(source, piece.text));
   }
   unit += fmt::format("#line 1 \"{}\"\n", kCallsFile);
   for (size_t i = 0; i < functions.size(); ++i) unit += define_call(i, *functions[i], source);
