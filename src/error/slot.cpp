@@ -55,6 +55,8 @@ class Observation {
   ErrorObject error_;
 };
 
+}  // namespace
+
 // Cancellation has no exception object, so the sanitizer takes its handler for a null reference.
 [[gnu::no_sanitize("null")]] Error current_exception_as_error() {
   try {
@@ -74,8 +76,6 @@ class Observation {
         .hint("look for a replaced allocator or a hook that throws; otherwise please report it");
   }
 }
-
-}  // namespace
 
 const cccl_error_t* peek() noexcept { return current; }
 
@@ -99,10 +99,6 @@ cccl_status_t record(const Error& error, std::string_view function) {
     put(std::move(object));
   }
   return error.status();
-}
-
-cccl_status_t record_current_exception(std::string_view function) {
-  return record(current_exception_as_error(), function);
 }
 
 void set_observer(cccl_error_callback_t callback, void* user_data) noexcept {

@@ -13,8 +13,8 @@ void put(ErrorObject error) noexcept;
 
 // Fills the slot with a new failure, and tells the observer.
 cccl_status_t record(const Error& error, std::string_view function);
-// The same for the exception being handled. Thread cancellation is thrown on.
-cccl_status_t record_current_exception(std::string_view function);
+// The exception being handled. Thread cancellation is thrown on.
+Error current_exception_as_error();
 
 void set_observer(cccl_error_callback_t callback, void* user_data) noexcept;
 
@@ -23,12 +23,15 @@ void set_observer(cccl_error_callback_t callback, void* user_data) noexcept;
 // The body of every export that can fail. Not noexcept, as cancellation must unwind through it.
 template <class Body>
 cccl_status_t guard(const char* function, Body&& body) {
+  std::optional<Error> failure;
   try {
     body();
     return CCCL_SUCCESS;
   } catch (...) {
-    return slot::record_current_exception(function);
+    failure = slot::current_exception_as_error();
   }
+  // Outside the handler: the C++ runtime aborts if the observer is cancelled inside one.
+  return slot::record(*failure, function);
 }
 
 }  // namespace cccl_c
