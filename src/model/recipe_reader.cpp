@@ -109,6 +109,8 @@ class Reader {
     if (!problems_.check([&] { check_op_kind(from.type, spec.algorithm, "op"); })) return;
     if (from.type > CCCL_STATEFUL) {
       if (!spec.operand.is_struct()) return;
+      // A bad type is reported under its own name, and may not be meant as a struct.
+      if (!Problems().check([&] { check_type(spec.operand, "init"); })) return;
       if (from.name == nullptr || *from.name == '\0') {
         problems_.add(invalid("op", "is {} with no name or code, but it is not built in for a {}",
                               name_of(from.type), spec.operand)
