@@ -1,0 +1,298 @@
+// Every argument of the build functions.
+#include "errors/trial.hpp"
+
+using namespace cccl_test;
+
+namespace {
+
+using Mistakes = std::vector<BuildMistake>;
+using Parts = std::vector<std::string>;
+
+template <class Enum>
+Enum bad(int value) {
+  return static_cast<Enum>(value);
+}
+
+void add_type_mistakes(Mistakes& table, const std::string& name,
+                       const std::function<cccl_type_info&(Call&)>& field) {
+  const auto row = [&](cccl_type_info type, const Fails& expected) {
+    table.push_back({fill_in("$0 has size $1, alignment $2 and kind $3",
+                             {name, type.size, type.alignment, int{type.type}}),
+                     [=](Call& call) { field(call) = type; }, expected});
+  };
+  row({4, 4, bad<cccl_type_enum>(99)}, invalid(name, {"99", "cccl_type_enum"}));
+  row({4, 4, bad<cccl_type_enum>(-1)}, invalid(name, {"-1"}));
+  row({2, 4, CCCL_INT32}, invalid(name, {"int32", "size 2"}));
+  row({4, 3, CCCL_INT32}, invalid(name, {"alignment 3"}));
+  row({0, 0, CCCL_INT8}, invalid(name, {"size 0"}));
+  row({0, 4, CCCL_STORAGE}, invalid(name, {"size 0"}));
+  row({12, 3, CCCL_STORAGE}, invalid(name, {"alignment 3"}));
+  row({12, 0, CCCL_STORAGE}, invalid(name, {"alignment 0"}));
+  row({12, 8, CCCL_STORAGE}, invalid(name, {"size 12", "alignment 8"}));
+  row({4100, 4, CCCL_STORAGE}, unsupported(name, {"4100", "4096"}));
+  row({256, 256, CCCL_STORAGE}, unsupported(name, {"256", "128"}));
+}
+
+// `field` first makes the call one that has this function.
+void add_function_mistakes(Mistakes& table, const std::string& name,
+                           const std::function<cccl_op_t&(Call&)>& field) {
+  const auto row = [&](const char* what, std::function<void(cccl_op_t&)> spoil, Fails expected) {
+    table.push_back({name + ": " + what, [=](Call& call) { spoil(field(call)); }, expected});
+  };
+  const auto named = [&](const char* text) {
+    row(
+        text, [=](cccl_op_t& op) { op.name = text; }, invalid(name + ".name", {text}));
+  };
+  static const char* piece = "int x;";
+  static const char* no_piece = nullptr;
+  static size_t size = 6;
+  static auto code_type = bad<cccl_op_code_type>(5);
+  const auto extra = [](const char** pieces, size_t* sizes, size_t count,
+                        cccl_op_code_type* types = nullptr) {
+    return [=](cccl_op_t& op) {
+      op.extra_ltoirs = pieces;
+      op.extra_ltoir_sizes = sizes;
+      op.num_extra_ltoirs = count;
+      op.extra_code_types = types;
+    };
+  };
+  for (const char* text : {"", "2fast", "my op", "ns::add", "add(); int x", "%s%n{}", "größer"}) {
+    named(text);
+  }
+  // clang-format off
+  row("no name", [](cccl_op_t& op) { op.name = nullptr; }, invalid(name + ".name", {"NULL"}));
+  row("long name", [](cccl_op_t& op) { op.name = keep(std::string(1025, 'a')); },
+      unsupported(name + ".name", {"1024"}));
+  row("no code", [](cccl_op_t& op) { op.code = nullptr; }, invalid(name + ".code", {"NULL"}));
+  row("no code size", [](cccl_op_t& op) { op.code_size = 0; }, invalid(name + ".code", {"size 0"}));
+  row("huge code", [](cccl_op_t& op) { op.code_size = size_t{1} << 40; },
+      unsupported(name + ".code", {"1099511627776"}));
+  row("code type", [](cccl_op_t& op) { op.code_type = bad<cccl_op_code_type>(7); },
+      invalid(name + ".code_type", {"7"}));
+  // clang-format on
+  row("no pieces", extra(nullptr, &size, 1), invalid(name + ".extra_ltoirs", {"NULL"}));
+  row("no sizes", extra(&piece, nullptr, 1), invalid(name + ".extra_ltoir_sizes", {"NULL"}));
+  row("a NULL piece", extra(&no_piece, &size, 1), invalid(name + ".extra_ltoirs[0]", {"NULL"}));
+  row("many pieces", extra(&piece, &size, 99999), unsupported(name + ".extra_ltoirs", {"99999"}));
+  row("piece type", extra(&piece, &size, 1, &code_type),
+      invalid(name + ".extra_code_types[0]", {"5"}));
+}
+
+// `describe` gives the call a state of this size and alignment.
+void add_state_mistakes(Mistakes& table, const std::string& name,
+                        const std::function<void(Call&, size_t, size_t)>& describe) {
+  const auto row = [&](size_t size, size_t alignment, const Fails& expected) {
+    table.push_back({fill_in("$0 has state of size $1 and alignment $2", {name, size, alignment}),
+                     [=](Call& call) { describe(call, size, alignment); }, expected});
+  };
+  row(8, 0, invalid(name, {"alignment 0"}));
+  row(12, 3, invalid(name, {"alignment 3"}));
+  row(12, 8, invalid(name, {"size 12", "alignment 8"}));
+  row(8192, 8, unsupported(name, {"8192", "4096"}));
+}
+
+BuildMistake with_kind(cccl_op_kind_t kind, const Parts& parts) {
+  return {parts[0], [=](Call& call) { call.op.type = kind; }, invalid("op", parts)};
+}
+
+BuildMistake with_flag(const char* flag) {
+  const auto flags = std::make_shared<const char*>(flag);
+  return {flag,
+          [=](Call& call) {
+            call.config = {flags.get(), 1, nullptr, 0};
+          },
+          invalid("config.extra_compile_flags", {flag})};
+}
+
+void set_types(Call& call, cccl_type_info type) {
+  call.in.value_type = call.out.value_type = call.init.type = type;
+}
+
+}  // namespace
+
+TARGET_TEST("A build refuses bad types", "[build]") {
+  for (const Algorithm algorithm : kFamilies) {
+    Mistakes table;
+    for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      add_type_mistakes(
+          table, argument.name + ".value_type", [=](Call & call) -> auto& {
+            return (call.*argument.member).value_type;
+          });
+    }
+    if (algorithm != Algorithm::merge_sort) {
+      add_type_mistakes(
+          table, "init", [](Call & call) -> auto& { return call.init.type; });
+    }
+    check_mistakes(Sample(target, algorithm), table);
+  }
+}
+
+TARGET_TEST("A build refuses bad iterators", "[build]") {
+  for (const Algorithm algorithm : kFamilies) {
+    Mistakes table;
+    for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      const auto custom = [=](Call& call) -> cccl_iterator_t& {
+        return call.*argument.member = array_iterator(nullptr, argument.is_output);
+      };
+      table.push_back({"kind",
+                       [=](Call& call) { custom(call).type = bad<cccl_iterator_kind_t>(2); },
+                       invalid(argument.name + ".type", {"2", "cccl_iterator_kind_t"})});
+      add_function_mistakes(
+          table,
+          argument.name + ".advance", [=](Call & call) -> auto& { return custom(call).advance; });
+      add_function_mistakes(
+          table, argument.name + ".dereference", [=](Call & call) -> auto& {
+            return custom(call).dereference;
+          });
+      add_state_mistakes(table, argument.name, [=](Call& call, size_t size, size_t alignment) {
+        custom(call).size = size;
+        (call.*argument.member).alignment = alignment;
+      });
+      if (!argument.is_output) continue;
+      table.push_back({"an output iterator of another type",
+                       [=](Call& call) { custom(call).value_type = cccl_make_type(CCCL_FLOAT64); },
+                       mismatch(argument.name, {"float64", "int32"})});
+    }
+    check_mistakes(Sample(target, algorithm), table);
+  }
+}
+
+TARGET_TEST("A build refuses bad operators", "[build]") {
+  for (const Algorithm algorithm : kFamilies) {
+    const auto stateful = [=](Call& call, size_t size, size_t alignment) {
+      call.op = cccl_make_stateful_op(sample_op(algorithm), nullptr, size, alignment);
+    };
+    Mistakes table{
+        with_kind(bad<cccl_op_kind_t>(24), {"24", "cccl_op_kind_t"}),
+        with_kind(bad<cccl_op_kind_t>(-3), {"-3"}),
+        with_kind(CCCL_MINUS, {"CCCL_MINUS"}),
+        with_kind(CCCL_DIVIDES, {"CCCL_DIVIDES"}),
+        with_kind(CCCL_MODULUS, {"CCCL_MODULUS"}),
+        with_kind(CCCL_EQUAL_TO, {"CCCL_EQUAL_TO"}),
+        with_kind(CCCL_NOT_EQUAL_TO, {"CCCL_NOT_EQUAL_TO"}),
+        with_kind(CCCL_LESS_EQUAL, {"CCCL_LESS_EQUAL"}),
+        with_kind(CCCL_GREATER_EQUAL, {"CCCL_GREATER_EQUAL"}),
+        with_kind(CCCL_LOGICAL_NOT, {"CCCL_LOGICAL_NOT"}),
+        with_kind(CCCL_BIT_NOT, {"CCCL_BIT_NOT"}),
+        with_kind(CCCL_IDENTITY, {"CCCL_IDENTITY"}),
+        with_kind(CCCL_NEGATE, {"CCCL_NEGATE"}),
+        algorithm == Algorithm::merge_sort ? with_kind(CCCL_PLUS, {"CCCL_PLUS", "CCCL_LESS"})
+                                           : with_kind(CCCL_LESS, {"CCCL_LESS", "associative"}),
+        {"a zeroed operator", [](Call& call) { call.op = {}; }, invalid("op", {"NULL"})},
+        {"a built-in on a struct",
+         [](Call& call) { set_types(call, cccl_make_struct_type(12, 4)); },
+         invalid("op", {"12-byte struct"})},
+        {"stateful with no state", [=](Call& call) { stateful(call, 0, 4); },
+         invalid("op", {"size 0"})},
+    };
+    add_function_mistakes(
+        table, "op", [=](Call & call) -> auto& { return call.op = sample_op(algorithm); });
+    add_state_mistakes(table, "op", stateful);
+    check_mistakes(Sample(target, algorithm), table);
+  }
+}
+
+TARGET_TEST("A build refuses types that do not fit each other", "[build]") {
+  const cccl_type_info twelve = cccl_make_struct_type(12, 4);
+  for (const Algorithm algorithm : kFamilies) {
+    const bool sorts = algorithm == Algorithm::merge_sort;
+    Mistakes table;
+    for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      if (sorts && !argument.is_output) continue;  // a sort's inputs set the types
+      table.push_back({"a struct among primitives",
+                       [=](Call& call) { (call.*argument.member).value_type = twelve; },
+                       mismatch(argument.name, {"12-byte struct", "int32"})});
+    }
+    table.push_back({"structs of two sizes",
+                     [=](Call& call) {
+                       call.op = sample_op(algorithm);
+                       set_types(call, twelve);
+                       call.out.value_type.size = 16;
+                     },
+                     mismatch(sorts ? "d_out_keys" : "d_out", {"12-byte", "16-byte"})});
+    for (const cccl_op_kind_t kind : {CCCL_BIT_AND, CCCL_BIT_OR, CCCL_BIT_XOR}) {
+      if (sorts) break;
+      table.push_back({"bits of a float",
+                       [=](Call& call) {
+                         call.op.type = kind;
+                         set_types(call, cccl_make_type(CCCL_FLOAT32));
+                       },
+                       mismatch("op", {"CCCL_BIT_", "float32"})});
+    }
+    check_mistakes(Sample(target, algorithm), table);
+  }
+}
+
+TARGET_TEST("A build refuses bad options", "[build]") {
+  static const char* no_text = nullptr;
+  const auto config = [](cccl_build_config given) {
+    return [=](Call& call) { call.config = given; };
+  };
+  const auto cc = [](int major, int minor) {
+    return [=](Call& call) {
+      call.cc_major = major;
+      call.cc_minor = minor;
+    };
+  };
+  for (const Algorithm algorithm : kFamilies) {
+    Mistakes table{
+        {"cc -2", cc(-2, 0), invalid("cc_major", {"-2"})},
+        {"cc 900", cc(900, 0), invalid("cc_major", {"900"})},
+        {"cc 9.10", cc(9, 10), invalid("cc_minor", {"10"})},
+        {"cc 9.-1", cc(9, -1), invalid("cc_minor", {"-1"})},
+        {"a minor version of the CPU", cc(CCCL_CC_HOST, 5), invalid("cc_minor", {"5"})},
+        {"cc 3.5", cc(3, 5), unsupported("cc_major", {"3.5", "7.5", "9.0"})},
+        {"cc 90.0", cc(90, 0), unsupported("cc_major", {"90.0", "9.0"})},
+        {"no flags", config({nullptr, 2}), invalid("config.extra_compile_flags", {"NULL", "2"})},
+        {"a NULL flag", config({&no_text, 1}), invalid("config.extra_compile_flags[0]", {"NULL"})},
+        {"many flags", config({&no_text, 5000}),
+         unsupported("config.extra_compile_flags", {"5000"})},
+        {"no folders", config({nullptr, 0, nullptr, 3}),
+         invalid("config.extra_include_dirs", {"3"})},
+        {"a NULL folder", config({nullptr, 0, &no_text, 1}),
+         invalid("config.extra_include_dirs[0]")},
+        with_flag("--no-such-flag"),
+        with_flag("O3"),
+        with_flag("-arch=sm_80"),
+    };
+    if (algorithm == Algorithm::reduce) {
+      table.push_back({"determinism", [](Call& c) { c.determinism = bad<cccl_determinism_t>(3); },
+                       invalid("determinism", {"3"})});
+    } else if (algorithm == Algorithm::inclusive_scan) {
+      table.push_back({"init kind", [](Call& call) { call.init_kind = bad<cccl_init_kind_t>(3); },
+                       invalid("init_kind", {"3"})});
+      table.push_back({"exclusive with no init",
+                       [](Call& call) {
+                         call.algorithm = Algorithm::exclusive_scan;
+                         call.init_kind = CCCL_NO_INIT;
+                       },
+                       invalid("init_kind", {"CCCL_NO_INIT", "exclusive"})});
+    }
+    check_mistakes(Sample(target, algorithm), table);
+  }
+}
+
+TARGET_TEST("Several bad arguments are all listed under the first one's status", "[build]") {
+  Sample sample(target, Algorithm::reduce);
+  sample.call.in.value_type = cccl_make_struct_type(8192, 8);
+  sample.call.out.value_type.alignment = 3;
+  sample.call.op.type = CCCL_MINUS;
+  sample.call.cc_minor = 77;
+  BuildResult result;
+  const Outcome outcome = attempt([&] { return try_build(&result, sample.call); });
+  CHECK_THAT(outcome, unsupported("d_in", {"8192", "d_out", "CCCL_MINUS", "cc_minor is 77"}));
+  int others = 0;
+  for (size_t i = 0; const auto* other = cccl_error_diagnostic(outcome.error.get(), i); ++i) {
+    CHECK(*other->file == 0);
+    if (other->severity == CCCL_SEVERITY_ERROR) ++others;
+  }
+  CHECK(others == 3);
+}
+
+TEST_CASE("The CPU refuses LTO-IR and says what to pass", "[build][cpu]") {
+  check_mistakes(
+      Sample(Target::cpu, Algorithm::reduce),
+      {{"LTO-IR",
+        [](Call& call) { call.op = make_op(Code::ltoir, "add", sample_source(call.algorithm)); },
+        unsupported("op", {"LTO-IR", "CCCL_OP_CPP_SOURCE"})}});
+}

@@ -1,0 +1,243 @@
+// Every argument of the run functions, but for where its memory is.
+#include "errors/trial.hpp"
+
+using namespace cccl_test;
+
+namespace {
+
+using Mistakes = std::vector<RunMistake>;
+
+std::vector<Algorithm> every_algorithm() {
+  std::vector<Algorithm> all{Algorithm::reduce, Algorithm::merge_sort};
+  all.insert(all.end(), kScans.begin(), kScans.end());
+  return all;
+}
+
+void* past(void* pointer, ptrdiff_t bytes) { return static_cast<char*>(pointer) + bytes; }
+
+void add_pointer_mistakes(Mistakes& table, const std::string& name, cccl_iterator_t Call::*member) {
+  const auto row = [&](const char* what, std::function<void(cccl_iterator_t&)> spoil, Fails fails) {
+    table.push_back({name + ": " + what, [=](Run& run) { spoil(run.*member); }, fails});
+  };
+  // clang-format off
+  row("NULL", [](auto& it) { it.state = nullptr; }, invalid(name, {"NULL"}));
+  row("misaligned", [](auto& it) { it.state = past(it.state, 2); },
+      invalid(name, {"misaligned", "int32", "4"}));
+  row("float", [](auto& it) { it.value_type.type = CCCL_FLOAT32; },
+      mismatch(name, {"float32", "int32"}));
+  row("unsigned", [](auto& it) { it.value_type.type = CCCL_UINT32; }, mismatch(name, {"uint32"}));
+  row("struct", [](auto& it) { it.value_type.type = CCCL_STORAGE; },
+      mismatch(name, {"4-byte struct"}));
+  row("a wrong size", [](auto& it) { it.value_type.size = 8; }, invalid(name, {"size 8"}));
+  row("no kind", [](auto& it) { it.type = static_cast<cccl_iterator_kind_t>(9); },
+      invalid(name, {"9"}));
+  row("an iterator", [](auto& it) { it.type = CCCL_ITERATOR; },
+      member == &Call::future_init ? unsupported(name, {"iterator", "pointer"})
+                                   : mismatch(name, {"iterator", "pointer"}));
+  // clang-format on
+}
+
+Mistakes common_mistakes(Algorithm algorithm) {
+  const bool sorts = algorithm == Algorithm::merge_sort;
+  Mistakes table{
+      {"no size", [](Run& run) { run.passes_bytes = false; },
+       invalid("temp_storage_bytes", {"NULL"})},
+      {"a size query with no size",
+       [](Run& run) {
+         run.storage = nullptr;
+         run.passes_bytes = false;
+       },
+       invalid("temp_storage_bytes", {"NULL"})},
+      {"a negative count", [](Run& run) { run.n = static_cast<uint64_t>(-5); },
+       invalid("num_items", {"-5"})},
+      {"a count whose bytes overflow", [](Run& run) { run.n = uint64_t{1} << 62; },
+       invalid("num_items", {"4611686018427387904"})},
+      {"a count past the limit", [](Run& run) { run.n = (uint64_t{1} << 40) + 1; },
+       unsupported("num_items", {"1099511627777", "1099511627776"})},
+      {"another built-in", [=](Run& run) { run.op.type = sorts ? CCCL_GREATER : CCCL_MAXIMUM; },
+       mismatch("op",
+                {sorts ? "CCCL_GREATER" : "CCCL_MAXIMUM", sorts ? "CCCL_LESS" : "CCCL_PLUS"})},
+      {"source for a built-in", [=](Run& run) { run.op = sample_op(algorithm); }, mismatch("op")},
+      {"no operator kind", [](Run& run) { run.op.type = static_cast<cccl_op_kind_t>(88); },
+       invalid("op", {"88"})},
+      {"a stream that is a small number",
+       [](Run& run) { run.stream = reinterpret_cast<cccl_stream_t>(0x40); },
+       invalid("stream", {"0x40"})},
+  };
+  for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+    add_pointer_mistakes(table, argument.name, argument.member);
+  }
+  if (init_kind_of(algorithm) == CCCL_FUTURE_VALUE_INIT) {
+    add_pointer_mistakes(table, "init", &Call::future_init);
+  } else if (init_kind_of(algorithm) == CCCL_VALUE_INIT) {
+    table.push_back(
+        {"no init", [](Run& run) { run.init.state = nullptr; }, invalid("init", {"NULL"})});
+    table.push_back({"init by value instead of by address",
+                     [](Run& run) { run.init.state = reinterpret_cast<void*>(7); },
+                     invalid("init", {"0x7"})});
+    table.push_back({"init of another type",
+                     [](Run& run) { run.init.type = cccl_make_type(CCCL_INT64); },
+                     mismatch("init", {"int64", "int32"})});
+  }
+  return table;
+}
+
+}  // namespace
+
+TARGET_TEST("A run refuses bad arguments", "[run]") {
+  for (const Algorithm algorithm : every_algorithm()) {
+    const Sample sample(target, algorithm);
+    check_mistakes(sample, Build(sample.call), common_mistakes(algorithm));
+  }
+  Sample sample(target, Algorithm::reduce);
+  sample.call.determinism = CCCL_NOT_GUARANTEED;
+  const Build build(sample.call);
+  CHECK_THAT(attempt([&] { return try_run(build.result, sample.call, nullptr, nullptr); }),
+             invalid("temp_storage_bytes").in("cccl_device_reduce_nondeterministic"));
+}
+
+TARGET_TEST("Too little storage is refused with both sizes", "[run]") {
+  for (const Algorithm algorithm : every_algorithm()) {
+    const Sample sample(target, algorithm, 100'000);
+    const Build build(sample.call);
+    const size_t needed = build.storage_bytes(sample.call);
+    for (const size_t given : {needed - 1, size_t{0}}) {
+      check_mistakes(sample, build,
+                     {{"too little", [=](Run& run) { run.bytes = given; },
+                       Fails(CCCL_ERROR_INSUFFICIENT_STORAGE)
+                           .naming("temp_storage_bytes")
+                           .saying({fill_in("is $0", {given}), fill_in("need $0", {needed}),
+                                    "100000 int32", "d_temp_storage = NULL"})}});
+    }
+  }
+}
+
+TARGET_TEST("A scan's build names the function that runs it", "[run]") {
+  for (const Algorithm built : kScans) {
+    Mistakes table;
+    for (const Algorithm called : kScans) {
+      if (called == built) continue;
+      table.push_back({"run by " + run_function(called), [=](Run& run) { run.algorithm = called; },
+                       invalid("build", {"call " + run_function(built) + ','})});
+    }
+    const Sample sample(target, built);
+    check_mistakes(sample, Build(sample.call), table);
+  }
+}
+
+TARGET_TEST("Ranges that overlap in part are refused", "[run]") {
+  for (const Algorithm algorithm : {Algorithm::exclusive_scan, Algorithm::merge_sort}) {
+    const Sample sample(target, algorithm);
+    const Build build(sample.call);
+    const Buffer arena(target, 2 * (build.storage_bytes(sample.call) + sample.in.size()));
+    const auto arguments = iterator_arguments(algorithm);
+    Mistakes table;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      const IteratorArgument& first = arguments[i];
+      table.push_back({"storage over the last byte of " + first.name,
+                       [&](Run& run) {
+                         (run.*first.member).state = arena.data();
+                         run.storage = arena.data() + sample.in.size() - 1;
+                       },
+                       invalid("d_temp_storage", {"overlaps " + first.name})});
+      for (const IteratorArgument& second : std::span(arguments).subspan(i + 1)) {
+        if (!second.is_output) continue;
+        for (const ptrdiff_t distance : {4, -4, 3996, -3996}) {
+          table.push_back({fill_in("$0 is $1 bytes past $2", {second.name, distance, first.name}),
+                           [&, distance](Run& run) {
+                             (run.*first.member).state = arena.data() + 3996;
+                             (run.*second.member).state = arena.data() + 3996 + distance;
+                           },
+                           invalid(second.name, {"overlaps " + first.name})});
+        }
+      }
+    }
+    if (algorithm == Algorithm::merge_sort) {
+      table.push_back({"keys and items go to one place", [](Run& run) { run.out_items = run.out; },
+                       invalid("d_out_items", {"overlaps d_out_keys"})});
+    }
+    check_mistakes(sample, build, table);
+    CHECK(arena.untouched());
+  }
+}
+
+TARGET_TEST("A wider output cannot be in place", "[run]") {
+  const Sample sample(target, Algorithm::inclusive_scan);
+  const Buffer both(target, 8 * sample.call.n);
+  Call call = sample.call;
+  call.in.state = both.data();
+  call.out = cccl_make_pointer(both.data(), cccl_make_type(CCCL_INT64));
+  const Build build(call);
+  const Buffer storage(target, build.storage_bytes(call));
+  CHECK_THAT(attempt([&] { return build.start(call, storage); }),
+             invalid("d_out", {"overlaps d_in", "8000", "4000"}));
+  CHECK(both.untouched());
+}
+
+TARGET_TEST("Ranges that only touch and inputs that coincide are accepted", "[run]") {
+  const Sample sample(target, Algorithm::merge_sort);
+  const Build build(sample.call);
+  const size_t size = sample.in.size();
+  size_t bytes = build.storage_bytes(sample.call);
+  const Buffer arena(target, 3 * size + bytes);
+  arena.write(bytes_of(sample.values));
+  Call call = sample.call;
+  call.in.state = call.in_items.state = arena.data();
+  call.out.state = arena.data() + size;
+  call.out_items.state = arena.data() + 2 * size;
+  must(try_run(build.result, call, arena.data() + 3 * size, &bytes));
+  must(cccl_synchronize(nullptr));
+  sample.run_and_verify(build);
+  const Bytes all = arena.read();
+  CHECK(std::memcmp(&all[size], sample.out.read().data(), size) == 0);
+  CHECK(std::memcmp(&all[2 * size], &all[size], size) == 0);
+}
+
+TARGET_TEST("A keys-only build refuses items", "[run]") {
+  const Sample sample(target, Algorithm::merge_sort);
+  Call keys_only = sample.call;
+  keys_only.in_items.state = keys_only.out_items.state = nullptr;
+  const Build build(keys_only);
+  const Buffer storage(target, build.storage_bytes(keys_only));
+  CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }),
+             mismatch("d_in_items", {"keys only", "d_out_items"}));
+  CHECK(sample.output_untouched());
+  build.run(keys_only);
+  CHECK_FALSE(sample.out.untouched());
+  CHECK(sample.out_items.untouched());
+}
+
+TARGET_TEST("A run refuses other code or state than the build's", "[run]") {
+  for (const Algorithm algorithm : kFamilies) {
+    const bool sorts = algorithm == Algorithm::merge_sort;
+    const std::string in = iterator_arguments(algorithm)[0].name;
+    const std::string source = fill_in(
+        R"(extern "C" __device__ void biased(int* by, int* a, int* b, $0* r) { *r = *a + *by $1 *b; })",
+        {sorts ? "bool" : "int", sorts ? "<" : "+"});
+    std::string changed = source;
+    changed[changed.find('+')] = '-';
+    const int32_t bias = 0;
+    Sample sample(target, algorithm);
+    void* const data = sample.in.data();
+    sample.call.in = array_iterator(&data, false);
+    sample.call.op = cccl_make_stateful_op(make_op(Code::source, "biased", source), &bias, 4, 4);
+    // clang-format off
+    check_mistakes(sample, Build(sample.call), {
+        {"another name", [](Run& r) { r.op.name = "other"; }, mismatch("op", {"other", "biased"})},
+        {"other code", [&](Run& r) { r.op.code = changed.c_str(); }, mismatch("op", {"code"})},
+        {"shorter code", [](Run& r) { --r.op.code_size; }, mismatch("op", {"code"})},
+        {"stateless", [](Run& r) { r.op.type = CCCL_STATELESS; }, mismatch("op", {"STATEFUL"})},
+        {"a built-in", [](Run& r) { r.op = cccl_make_builtin_op(CCCL_PLUS); }, mismatch("op")},
+        {"a larger state", [](Run& r) { r.op.size = 8; }, mismatch("op", {"size 8", "4"})},
+        {"no state", [](Run& r) { r.op.state = nullptr; }, invalid("op.state", {"NULL"})},
+        {"no iterator state", [](Run& r) { r.in.state = nullptr; }, invalid(in, {"NULL"})},
+        {"a larger iterator", [](Run& r) { r.in.size = 16; }, mismatch(in, {"size 16", "8"})},
+        {"a pointer", [](Run& r) { r.in.type = CCCL_POINTER; }, mismatch(in, {"pointer"})},
+        {"another advance", [](Run& r) { r.in.advance.name = "hop"; },
+         mismatch(in + ".advance", {"hop", "skip"})},
+        {"another dereference", [&](Run& r) { r.in = array_iterator(&data, false, "", ";"); },
+         mismatch(in + ".dereference", {"fetch"})},
+    });
+    // clang-format on
+  }
+}
