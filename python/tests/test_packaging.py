@@ -1,4 +1,4 @@
-"""Installs the package as a user would. Slow, so it runs only with `pytest -m packaging`."""
+"""Installs the last commit as a user would. Slow, so it runs only with `pytest -m packaging`."""
 
 import os
 import subprocess
@@ -32,26 +32,39 @@ def run(folder, *command):
     return done.stdout
 
 
-@pytest.fixture
-def python(tmp_path):
-    run(tmp_path, sys.executable, "-m", "venv", "venv")
-    return tmp_path / "venv/bin/python"
+def new_environment(folder):
+    run(folder.parent, sys.executable, "-m", "venv", folder)
+    return folder / "bin/python"
 
 
-def test_a_wheel_with_the_nvrtc_extra(root, python, tmp_path):
-    run(tmp_path, python, "-m", "pip", "wheel", "--no-deps", root)
-    (wheel,) = tmp_path.glob("cccl_c-*-py3-none-linux_*.whl")
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("packaging")
+
+
+@pytest.fixture(scope="module")
+def source(root, folder):
+    """Arguments for pip. It keeps the wheel of a named commit, so both tests share one build."""
+    if not (root / ".git").exists():
+        pytest.skip("not a git checkout")
+    commit = run(root, "git", "rev-parse", "HEAD").strip()
+    return "--cache-dir", folder / "cache", f"git+{root.as_uri()}@{commit}"
+
+
+def test_pip_install_from_git(folder, source):
+    python = new_environment(folder / "plain")
+    run(folder, python, "-m", "pip", "install", *source)
+    installed = run(folder, python, "-m", "pip", "freeze").splitlines()
+    assert [line[:4] for line in installed] == ["cccl", "nump"]
+    assert run(folder, python, "-c", USE) == "[1, 2, 3] 6\n"
+
+
+def test_a_wheel_with_the_nvrtc_extra(folder, source):
+    python = new_environment(folder / "extra")
+    run(folder, python, "-m", "pip", "wheel", "--no-deps", *source)
+    (wheel,) = folder.glob("cccl_c-*-py3-none-linux_*.whl")
     with zipfile.ZipFile(wheel) as archive:
         others = {n for n in archive.namelist() if not n.endswith(".py") and "dist-info" not in n}
     assert others == {f"cccl_c/{name}" for name in ("libcccl_c.so.1", "cccl_c.cdef", "py.typed")}
-    run(tmp_path, python, "-m", "pip", "install", f"{wheel}[cu13]")
-    assert run(tmp_path, python, "-c", USE + USE_NVRTC) == "[1, 2, 3] 6\n"
-
-
-def test_pip_install_from_git(root, python, tmp_path):
-    if not (root / ".git").exists():
-        pytest.skip("not a git checkout")
-    run(tmp_path, python, "-m", "pip", "install", f"git+{root.as_uri()}")
-    installed = run(tmp_path, python, "-m", "pip", "freeze").splitlines()
-    assert [line[:5] for line in installed] == ["cccl_", "numpy"]
-    assert run(tmp_path, python, "-c", USE) == "[1, 2, 3] 6\n"
+    run(folder, python, "-m", "pip", "install", f"{wheel}[cu13]")
+    assert run(folder, python, "-c", USE + USE_NVRTC) == "[1, 2, 3] 6\n"
