@@ -6,7 +6,8 @@ function is compiled with that, and a C++ shim turns the status into a throw.
 
 import hashlib
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import Any
@@ -16,7 +17,13 @@ import numpy as np
 from . import _cpp
 from ._cpp import Function, Piece
 from ._dtypes import DType, fields, is_short_float, leaves, same_layout
-from ._errors import CompilationError, ToolchainError, TypeMismatchError, UnsupportedError
+from ._errors import (
+    CompilationError,
+    NoDeviceError,
+    ToolchainError,
+    TypeMismatchError,
+    UnsupportedError,
+)
 
 _OLDEST_GPU = (7, 5)  # its LTO-IR links for every later one
 _RETURNS_FAILURE = re.compile(r"^\s*ret i32 [1-9]", re.MULTILINE)
@@ -45,26 +52,41 @@ def _literal(text: str) -> str:
     return f'"{"".join(escaped)}"'
 
 
-def _describe(kind: type | None, arguments: Any, place: Any) -> str:
-    text = kind.__name__ if kind else "an exception"
-    text += f": {', '.join(map(str, arguments))}" if arguments else ""
-    return text + (f" ({place[1]}:{place[2]})" if place else "")
+def _throw(condition: str, text: str, place: Any) -> str:
+    # The library then reports the Python file and line as the place of the failure.
+    line = f"#line {place[2]} {_literal(place[1])}\n" if place and place[2] > 0 else ""
+    return f"{line}  if (status {condition}) throw std::runtime_error({_literal(text)});\n"
 
 
-def _throws(compiled: Any) -> str:
+def _throws(compiled: Any, source: CodeType) -> str:
     """Statements that throw for each `status` that the function can return."""
-    raises = {code: _describe(*facts) for code, facts in compiled.call_helper.exceptions.items()}
-    bodies = compiled.library.get_llvm_str().split("\ndefine ")[1:]
     symbol = compiled.fndesc.llvm_func_name
-    if any(_RETURNS_FAILURE.search(b) for b in bodies if symbol not in b.partition("\n")[0]):
-        # Its callees number their exceptions from 1 as well.
-        other = "an exception in a function that it calls"
-        raises = {code: f"{text}, or {other}" for code, text in raises.items()} | {None: other}
-    return "".join(
-        f"  if (status {'> 0' if code is None else f'== {code}'}) "
-        f"throw std::runtime_error({_literal(text)});\n"
-        for code, text in raises.items()
-    )
+    bodies = compiled.library.get_llvm_str().split("\ndefine ")[1:]
+    callees = [body for body in bodies if symbol not in body.partition("\n")[0]]
+    # Callees number their exceptions from 1 as well, so a status may stand for one of theirs.
+    other = "an exception in a function that it calls"
+    unclear = any(map(_RETURNS_FAILURE.search, callees))
+    statements = ""
+    for code, (kind, arguments, place) in compiled.call_helper.exceptions.items():
+        text = kind.__name__ if kind else "an exception"
+        text += f": {', '.join(map(str, arguments))}" if arguments else ""
+        statements += _throw(f"== {code}", f"{text}, or {other}" if unclear else text, place)
+    if unclear:
+        statements += _throw("> 0", other, (None, source.co_filename, source.co_firstlineno))
+    return statements
+
+
+@contextmanager
+def _removed_numpy_names() -> Iterator[None]:
+    """numba-cuda 0.30 looks up `row_stack` when it first compiles, and NumPy 2.5 has none."""
+    missing = "row_stack" not in vars(np)
+    if missing:
+        vars(np)["row_stack"] = lambda arrays: np.vstack(arrays)
+    try:
+        yield
+    finally:
+        if missing:
+            vars(np).pop("row_stack", None)
 
 
 def _returned(kind: Any, as_dtype: Any) -> DType:
@@ -129,7 +151,8 @@ class PythonFunction:
             f'extern "C" __device__ void {name}({pointers}void* result) {{\n'
             f"  {'const void* value;' if by_address else _cpp.local(returned, 'value')}\n"
             f"  [[maybe_unused]] const int status = {symbol}({', '.join(arguments)});\n"
-            f"{_throws(compiled)}{self._assignments(returned, result, by_address)}}}\n"
+            f"{_throws(compiled, self.function.__code__)}"
+            f"{self._assignments(returned, result, by_address)}}}\n"
         )
         pieces = Piece(ltoir, is_source=False), _cpp.HELPERS, Piece(source.encode())
         return Function(name, pieces), result
@@ -152,17 +175,24 @@ class PythonFunction:
         except ImportError as error:
             raise ToolchainError(
                 f"{label} needs numba-cuda: {error}",
-                hint="pip install 'cccl_c[numba]', or write the operator in C++",
+                hint="for GPU arrays, install cccl_c[numba]; an operator in C++ runs on the CPU too",
                 argument="op",
             ) from error
         try:
             kinds = tuple(map(from_dtype, operands))
             options = {"opt": 3, "gen-lto": None}
-            compiled = compile_cuda(
-                self.function, None, kinds, cc=_OLDEST_GPU, nvvm_options=options
-            )
+            with _removed_numpy_names():
+                compiled = compile_cuda(
+                    self.function, None, kinds, cc=_OLDEST_GPU, nvvm_options=options
+                )
             ltoir = bytes(compiled.library.get_ltoir(cc=_OLDEST_GPU))
         except Exception as error:  # Numba's failures share no narrower class
+            if type(error).__name__ == "CudaSupportError":
+                raise NoDeviceError(
+                    f"numba-cuda needs a GPU to compile what {label} calls",
+                    hint="Python functions run only on the GPU; an operator in C++ runs anywhere",
+                    argument="op",
+                ) from error
             raise CompilationError(
                 f"numba-cuda cannot compile {label}: {error}",
                 hint="use only what a Numba device function may, and raise only constant messages",

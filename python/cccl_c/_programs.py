@@ -45,7 +45,7 @@ class Descriptors:
         else:
             self.op = cccl_op_t(recipe.op)
         self.iterators = [
-            self._iterator(layout, f"cccl_py_iterator{index}", output=index >= len(recipe.inputs))
+            self._iterator(layout, index, output=index >= len(recipe.inputs))
             for index, layout in enumerate(layouts)
         ]
         flags = [os.fsencode(flag) for f in self.functions for flag in f.flags]
@@ -79,9 +79,12 @@ class Descriptors:
             _array(c_int, map(_code_type, extras)),
         )
 
-    def _iterator(self, layout: Layout, name: str, output: bool) -> cccl_iterator_t:
+    def _iterator(self, layout: Layout, index: int, output: bool) -> cccl_iterator_t:
         iterator = cccl_iterator_t(value_type=type_info(layout.dtype), state=_SOME_ADDRESS)
         if layout.kind != "pointer":
+            # Messages name an iterator's files after this function.
+            stem = next((function.name for function in layout.functions()), "cccl_py")
+            name = f"{stem}_iterator{index}"
             dereference, advance, iterator.size = iterator_code(layout, name, output)
             iterator.type, iterator.alignment = _abi.ITERATOR_KIND, WORD
             iterator.advance = self._describe(advance)

@@ -12,9 +12,11 @@ X = np.arange(1, 6, dtype="int32")
 BID = np.dtype([("price", "f4"), ("row", "i8")], align=True)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def cuda(compiles_for_gpu):
-    return pytest.importorskip("numba.cuda")
+    cuda = pytest.importorskip("numba.cuda")
+    cc.ReducePlan(X, guarded, arch="sm_90")  # by itself, Numba may not start under a new NumPy
+    return cuda
 
 
 @pytest.fixture
@@ -51,8 +53,8 @@ def test_a_raise_is_compiled_into_the_kernel(cuda):
         )._runner._blobs.values()
         return blob.data
 
-    text = f'ValueError: a "deposit" is 100% negative ({__file__}:{RAISE_LINE})'
-    assert text.encode() in kernels(guarded)
+    code = kernels(guarded)
+    assert b'ValueError: a "deposit" is 100% negative' in code and __file__.encode() in code
     assert b"Error" not in kernels(lambda a, b: a + b)
 
 
@@ -100,8 +102,9 @@ def test_the_cpu_refuses_a_python_function(cuda):
 
 @pytest.mark.gpu
 def test_a_raise_is_reported(cupy):
-    with pytest.raises(cc.OperatorFailedError, match=f"100% negative.*py:{RAISE_LINE}"):
+    with pytest.raises(cc.OperatorFailedError, match="ValueError.*100% negative") as caught:
         cc.inclusive_scan(cupy.asarray(-X), guarded)
+    assert caught.value.location[:2] == (__file__, RAISE_LINE)
     assert cc.inclusive_scan(cupy.asarray(X), guarded).tolist() == [1, 3, 6, 10, 15]
 
 
@@ -139,5 +142,5 @@ def test_ltoir(cuda, cupy):
 
     pointer = cuda.types.CPointer(cuda.types.int32)
     signature = cuda.types.void(pointer, pointer, pointer)
-    ltoir, _ = cuda.compile(add, signature, abi_info={"abi_name": "add"}, output="ltoir")
+    ltoir, _ = cuda.compile(add, signature, cc=(7, 5), abi_info={"abi_name": "add"}, output="ltoir")
     assert cc.reduce(cupy.asarray(X), cc.Operator(ltoir, "add"), 0) == 15
