@@ -68,8 +68,11 @@ void ContextScope::restore() const noexcept {
 
 void OutsideCapture::exchange() noexcept {
   const Driver* in_use = driver_in_use();
-  exchanged_ =
-      in_use != nullptr && in_use->cuThreadExchangeStreamCaptureMode(&mode_) == CUDA_SUCCESS;
+  const auto swap = [&] {
+    return in_use->cuThreadExchangeStreamCaptureMode(&mode_) == CUDA_SUCCESS;
+  };
+  // As with the context, the caller's mode is worth a second try.
+  exchanged_ = in_use != nullptr && (swap() || (exchanged_ && swap()));
 }
 
 bool is_capturing(CUstream stream) {
