@@ -105,6 +105,8 @@ Outcome NvJitLink::link(std::span<const LinkInput> inputs, int cc, Output output
                                               input.bytes.size(), input.name.c_str());
   }
   if (code == NVJITLINK_SUCCESS) code = CCCL_C_NVJITLINK(nvJitLinkComplete)(handle);
+  // No input is to blame for this one.
+  if (code == NVJITLINK_ERROR_THREADPOOL) check(code, "the link");
 
   const auto fetch = [&](const char* what) {
     const auto call = [&](const char* suffix, auto* result) {
