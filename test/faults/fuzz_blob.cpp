@@ -1,0 +1,73 @@
+// Edits real blobs and mends their checksums, so that the reader behind the checksum is reached.
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include "builds/blob.hpp"
+#include "builds/reseal.hpp"
+#include "faults/fuzz.hpp"
+#include "support/sample.hpp"
+
+using namespace cccl_test;
+
+namespace {
+
+// The fields come first. What follows them is machine code, which the reader only copies.
+constexpr size_t kFieldBytes = 1200;
+
+std::vector<std::string> originals;
+
+void check_opened(Build& build, Algorithm algorithm, const std::string& blob) {
+  demand(serialize(build, algorithm) == blob, "a blob that opens is stored again as it was");
+  const void* ltoir = "\xED\x43\x4E\x7F";
+  const size_t size = 4;
+  demand(!succeeded(try_link(&build.result, algorithm, &ltoir, &size, 1)), "nothing links");
+  // A checksum is no signature: edited machine code is not safe to load.
+  if (build.result.reduce.payload_kind == CCCL_PAYLOAD_HOST_LIBRARY) return;
+  if (!succeeded(try_load(&build.result, algorithm))) return;
+  const Sample sample(Target::cpu, algorithm, 100);
+  size_t bytes = 0;
+  if (!succeeded(try_run(build.result, sample.call, nullptr, &bytes))) return;
+  succeeded(build.start(sample.call, Buffer(Target::cpu, bytes)));
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerInitialize(int*, char***) {
+  for (const Algorithm algorithm : kFamilies) {
+    Sample sample(Target::cpu, algorithm);
+    originals.push_back(blob_of(sample.call));
+    sample.call.cc_major = 9;
+    sample.call.op = sample_op(algorithm, "assert(*a >= 0);");
+    originals.push_back(blob_of(sample.call));
+    // Unlinked, so with source pieces and an iterator.
+    sample.call.in = cccl_make_iterator(cccl_make_ltoir_op("step", nullptr, 0),
+                                        cccl_make_ltoir_op("peek", nullptr, 0),
+                                        sample.call.in.value_type, &Sample::kInit, 4, 4);
+    originals.push_back(blob_of(sample.call));
+  }
+  hide_toolchain();
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
+  FuzzedDataProvider input(bytes, size);
+  std::string blob = originals.at(input.ConsumeIntegralInRange<size_t>(0, originals.size() - 1));
+  while (input.remaining_bytes() != 0) {
+    const auto at = input.ConsumeIntegralInRange<size_t>(0, std::min(blob.size(), kFieldBytes));
+    const std::string text = input.ConsumeRandomLengthString(64);
+    blob.replace(at, input.ConsumeBool() ? input.ConsumeIntegral<uint8_t>() : text.size(), text);
+  }
+  reseal(blob);
+
+  const std::vector<char> exact(blob.begin(), blob.end());
+  const bool is_valid = succeeded(cccl_serialization_validate_blob(exact.data(), exact.size()));
+  int opened = 0;
+  for (const Algorithm algorithm : kFamilies) {
+    Build build(algorithm);
+    if (!succeeded(try_open(build, algorithm, {exact.data(), exact.size()}))) continue;
+    ++opened;
+    check_opened(build, algorithm, blob);
+  }
+  demand(opened == (is_valid ? 1 : 0),
+         "a valid blob opens as one algorithm, and no other blob does");
+  return 0;
+}

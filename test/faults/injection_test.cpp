@@ -1,0 +1,279 @@
+// Every stage in the life of a build, with each of its allocations and CUDA calls failing in turn.
+#include <filesystem>
+#include <utility>
+
+#include "builds/blob.hpp"
+#include "faults/intercept.hpp"
+#include "faults/sweep.hpp"
+#include "support/code.hpp"
+#include "support/outcome.hpp"
+#include "support/process.hpp"
+#include "support/sample.hpp"
+
+using namespace cccl_test;
+namespace fs = std::filesystem;
+
+namespace {
+
+// Behind the fake driver no kernel runs, so only statuses and leaks are checked there.
+enum class Machine { cpu, fake_driver, gpu };
+
+constexpr const char* kGuard = "if (*a < 0 || *b < 0) throw std::range_error(\"in debt\");";
+
+// Compiles each distinct input once.
+constexpr const char* kRememberingCompiler = R"sh(#!/bin/sh
+for word; do [ "$previous" = -o ] && output=$word; previous=$word; done
+[ "$output" ] || exec c++ "$@"
+kept="$0-$({ echo "$@"; cat unit/*; } | cksum)"
+[ -e "$kept.log" ] || { c++ "$@" >"$kept.log" 2>&1 && cp "$output" "$kept"; }
+[ -e "$kept" ] && exec cp "$kept" "$output"
+cat "$kept.log"
+exit 1
+)sh";
+
+class Life {
+ public:
+  Life(Machine machine, Algorithm algorithm)
+      : machine_(machine),
+        algorithm_(algorithm),
+        sample_(machine == Machine::gpu ? Target::gpu : Target::cpu, algorithm, 20'000),
+        call_(sample_.call) {
+    if (machine != Machine::cpu) call_.cc_major = CCCL_CC_CURRENT;
+    call_.op = sample_op(algorithm, kGuard);
+  }
+
+  void sweep_all(Domain domain) {
+    domain_ = domain;
+    if (machine_ != Machine::cpu) {
+      each({"initialise", [] {
+              int count = 0;
+              return cccl_get_device_count(&count);
+            }});
+    }
+    builds();
+    if (machine_ != Machine::cpu) links();
+    if (domain != Domain::nvrtc && domain != Domain::nvjitlink) {
+      shipping();
+      runs();
+    }
+    CHECK(operations_ > 5);
+  }
+
+ private:
+  void each(const Step& step) {
+    INFO(run_function(algorithm_));
+    operations_ += sweep(domain_, step, machine_ != Machine::cpu);
+  }
+
+  void clean_up() { must(try_cleanup(&build_.result, algorithm_)); }
+  [[nodiscard]] bool is_zeroed() const { return cccl_test::is_zeroed(build_.result, algorithm_); }
+
+  void forget() {
+    clean_up();
+    cccl_cache_clear_memory();
+  }
+
+  void forget_disk_too() {
+    forget();
+    fs::remove_all(std::getenv("CCCL_C_CACHE_DIR"));
+  }
+
+  void verify_output() const {
+    must(cccl_synchronize(nullptr));
+    if (machine_ != Machine::fake_driver) sample_.verify();
+  }
+
+  void verify_build() const {
+    sample_.clear_output();
+    build_.run(call_);
+    verify_output();
+  }
+
+  void builds() {
+    const unsigned sampled = domain_ == Domain::allocation ? 50 : 1;
+    Step step{"build",
+              [&] { return try_build(&build_.result, call_); },
+              [&] { return is_zeroed(); },
+              [&] { verify_build(); },
+              [&] { forget_disk_too(); },
+              CCCL_SUCCESS,
+              sampled};
+    // Starting a compiler is slow, and all algorithms find their throws and errors in the same way.
+    const bool is_brief = machine_ == Machine::cpu && algorithm_ != Algorithm::reduce;
+    const cccl_op_t guarded = std::exchange(call_.op, is_brief ? sample_op(algorithm_) : call_.op);
+    each(step);
+    call_.op = guarded;
+
+    Call broken = call_;
+    broken.op = sample_op(algorithm_, "Flaot x = sqr(1);");
+    if (!is_brief) {
+      each({"build with errors", [&] { return try_build(&build_.result, broken); },
+            step.is_unharmed, [] {}, [] {}, CCCL_ERROR_COMPILATION, sampled});
+    }
+    broken.in.value_type.size = 3;
+    broken.op.name = "a b";
+    each({"build with bad arguments", [&] { return try_build(&build_.result, broken); },
+          step.is_unharmed, [] {}, [] {}, CCCL_ERROR_INVALID_ARGUMENT});
+
+    step.retry_every = 1;
+    step.name = "build from disk";
+    step.reset = [&] { forget(); };
+    must(step.act());
+    each(step);
+    step.name = "build from memory";
+    step.reset = [&] { clean_up(); };
+    must(step.act());
+    each(step);
+  }
+
+  void links() {
+    Call later = call_;
+    later.op = cccl_make_ltoir_op(sample_name(algorithm_), nullptr, 0);
+    const std::string unlinked = blob_of(later);
+    const cccl_op_t op =
+        make_op(Code::ltoir, later.op.name, sample_source(algorithm_, "assert(*a >= 0);"));
+    const void* ltoir = op.code;
+    each({"link", [&] { return try_link(&build_.result, algorithm_, &ltoir, &op.code_size, 1); },
+          [&] { return serialize(build_, algorithm_) == unlinked; },
+          [&] {
+            must(try_load(&build_.result, algorithm_));
+            sample_.clear_output();
+            build_.run(later);
+            verify_output();
+          },
+          [&] {
+            forget_disk_too();
+            must(try_open(build_, algorithm_, unlinked));
+          },
+          CCCL_SUCCESS, domain_ == Domain::allocation ? 50U : 1U});
+    forget();
+  }
+
+  void shipping() {
+    const std::string blob = blob_of(call_);
+    const auto open = [&] {
+      forget();
+      must(try_open(build_, algorithm_, blob));
+    };
+    const auto load = [&] { return try_load(&build_.result, algorithm_); };
+    void* buffer = nullptr;
+    size_t size = 0;
+    each({"serialize", [&] { return try_serialize(&build_.result, algorithm_, &buffer, &size); },
+          [&] { return buffer == nullptr; },
+          [&] {
+            REQUIRE((std::string_view(static_cast<char*>(buffer), size) == blob));
+            cccl_serialization_buffer_free(std::exchange(buffer, nullptr));
+          },
+          open});
+    each({"deserialize", [&] { return try_open(build_, algorithm_, blob); },
+          [&] { return is_zeroed(); }, [&] { REQUIRE((serialize(build_, algorithm_) == blob)); },
+          [&] { forget(); }});
+    each({"load", load, [&] { return serialize(build_, algorithm_) == blob; },
+          [&] { verify_build(); }, open});
+    each({"cleanup", [&] { return try_cleanup(&build_.result, algorithm_); }, [] { return false; },
+          [&] { REQUIRE(is_zeroed()); },
+          [&] {
+            open();
+            must(load());
+          }});
+  }
+
+  void runs() {
+    const Buffer storage(call_.target, build_.storage_bytes(call_));
+    const auto is_intact = [&] {
+      // A run that failed half way may have deferred a throw.
+      const Outcome drained(cccl_synchronize(nullptr));
+      return sample_.input_intact();
+    };
+    Step step{"",
+              [&] {
+                const cccl_status_t status = build_.start(call_, storage);
+                return status != CCCL_SUCCESS ? status : cccl_synchronize(nullptr);
+              },
+              is_intact};
+    for (const cccl_check_mode_t mode :
+         {CCCL_CHECK_DEFAULT, CCCL_CHECK_DEFERRED, CCCL_CHECK_STRICT}) {
+      const CheckMode scope(mode);
+      step.name = fill_in("run in mode $0", {static_cast<int>(mode)});
+      step.verify = [&] { verify_output(); };
+      step.reset = [&] { sample_.clear_output(); };
+      step.expected = CCCL_SUCCESS;
+      each(step);
+      if (machine_ == Machine::fake_driver) continue;
+
+      step.name += " that throws";
+      step.verify = [&] { REQUIRE(sample_.input_intact()); };
+      step.expected = CCCL_ERROR_OPERATOR_FAILED;
+      sample_.set(10'000, -1'000'000'000);
+      each(step);
+      sample_.set(10'000, 1);
+    }
+    const auto refill = [&] {
+      sample_.clear_output();
+      if (algorithm_ != Algorithm::merge_sort) return;
+      sample_.out.write(sample_.in.read());
+      sample_.out_items.write(sample_.in_items.read());
+    };
+    // A sort in place whose launch fails half way leaves no input to retry with.
+    each({"one call", [&] { return one_call(); }, [&] { return is_intact() && (refill(), true); },
+          [&] { verify_output(); }, refill});
+  }
+
+  [[nodiscard]] cccl_status_t one_call() const {
+    if (algorithm_ == Algorithm::merge_sort) {
+      return cccl_merge_sort(call_.out.state, CCCL_INT32, call_.out_items.state, sizeof(int32_t),
+                             call_.n, CCCL_LESS, nullptr);
+    }
+    return (algorithm_ == Algorithm::reduce ? cccl_reduce : cccl_inclusive_scan)(
+        call_.in.state, call_.out.state, call_.n, CCCL_INT32, CCCL_PLUS, &Sample::kInit, nullptr);
+  }
+
+  Machine machine_;
+  Algorithm algorithm_;
+  Sample sample_;
+  Call& call_;
+  Build build_{algorithm_};
+  Domain domain_ = Domain::none;
+  uint64_t operations_ = 0;
+};
+
+// Each algorithm has a fresh process, so that each meets the work that is done only once.
+void inject(Machine machine, Domain domain) {
+  for (const Algorithm algorithm : kFamilies) {
+    const TempFolder folder;
+    const std::string compiler = folder.write("compiler/c++", kRememberingCompiler);
+    fs::permissions(compiler, fs::perms::owner_all);
+    std::vector<std::string> settings =
+        machine == Machine::cpu ? std::vector{"CCCL_C_CXX=" + compiler} : shim_settings();
+    fs::create_directory(folder.path() + "/tmp");
+    settings.insert(settings.end(),
+                    {"CCCL_C_CACHE=on", "CCCL_C_CACHE_DIR=" + folder.path() + "/cache",
+                     "TMPDIR=" + folder.path() + "/tmp"});
+    in_child(family_of(algorithm), settings, [&] {
+      if (machine != Machine::cpu) use_driver(machine == Machine::gpu);
+      Life(machine, algorithm).sweep_all(domain);
+    });
+  }
+}
+
+}  // namespace
+
+TARGET_TEST("any allocation may fail", "[faults]") {
+  inject(target == Target::gpu ? Machine::gpu : Machine::cpu, Domain::allocation);
+}
+
+GPU_TEST("any driver call may fail", "[faults]") { inject(Machine::gpu, Domain::driver); }
+
+TEST_CASE("any allocation may fail on the way to a fake driver", "[faults]") {
+  inject(Machine::fake_driver, Domain::allocation);
+}
+
+TEST_CASE("any call of a fake driver may fail", "[faults]") {
+  inject(Machine::fake_driver, Domain::driver);
+}
+
+TEST_CASE("any NVRTC call may fail", "[faults]") { inject(Machine::fake_driver, Domain::nvrtc); }
+
+TEST_CASE("any nvJitLink call may fail", "[faults]") {
+  inject(Machine::fake_driver, Domain::nvjitlink);
+}
