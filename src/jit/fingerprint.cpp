@@ -8,6 +8,7 @@
 #include "error/process.hpp"
 #include "jit/compile.hpp"
 #include "jit/source/decode.hpp"
+#include "jit/source/dialect.hpp"
 #include "jit/source/flags.hpp"
 #include "jit/source/includes.hpp"
 #include "jit/text.hpp"
@@ -27,8 +28,10 @@ struct Scan {
   std::string key;
   std::vector<std::pair<std::string, Stamp>> stamps;
   std::optional<std::string> digest;
+  std::optional<Strings> toolkit;  // its folders, if the source may need them
 
-  [[nodiscard]] bool is_current() const {
+  [[nodiscard]] bool is_current(const Flags& flags) const {
+    if (toolkit && *toolkit != find_toolkit_headers(flags.include_dirs)) return false;
     return std::ranges::all_of(
         stamps, [](const auto& entry) { return stamp_of(entry.first) == entry.second; });
   }
@@ -64,34 +67,36 @@ bool is_settled(const Stamp& stamp, std::chrono::system_clock::time_point start)
 }
 
 std::optional<std::string> digest_of_headers(const Recipe& recipe, const Flags& flags) {
-  // Only the lines that may name a header, so that the key is short and operators share a scan.
-  std::string lines;
-  const auto add_lines = [&](std::string_view text) {
-    if (contains(text, "include")) lines.append(text).push_back('\n');
+  // Most source includes nothing, and must not pay for a scan. A NUL may mean wide characters.
+  std::string texts;
+  const auto add_text = [&](std::string_view text) {
+    if (contains(text, "include")) texts.append(text).push_back('\n');
   };
-  add_lines(flags.directives);
+  add_text(flags.directives);
   for (const Piece& piece : recipe.pieces) {
     if (piece.type != CCCL_OP_CPP_SOURCE) continue;
     const std::string_view bytes = piece.bytes;
     if (contains(bytes, "include") || contains(trim(bytes, {"", 1}), {"", 1})) {
-      add_lines(decode_source(bytes));
+      add_text(decode_source(bytes));
     }
   }
-  if (lines.empty()) return "";
+  if (texts.empty()) return "";
 
-  const SearchPath path = search_path(flags.include_dirs, recipe.on_host());
-  const XXH128_hash_t hash = XXH3_128bits(lines.data(), lines.size());
+  SearchPath path = search_path(flags.include_dirs, recipe.on_host());
+  const XXH128_hash_t hash = XXH3_128bits(texts.data(), texts.size());
   std::string key =
       fmt::format("{:x} {:x} {}", hash.high64, hash.low64, fmt::join(path.all(), "\n"));
   static Immortal<Scans> scans;
-  if (const auto scan = scans->find(key); scan && scan->is_current()) return scan->digest;
+  if (const auto scan = scans->find(key); scan && scan->is_current(flags)) return scan->digest;
 
+  path.toolkit = find_toolkit_headers(flags.include_dirs);
   const auto start = std::chrono::system_clock::now();
-  const Includes includes = scan_includes(std::array{std::string_view(lines)}, path, Depth::full);
+  const Includes includes = scan_includes(std::array{std::string_view(texts)}, path, Depth::full);
   const auto scan = std::make_shared<const Scan>(
       Scan{std::move(key),
            {includes.stamps.begin(), includes.stamps.end()},
-           includes.computed ? std::nullopt : std::optional(includes.digest)});
+           includes.computed ? std::nullopt : std::optional(includes.digest),
+           includes_libraries(includes) ? std::optional(path.toolkit) : std::nullopt});
   if (std::ranges::all_of(scan->stamps,
                           [&](const auto& entry) { return is_settled(entry.second, start); })) {
     scans->keep(scan);

@@ -62,7 +62,7 @@ class GpuCompilation {
     // --minimal leaves out the runtime's declarations, and saves half of a small compilation.
     const auto name = source_.names.lower_bound("cuda");
     const bool uses_runtime = name != source_.names.end() && name->starts_with("cuda");
-    if (!uses_runtime && !includes_libraries(source_)) options.emplace_back("--minimal");
+    if (!uses_runtime && !includes_libraries(source_.includes)) options.emplace_back("--minimal");
     if (is_exact()) options.emplace_back("--fmad=false");
     for (const std::string& folder : source_.path.all()) options.push_back("-I" + folder);
 

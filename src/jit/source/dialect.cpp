@@ -91,7 +91,7 @@ bool is_math_name(std::string_view name) {
 std::string host_declarations(const Source& source) {
   const bool unknown = source.includes.computed;
   std::string text =
-      source.includes.uses_toolkit && includes_libraries(source)
+      source.includes.uses_toolkit && includes_libraries(source.includes)
           ? "#if __has_include(<vector_functions.h>)\n#define CCCL_RT_TOOLKIT_VECTORS\n#endif\n"
           : "";
   if (unknown || std::ranges::any_of(source.names, is_math_name))
@@ -248,15 +248,15 @@ std::string lower(const Source& source, std::string_view text) {
   return lowered.append(copied, text.data() + text.size());
 }
 
-bool includes_libraries(const Source& source) {
-  return source.includes.computed ||
-         std::ranges::any_of(source.includes.foreign, [](const std::string& name) {
+bool includes_libraries(const Includes& includes) {
+  return includes.computed || std::ranges::any_of(includes.foreign, [](const std::string& name) {
            return !is_in(kPreludeHeaders, name) && name != "algorithm";
          });
 }
 
 bool might_throw(const Source& source) {
-  return includes_libraries(source) || source.mentions_any({"throw", "assert", "__assertfail"});
+  return includes_libraries(source.includes) ||
+         source.mentions_any({"throw", "assert", "__assertfail"});
 }
 
 }  // namespace cccl_c::jit

@@ -24,7 +24,7 @@ std::string lower(const Source& source, std::string_view text);
 std::string symbol_of(const Source& source, const Function& function);
 
 // Whether the source includes more than its own headers and our stand-ins.
-bool includes_libraries(const Source& source);
+bool includes_libraries(const Includes& includes);
 
 // If not, there is no need for a probe.
 bool might_throw(const Source& source);

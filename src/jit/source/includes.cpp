@@ -138,7 +138,7 @@ Strings SearchPath::all() const {
 }
 
 SearchPath search_path(const Strings& include_dirs, bool on_host) {
-  SearchPath path{include_dirs, find_toolkit_headers(include_dirs)};
+  SearchPath path{include_dirs};
   if (!on_host) return path;
   for (const std::string& folder : path_list("CPATH")) path.own.push_back(absolute_path(folder));
   path.system = path_list("CPLUS_INCLUDE_PATH");

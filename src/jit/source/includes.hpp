@@ -18,6 +18,7 @@ struct SearchPath {
   [[nodiscard]] Strings all() const;
 };
 
+// All but the toolkit's folders, which take longer to find.
 SearchPath search_path(const Strings& include_dirs, bool on_host);
 
 struct Includes {

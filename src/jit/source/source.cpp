@@ -72,6 +72,7 @@ Source::Source(const Recipe& recipe) : recipe(recipe) {
   std::vector<std::string_view> texts{flags.directives};
   for (const SourceFile& piece : pieces) texts.emplace_back(piece.text);
   path = search_path(flags.include_dirs, recipe.on_host());
+  path.toolkit = find_toolkit_headers(flags.include_dirs);
   includes = scan_includes(texts, path, Depth::own_headers);
   // The compiler reads a copy of such a header, and could not find its neighbours otherwise.
   for (const std::string& header : includes.marked) path.own.emplace_back(folder_of(header));
