@@ -146,9 +146,11 @@ Outline::Range Outline::statement(Index index) const {
 }
 
 Outline::Range Outline::line_of(Index index) const {
-  const auto same = std::ranges::equal_range(tokens_, (*this)[index].line, {}, &Token::line);
-  return {static_cast<Index>(same.begin() - tokens_.begin()),
-          static_cast<Index>(same.end() - tokens_.begin())};
+  const auto start_of = [&](uint32_t line) {
+    return static_cast<Index>(std::ranges::lower_bound(tokens_, line, {}, &Token::line) -
+                              tokens_.begin());
+  };
+  return {start_of((*this)[index].line), start_of((*this)[index].line + 1)};
 }
 
 std::optional<Outline::Index> Outline::find(Range range, std::string_view text) const {

@@ -69,7 +69,8 @@ std::vector<Thrower> find_throwers(const Source& source, const Listing& listing)
     auto [returns, sites] = listing.paths_from(probe_entry(i));
     const auto place = [](const Site& site) { return std::tie(site.file, site.line); };
     std::ranges::sort(sites, {}, place);
-    sites.erase(std::ranges::unique(sites, {}, place).begin(), sites.end());
+    const auto is_same = [&](const Site& a, const Site& b) { return place(a) == place(b); };
+    sites.erase(std::unique(sites.begin(), sites.end(), is_same), sites.end());
     for (const Site& site : sites)
       throwers.push_back({functions[i]->label(), site.file, site.line});
     if (!returns && !sites.empty() && refused.insert(functions[i]->name).second) {
