@@ -26,7 +26,8 @@ include(cmake/Dependencies.cmake)
 if(CCCL_C_SANITIZE)
   add_compile_options(-fsanitize=${CCCL_C_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${CCCL_C_SANITIZE})
+  # C programs load this C++ library too.
+  add_link_options(-fsanitize=${CCCL_C_SANITIZE} $<$<C_COMPILER_ID:Clang>:-fsanitize-link-c++-runtime>)
 endif()
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS src/*.cuh)
@@ -74,10 +75,15 @@ set_target_properties(cccl_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${P
 set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+
+# The CPU algorithms' loops are too slow for tests if unoptimised or traced. The rest is not.
+file(GLOB host_sources src/host/*.cpp)
+if(CCCL_C_SANITIZE)
+  set_property(SOURCE ${host_sources} APPEND PROPERTY COMPILE_OPTIONS -O1)
+endif()
 if(CCCL_C_FUZZ)
-  # Not the CPU algorithms, whose loops would spend their time tracing comparisons.
   set(traced ${core_sources} ${boundary_sources})
-  list(FILTER traced EXCLUDE REGEX /src/host/)
+  list(REMOVE_ITEM traced ${host_sources})
   set_property(SOURCE ${traced} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()

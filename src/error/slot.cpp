@@ -58,7 +58,7 @@ class Observation {
 }  // namespace
 
 // Cancellation has no exception object, so the sanitizer takes its handler for a null reference.
-[[gnu::no_sanitize("null")]] Error current_exception_as_error() {
+__attribute__((no_sanitize("null"))) Error current_exception_as_error() {
   try {
     throw;
   } catch (const abi::__forced_unwind&) {

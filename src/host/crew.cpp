@@ -65,7 +65,7 @@ void Crew::once(Callback<> task) {
 }
 
 // Cancellation has no exception object, so the sanitizer takes its handler for a null reference.
-[[gnu::no_sanitize("null")]] void Crew::work(unsigned worker, Callback<> tasks) {
+__attribute__((no_sanitize("null"))) void Crew::work(unsigned worker, Callback<> tasks) {
   Landing landing(*this, worker);
   if (sigsetjmp(landing.place, 0) != 0) return;
   try {
