@@ -199,6 +199,7 @@ GPU_TEST("A graph keeps its code and its messages after cleanup", "[mode][graph]
   cccl_cache_clear_memory();
   std::async(std::launch::async, [&] {
     const Stream other(target);
+    must(cccl_synchronize(other));  // its address may be that of an earlier test's stream
     graph.launch(other);
     const Outcome outcome(cccl_synchronize(other));
     if (!Limited::over(150).match(outcome)) throw std::runtime_error("got: " + outcome.text());

@@ -149,7 +149,8 @@ TARGET_TEST("Strict mode finds a bad comparator and passes a good one", "[compar
 TARGET_TEST("The witness shows the keys' values", "[comparator]") {
   const CheckMode strict(CCCL_CHECK_STRICT);
   Sample sample(target, Algorithm::merge_sort);
-  sample.call.op = sample_op(Algorithm::merge_sort, "if (*a == 4242) { *result = true; return; }");
+  sample.call.op =
+      sample_op(Algorithm::merge_sort, "if (*a == 4242 && *b == 4242) { *result = true; return; }");
   const Build build(sample.call);
   sample.run_and_verify(build);
   sample.set(500, 4242);

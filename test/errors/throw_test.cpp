@@ -65,7 +65,8 @@ class Planter {
           sample_.limit = kLarge + 100;
         } else {
           // No element is at fault, only a sum of many, as in a look-back or a last pass.
-          const int32_t total = std::accumulate(sample_.values.begin(), sample_.values.end(), 0);
+          const int32_t total =
+              std::accumulate(sample_.values.begin(), sample_.values.end() - 1, Sample::kInit);
           sample_.limit = total - 1 - static_cast<int32_t>(kind % 8 == 5 ? 0 : random_() % total);
         }
     }
