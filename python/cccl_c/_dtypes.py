@@ -30,6 +30,7 @@ def bfloat16() -> DType:
     return dtype
 
 
+@lru_cache(256)
 def primitive(dtype: DType) -> str | None:
     """The name in `_abi.TYPES`, or None for what the library takes as a struct."""
     if dtype.type.__name__ == "bfloat16" or dtype == _BFLOAT16_BITS:
@@ -135,12 +136,14 @@ def _exact(value: Any, converted: Any) -> bool:
         parts = value if isinstance(value, tuple | np.void) else [value] * len(names)
         return all(_exact(parts[i], converted[name]) for i, name in enumerate(names))
     if converted.dtype.kind in "biu":
-        return bool(np.all(converted == value))
+        return bool((converted == value).all())
     return value is not None and (converted.dtype.kind not in "fc" or not isinstance(value, str))
 
 
 def to_bytes(value: Any, dtype: DType, argument: str) -> bytes:
     """One element. Floats are rounded, but an integer must fit exactly."""
+    if isinstance(value, np.generic) and value.dtype == dtype:
+        return value.tobytes()
     try:
         if primitive(dtype) == "bfloat16":
             bits = int(np.array(float(value), "float32").view("uint32"))

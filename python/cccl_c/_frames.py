@@ -34,11 +34,12 @@ class Frame:
         for iterator in self._iterators:
             state, iterator.state = _buffer(iterator.size)
             self._states.append(state)
-        op, self._op_state = cccl_op_t(), None  # zeroed means "as built"
+        op = cccl_op_t()  # zeroed means "as built"
+        self.op_state, address = _buffer(built.op.size)
         if built.op.type == _abi.STATEFUL:
             op = cccl_op_t.from_buffer_copy(built.op)
-            self._op_state, op.state = _buffer(op.size)
-        self._init, address = _buffer(recipe.operand.itemsize)
+            op.state = address
+        self.init, address = _buffer(recipe.operand.itemsize)
         init = [_abi.cccl_value_t(type_info(recipe.operand), address)] if recipe.has_init else []
 
         self._storage, self._size = c_void_p(), c_size_t()
@@ -69,9 +70,7 @@ class Frame:
             else:
                 buffer.raw = bytes(WORD) + argument.state
         self._n.value = n
-        self._init.raw = init
-        if self._op_state is not None:
-            self._op_state.raw = state
+        self.init.raw, self.op_state.raw = init, state
 
     def _query_size(self) -> int:
         self._memory_is_for = self._storage.value = None

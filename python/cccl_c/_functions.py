@@ -14,8 +14,11 @@ from ._libraries import stream_handle
 from ._operators import OperatorLike, identify
 from ._runner import Runner
 
-# For calls with no setting but a built-in, the runner that the last such call used.
-_recent: dict[tuple[str, str, bool], Runner] = {}
+
+@lru_cache(128)
+def _recent(*settings: Hashable) -> list[Runner]:
+    """Holds the runner of the last call with these settings, whatever its arrays were."""
+    return []
 
 
 @lru_cache(128)
@@ -77,17 +80,22 @@ def sort_result(out: Any, results: Sequence[Any]) -> Any:
 
 
 def _fold(algorithm: str, x: Any, op: object, init: Any, dtype: Any, out: Any, stream: Any) -> Any:
-    key = (algorithm, op, False) if type(op) is str and init is None and dtype is None else None
-    if key in _recent and (done := _recent[key].repeat((x, out), stream)):
-        return done[1]
+    code, state = identify(op)
+    kind = None if dtype is None else as_dtype(dtype, "dtype")
+    recent = _recent(algorithm, code, _recipes.init_type(init), kind)
+    for runner in recent:
+        try:
+            first = runner.init_bytes(init)
+        except InvalidArgumentError:  # it may yet suit these arrays
+            break
+        if done := runner.repeat((x, out), first, state, stream):
+            return done[1]
+
     handle = None if stream is None else stream_handle(stream)
     source, output = fold_sources(algorithm, x, out, handle or 0)
-    code, state = identify(op)
-    runner = _fold_runner(algorithm, code, *fold_types(source, init, output, dtype))
-    arrays = (x, out) if key and isinstance(code, str) else ()
-    if key and arrays:
-        _recent[key] = runner
-    (result,) = runner.run([source], [output], runner.init_bytes(init), state, handle, arrays)
+    runner = _fold_runner(algorithm, code, *fold_types(source, init, output, kind))
+    recent[:] = [runner]
+    (result,) = runner.run([source], [output], runner.init_bytes(init), state, handle, (x, out))
     return result if out is None else out
 
 
@@ -154,18 +162,16 @@ def merge_sort(
         out: Where to put the result: an array, or with `values` a pair. May be the inputs.
         stream: As for `reduce`.
     """
-    key = ("merge_sort", op, values is None) if type(op) is str else None
-    arrays = sort_arrays(keys, values, out)
-    if key in _recent and arrays and (done := _recent[key].repeat(arrays, stream)):
-        return done[1] if values is None else (done[2], done[3])
+    code, state = identify(op)
+    recent, arrays = _recent("merge_sort", code, values is None), sort_arrays(keys, values, out)
+    for runner in recent:
+        if arrays and (done := runner.repeat(arrays, b"", state, stream)):
+            return done[1] if values is None else (done[2], done[3])
+
     handle = None if stream is None else stream_handle(stream)
     inputs, outputs = sort_sources(keys, values, out, handle or 0)
-    code, state = identify(op)
     runner = _sort_runner(code, tuple([native_dtype(source.dtype) for source in inputs]))
-    if key and isinstance(code, str):
-        _recent[key] = runner
-    else:
-        arrays = ()
+    recent[:] = [runner]
     return sort_result(out, runner.run(inputs, outputs, b"", state, handle, arrays))
 
 

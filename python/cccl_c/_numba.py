@@ -175,7 +175,7 @@ class PythonFunction:
         except ImportError as error:
             raise ToolchainError(
                 f"{label} needs numba-cuda: {error}",
-                hint="for GPU arrays, install cccl_c[numba]; an operator in C++ runs on the CPU too",
+                hint="for GPU arrays, install cccl_c[numba]; C++ operators run on the CPU too",
                 argument="op",
             ) from error
         try:

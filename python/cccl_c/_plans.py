@@ -65,9 +65,7 @@ class Plan:
                     argument=name,
                 )
 
-    def _state_for(self, state: Any) -> bytes:
-        if state is None:
-            return self._state
+    def _replace_state(self, state: Any) -> bytes:
         data, op = state_bytes(state)[0], self._runner.recipe.op
         if not isinstance(op, Function) or not op.state or len(data) != len(self._state):
             raise TypeMismatchError(
@@ -104,20 +102,23 @@ class _FoldPlan(Plan):
         self, x: Any, *, init: Any = None, state: Any = None, out: Any = None, stream: Any = None
     ) -> Any:
         """Runs as the function does. `init` and the operator's `state` replace the plan's own."""
-        runner, usual = self._runner, init is None and state is None
-        if usual and (done := runner.repeat((x, out), stream)):
+        runner = self._runner
+        first = self._init if init is None else self._replace_init(init)
+        state = self._state if state is None else self._replace_state(state)
+        if done := runner.repeat((x, out), first, state, stream):
             return done[1]
         handle = None if stream is None else stream_handle(stream)
         source, output = fold_sources(self._algorithm, x, out, handle or 0)
         self._check_inputs([source])
-        if init is not None and not runner.recipe.has_init:
+        (result,) = runner.run([source], [output], first, state, handle, (x, out))
+        return result if out is None else out
+
+    def _replace_init(self, init: Any) -> bytes:
+        if not self._runner.recipe.has_init:
             raise InvalidArgumentError(
                 "this plan was made without init", hint="make it with one", argument="init"
             )
-        first = self._init if init is None else runner.init_bytes(init)
-        arrays = (x, out) if usual else ()
-        (result,) = runner.run([source], [output], first, self._state_for(state), handle, arrays)
-        return result if out is None else out
+        return self._runner.init_bytes(init)
 
 
 class ReducePlan(_FoldPlan):
@@ -167,12 +168,13 @@ class MergeSortPlan(Plan):
         stream: Any = None,
     ) -> Any:
         """Runs as the function does. `state` replaces the comparator's own."""
-        fits = state is None and (values is not None) == self._has_values
+        state = self._state if state is None else self._replace_state(state)
+        fits = (values is not None) == self._has_values
         arrays = sort_arrays(keys, values, out) if fits else ()
-        if arrays and (done := self._runner.repeat(arrays, stream)):
+        if arrays and (done := self._runner.repeat(arrays, b"", state, stream)):
             return done[1] if values is None else (done[2], done[3])
         handle = None if stream is None else stream_handle(stream)
         inputs, outputs = sort_sources(keys, values, out, handle or 0)
         self._check_inputs(inputs)
-        results = self._runner.run(inputs, outputs, b"", self._state_for(state), handle, arrays)
+        results = self._runner.run(inputs, outputs, b"", state, handle, arrays)
         return sort_result(out, results)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from . import _driver
@@ -21,6 +22,8 @@ from ._views import View
 
 # Between calls, a plain function keeps no more temporary storage than this. A plan keeps all.
 _KEPT_BYTES = 1 << 20
+
+_integer_bytes = lru_cache(64)(to_bytes)
 
 
 class Runner:
@@ -59,17 +62,24 @@ class Runner:
     def init_bytes(self, init: Any) -> bytes:
         if init is None:
             return self.recipe.identity or b""
+        if type(init) is int:
+            return _integer_bytes(init, self.recipe.operand, "init")
         return to_bytes(init, self.recipe.operand, "init")
 
-    def repeat(self, arrays: Sequence[Any], stream: Any) -> Sequence[Any] | None:
-        """As `Shortcut.take`, for the last run that was given its `arrays`."""
+    def repeat(
+        self, arrays: Sequence[Any], init: bytes, state: bytes, stream: Any
+    ) -> Sequence[Any] | None:
+        """As `Shortcut.take`, for the last run."""
         frames = self._recent_frames
         try:
             frame = frames.pop()
         except IndexError:
             return None
         try:
-            return frame.shortcut.take(arrays, stream) if frame.shortcut else None
+            if frame.shortcut is None:
+                return None
+            frame.init.raw, frame.op_state.raw = init, state
+            return frame.shortcut.take(arrays, stream)
         finally:
             frames.append(frame)
 
@@ -80,9 +90,9 @@ class Runner:
         init: bytes,
         state: bytes,
         stream: int | None,
-        arrays: Sequence[Any] = (),
+        arrays: Sequence[Any],
     ) -> list[Any]:
-        """Gives each new result, or None. With the caller's `arrays`, the run can be repeated."""
+        """Gives each new result, or None. `arrays` are as `repeat` would take them."""
         if self.recipe.algorithm != "reduce" or outputs[0] is not None:
             arguments = Arguments(self.recipe, inputs, outputs)
             self._launch(arguments, init, state, stream, arrays, scalar=False)

@@ -58,6 +58,11 @@ def test_builtins_and_their_identities(rng, op, dtype):
     assert_array_equal(UFUNCS[op](cc.reduce(x[:0], op), x), x)
 
 
+def test_repeated_calls_follow_init_and_dtype():
+    for dtype, init in [("int8", 1), ("int8", 2), ("int8", 3), ("int8", 4), ("int16", 300)]:
+        assert cc.reduce(np.ones(5, dtype), init=init) == init + 5
+
+
 def test_identities_of_floats_and_bools():
     assert cc.reduce(np.empty(0, "float16"), "minimum") == np.inf
     assert cc.reduce(np.array([-np.inf]), "maximum") == -np.inf

@@ -39,7 +39,7 @@ def test_state(xp):
     source = (
         "void by(const int* m, const int* a, const int* b, bool* r) { *r = *a % *m < *b % *m; }"
     )
-    for modulus, expected in [(2, [2, 4, 1, 3, 5]), (3, [3, 1, 4, 2, 5])]:
+    for modulus, expected in [(2, [2, 4, 1, 3, 5]), (3, [3, 1, 4, 2, 5])] * 2:
         op = cc.Operator(source, state=np.int32(modulus))
         assert xp.get(cc.merge_sort(xp.put(X), op=op)).tolist() == expected
     with pytest.raises(TypeError, match="no C layout"):

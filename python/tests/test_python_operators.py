@@ -102,7 +102,7 @@ def test_the_cpu_refuses_a_python_function(cuda):
 
 @pytest.mark.gpu
 def test_a_raise_is_reported(cupy):
-    with pytest.raises(cc.OperatorFailedError, match="ValueError.*100% negative") as caught:
+    with pytest.raises(cc.OperatorFailedError, match=r"ValueError.*100% negative") as caught:
         cc.inclusive_scan(cupy.asarray(-X), guarded)
     assert caught.value.location[:2] == (__file__, RAISE_LINE)
     assert cc.inclusive_scan(cupy.asarray(X), guarded).tolist() == [1, 3, 6, 10, 15]
