@@ -4,11 +4,13 @@ import os
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
 pytestmark = [pytest.mark.packaging, pytest.mark.timeout(1800)]
 
+ROOT = Path(__file__).resolve().parents[2]
 USE = """
 import pathlib, sys, numpy as np, cccl_c as cc
 assert cc.library_path().startswith(sys.prefix) and "cccl_reduce(" in cc.cdef()
@@ -43,12 +45,12 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def source(root, folder):
+def source(folder):
     """Arguments for pip. It keeps the wheel of a named commit, so both tests share one build."""
-    if not (root / ".git").exists():
+    if not (ROOT / ".git").exists():
         pytest.skip("not a git checkout")
-    commit = run(root, "git", "rev-parse", "HEAD").strip()
-    return "--cache-dir", folder / "cache", f"git+{root.as_uri()}@{commit}"
+    commit = run(ROOT, "git", "rev-parse", "HEAD").strip()
+    return "--cache-dir", folder / "cache", f"git+{ROOT.as_uri()}@{commit}"
 
 
 def test_pip_install_from_git(folder, source):
