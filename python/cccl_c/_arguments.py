@@ -88,7 +88,8 @@ class Arguments:
                 if recipe.algorithm == "reduce":  # a run is given its scalar's memory as `out`
                     output, result = NUMPY.empty(1, dtype, None), None
                 else:
-                    output, result = _columns(dtype, layout, 0 if rehearsal else length, self.like)
+                    like = next(iter(views_in(source)), self.like)
+                    output, result = _columns(dtype, layout, 0 if rehearsal else length, like)
             else:
                 name = names[len(inputs) + index]
                 output, result = self._output(recipe, index, output, length, name), None

@@ -145,6 +145,8 @@ def to_bytes(value: Any, dtype: DType, argument: str) -> bytes:
     if isinstance(value, np.generic) and value.dtype == dtype:
         return value.tobytes()
     try:
+        if primitive(dtype) and np.iscomplexobj(value):
+            raise ValueError("it is complex")
         if primitive(dtype) == "bfloat16":
             bits = int(np.array(float(value), "float32").view("uint32"))
             return np.uint16((bits + 0x7FFF + (bits >> 16 & 1)) >> 16).tobytes()

@@ -1,5 +1,6 @@
 """The algorithms as plain functions."""
 
+import inspect
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import byref, c_char_p
@@ -8,10 +9,10 @@ from typing import Any, Literal
 
 from . import _abi, _driver, _recipes
 from ._dtypes import DType, as_dtype
-from ._errors import InvalidArgumentError, call
+from ._errors import InvalidArgumentError, TypeMismatchError, call
 from ._iterators import Source, native_dtype, resolve
 from ._libraries import stream_handle
-from ._operators import OperatorLike, identify
+from ._operators import Operator, OperatorLike, identify
 from ._runner import Runner
 
 
@@ -51,6 +52,10 @@ def sort_sources(
     keys: Any, values: Any, out: Any, stream: int
 ) -> tuple[list[Source], list[Source | None]]:
     inputs, targets = [resolve(keys, stream, "keys")], [("out", out)]
+    if isinstance(values, str | Operator) or inspect.isfunction(values):
+        raise TypeMismatchError(
+            "values is an operator, not an array", hint="pass it as op=", argument="values"
+        )
     if values is not None:
         inputs.append(resolve(values, stream, "values"))
         if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):

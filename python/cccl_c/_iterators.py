@@ -1,6 +1,7 @@
 """Sequences that are computed or rearranged as they are read, and so take no memory."""
 
 import builtins
+import numbers
 import operator
 import struct
 from collections.abc import Callable, Sequence
@@ -101,6 +102,9 @@ def counting(
     Without `n` it is as long as what it is zipped or sorted with. Where a call has no array,
     `like` is one whose device and library it should use.
     """
+    for name, value in (("start", start), ("step", step)):
+        if not isinstance(value, numbers.Real):
+            raise TypeMismatchError(f"{name} is {value!r}, which is no real number", argument=name)
     kind = as_dtype(np.result_type(start, step) if dtype is None else dtype, "dtype")
     if kind.kind not in "iuf" or not _cpp.scalar_type(kind):
         raise TypeMismatchError(

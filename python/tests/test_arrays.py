@@ -100,6 +100,13 @@ def test_torch_peculiarities(device):
         cc.inclusive_scan(x, out=x.new_zeros(1).expand(3))
 
 
+def test_keys_and_values_each_keep_their_kind():
+    torch = pytest.importorskip("torch")
+    keys, values = cc.merge_sort(torch.tensor([2, 1]), np.array(["b", "a"]))
+    assert keys.equal(torch.tensor([1, 2]))
+    assert_array_equal(values, np.array(["a", "b"]), strict=True)
+
+
 def test_bfloat16_needs_no_other_package(run_python):
     code = """
 import sys; sys.modules["ml_dtypes"] = None
