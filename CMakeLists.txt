@@ -28,6 +28,7 @@ if(CCCL_C_SANITIZE)
                       -fno-omit-frame-pointer)
   # C programs load this C++ library too.
   add_link_options(-fsanitize=${CCCL_C_SANITIZE} $<$<C_COMPILER_ID:Clang>:-fsanitize-link-c++-runtime>)
+  link_libraries(stdc++)
 endif()
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS src/*.cuh)
