@@ -26,7 +26,7 @@ assert mapped and all(path.startswith(sys.prefix) for path in mapped), mapped
 
 
 def run(folder, *command):
-    hidden = ("CCCL_C_", "PYTHONPATH", "LD_LIBRARY_PATH")
+    hidden = ("CCCL_C_", "CUDA_", "PYTHONPATH", "LD_LIBRARY_PATH", "PIP_NO_CACHE_DIR")
     environment = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
     environment["CCCL_C_CACHE"] = "off"
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
@@ -45,26 +45,26 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def source(folder):
-    """Arguments for pip. It keeps the wheel of a named commit, so both tests share one build."""
+def installed_from_git(folder):
+    """An environment's Python. pip keeps the wheel of a named commit, so one build serves all."""
     if not (ROOT / ".git").exists():
         pytest.skip("not a git checkout")
-    commit = run(ROOT, "git", "rev-parse", "HEAD").strip()
-    return "--cache-dir", folder / "cache", f"git+{ROOT.as_uri()}@{commit}"
-
-
-def test_pip_install_from_git(folder, source):
+    url = f"git+{ROOT.as_uri()}@{run(ROOT, 'git', 'rev-parse', 'HEAD').strip()}"
     python = new_environment(folder / "plain")
-    run(folder, python, "-m", "pip", "install", *source)
-    installed = run(folder, python, "-m", "pip", "freeze").splitlines()
-    assert [line[:4] for line in installed] == ["cccl", "nump"]
-    assert run(folder, python, "-c", USE) == "[1, 2, 3] 6\n"
+    run(folder, python, "-m", "pip", "install", "--cache-dir", folder / "cache", url)
+    return python
 
 
-def test_a_wheel_with_the_nvrtc_extra(folder, source):
+def test_pip_install_from_git(folder, installed_from_git):
+    packages = run(folder, installed_from_git, "-m", "pip", "freeze").splitlines()
+    assert [line[:4] for line in packages] == ["cccl", "nump"]
+    assert run(folder, installed_from_git, "-c", USE) == "[1, 2, 3] 6\n"
+
+
+@pytest.mark.usefixtures("installed_from_git")
+def test_a_wheel_with_the_nvrtc_extra(folder):
     python = new_environment(folder / "extra")
-    run(folder, python, "-m", "pip", "wheel", "--no-deps", *source)
-    (wheel,) = folder.glob("cccl_c-*-py3-none-linux_*.whl")
+    (wheel,) = folder.glob("cache/wheels/**/cccl_c-*-py3-none-linux_*.whl")
     with zipfile.ZipFile(wheel) as archive:
         others = {n for n in archive.namelist() if not n.endswith(".py") and "dist-info" not in n}
     assert others == {f"cccl_c/{name}" for name in ("libcccl_c.so.1", "cccl_c.cdef", "py.typed")}
