@@ -77,10 +77,13 @@ Causes::Causes(const Source& source, std::vector<LogError> errors) : source_(sou
     if (lost || outline[derailment->at].kind == Token::Kind::unfinished ||
         std::ranges::any_of(in_source, [&](const Located& located) {
           return located.error.kind == Kind::syntax &&
-                 std::tie(located.outline, located.at) >= std::tuple(&outline, derailment->at);
+                 std::tie(located.outline, located.at) >=
+                     std::tuple(&outline, std::min(derailment->at, derailment->from));
         })) {
       derailed_ = &outline;
       kept_.push_back({outline.diagnostic(derailment->at, derailment->message)});
+      const Token& token = outline[derailment->at];
+      if (token.kind == Token::Kind::unfinished) garbled_lines_.emplace(&outline, token.line);
     }
   }
 
@@ -202,6 +205,8 @@ bool Causes::follows_from_another(const Located& located) const {
     return std::ranges::any_of(outlines_, [&](const Outline& any) {
       for (Index i = 0; i < any.size(); ++i) {
         if (any[i] == error.name && any.is_declared(i)) return true;
+        if (any[i].kind == Token::Kind::unfinished && contains(any[i].text, error.name))
+          return true;
       }
       return false;
     });
@@ -232,8 +237,9 @@ bool Causes::follows_from_another(const Located& located) const {
   // After a misread statement, the next on the line or the one just after it is often misread too.
   return error.kind == Kind::syntax && earlier([&](const Located& other) {
            const Outline::Range failed = outline.statement(other.at);
-           // An open parenthesis makes the compiler skip braces too.
-           if (outline.open_parentheses(failed) > 0 && outline[failed.end - 1] == "{" &&
+           // An unmatched parenthesis makes the compiler skip braces too.
+           const Outline::Range line = outline.line_of(other.at);
+           if (outline.open_parentheses(line) != 0 && outline[line.end - 1] == "{" &&
                function == outline.function_around(other.at))
              return true;
            const bool opens_block = outline[failed.end - 1] == "{";
@@ -257,9 +263,18 @@ void Causes::spread(const Located& located) {
   const bool type_is_lost =
       outline.find(statement, "auto") || (name && !outline.find({statement.begin, *name}, "="));
   for (Index i = statement.begin; i < statement.end; ++i) {
-    if (!outline.is_declared(i) || outline.is_declared(i + 1)) continue;
+    if (!outline.is_declared(i)) continue;
+    if (error.kind == Kind::syntax) doubtful_.insert(outline[i].text);
+    // Of two names in a row, the first is a type.
+    if (outline.is_declared(i + 1)) continue;
     doubtful_.insert(outline[i].text);
     if (type_is_lost) broken_.insert(outline[i].text);
+  }
+  // The head of a loop is three statements to us.
+  if (const Outline::Range line = outline.line_of(located.at); outline[line.begin] == "for") {
+    for (Index i = line.begin; i < located.at; ++i) {
+      if (outline.is_declared(i)) doubtful_.insert(outline[i].text);
+    }
   }
 }
 

@@ -75,10 +75,26 @@ uint32_t Outline::indent_of(Index index) const { return tokens_[line_of(index).b
 // shows which the author meant.
 void Outline::find_derailment(std::span<const Index> unclosed, std::optional<Index> unopened) {
   const Index last = size() - 1;
+  const auto quote = std::ranges::find_if(tokens_, [](const Token& token) {
+    return token.kind == Token::Kind::unfinished && contains_any(token.text, {"{", "}"});
+  });
   if ((*this)[last].kind == Token::Kind::unfinished && tokens_[last].text.starts_with("/*")) {
     derailment_ = {last, last, "this comment is never closed"};
+  } else if (quote != tokens_.end() && (unopened || !unclosed.empty())) {
+    const auto at = static_cast<Index>(quote - tokens_.begin());
+    derailment_ = {at, statement(at).begin, "this quote is never closed"};
   } else if (unopened) {
     derailment_ = {*unopened, *unopened, "this \"}\" has no \"{\""};
+    // The line above with the same indent may be a head that lacks its "{".
+    Range head = line_of(*unopened);
+    do {
+      head = line_of(head.begin - 1);
+    } while (head.begin != 0 && head.begin < head.end &&
+             tokens_[head.begin].column > indent_of(*unopened));
+    if (head.begin < head.end && !is_one_of(tokens_[head.end - 1].text, {"{", "}", ";"})) {
+      derailment_->from = statement(head.begin).begin;
+      return;
+    }
     for (const Range& block : blocks_) {
       const Index close = block.end - 1;
       if (close < *unopened && line_of(close).begin == close &&
