@@ -76,7 +76,7 @@ std::optional<std::string> digest_of_headers(const Recipe& recipe, const Flags& 
   for (const Piece& piece : recipe.pieces) {
     if (piece.type != CCCL_OP_CPP_SOURCE) continue;
     const std::string_view bytes = piece.bytes;
-    if (contains(bytes, "include") || contains(trim(bytes, {"", 1}), {"", 1})) {
+    if (contains(bytes, "include") || bytes.find('\0') < bytes.find_last_not_of('\0')) {
       add_text(decode_source(bytes));
     }
   }

@@ -64,8 +64,9 @@ void Outline::match_braces() {
       if (tokens_[head] == "catch") handlers_.push_back({head, block.end});
     }
   }
-  std::vector<Index> unclosed;
-  for (const size_t block : open) unclosed.push_back(blocks_[block].begin);
+  std::vector<Index> unclosed(open.size());
+  std::ranges::transform(open, unclosed.begin(),
+                         [&](size_t block) { return blocks_[block].begin; });
   find_derailment(unclosed, unopened);
 }
 

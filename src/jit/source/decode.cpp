@@ -89,13 +89,13 @@ bool is_space(std::string_view character) {
 
 std::string with_plain_spaces(std::string_view text) {
   std::string plain;
-  const char* copied = text.data();
+  const auto* copied = text.begin();
   for (Lexer lexer(text); const Token token = lexer.next();) {
     if (token.kind != Token::Kind::foreign || !is_space(token.text)) continue;
-    plain.append(copied, token.text.data()).push_back(' ');
-    copied = token.text.data() + token.text.size();
+    plain.append(copied, token.text.begin()).push_back(' ');
+    copied = token.text.end();
   }
-  return plain.append(copied, text.data() + text.size());
+  return plain.append(copied, text.end());
 }
 
 }  // namespace

@@ -213,10 +213,10 @@ std::string lower(const Source& source, std::string_view text) {
     symbols[function->name] = symbol_of(source, *function);
 
   std::string lowered;
-  const char* copied = text.data();
+  const auto* copied = text.begin();
   const auto replace = [&](const Token& first, const Token& last, std::string_view with) {
-    lowered.append(copied, first.text.data()).append(with);
-    copied = last.text.data() + last.text.size();
+    lowered.append(copied, first.text.begin()).append(with);
+    copied = last.text.end();
   };
   bool in_throw = false;
   for (Lexer lexer(text); const Token token = lexer.next();) {
@@ -245,7 +245,7 @@ std::string lower(const Source& source, std::string_view text) {
         replace(name, name, kNoString);
     }
   }
-  return lowered.append(copied, text.data() + text.size());
+  return lowered.append(copied, text.end());
 }
 
 bool includes_libraries(const Includes& includes) {
