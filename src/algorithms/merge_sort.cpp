@@ -1,6 +1,7 @@
 // Launches kernels/merge_sort.cuh, or kernels/radix_sort.cuh where that is faster.
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "algorithms/algorithms.hpp"
 #include "algorithms/tuning.hpp"
@@ -17,16 +18,18 @@ using cccl_rt::u64;
 
 enum Kernel : uint8_t { sort_tiles, split, merge, finish, check_order, count_digits, radix_pass };
 
-constexpr uint32_t kSplitThreads = 64;
+constexpr uint32_t kSplitThreads = 32;
 constexpr uint64_t kLoopingBlocksPerSm = 4;  // for kernels whose blocks loop over the input
 
 std::string source(const Spec& spec, const Geometry& geometry) {
   std::string text = fmt::format(
       "#define CCCL_RT_TRUSTED {3:d}\n#define CCCL_RT_FOUR_WAY {4:d}\nnamespace cccl_rt {{\n"
-      "constexpr u32 kThreads = {0}, kItems = {1}, kRadixThreads = {5}, kRadixItems = {6};\n"
+      "constexpr u32 kThreads = {0}, kItems = {1}, kResidents = {7};\n"
+      "constexpr u32 kRadixThreads = {5}, kRadixItems = {6}, kRadixResidents = {8};\n"
       "constexpr bool kIndirect = {2}, kTrusted = {3}, kFourWay = {4};\n}}\n",
       geometry.threads, geometry.items, geometry.indirect, !spec.op.function,
-      geometry.four_way_from != 0, geometry.radix_threads, geometry.radix_items);
+      geometry.four_way_from != 0, geometry.radix_threads, geometry.radix_items, geometry.residents,
+      geometry.radix_residents);
   return text + (geometry.radix_from != 0
                      ? jit::embedded_source({"kernels/merge_sort.cuh", "kernels/radix_sort.cuh"})
                      : jit::embedded_source({"kernels/merge_sort.cuh"}));
@@ -65,8 +68,12 @@ class Sort {
       return SortBuffer{arena.take<char>(n * spec_.operand.size), arena.take<char>(n * item_size_)};
     };
     args_.broken_pass = arena.take<uint32_t>(1);
-    // Four words for each tile of a pass, and no pass has twice the tiles of the first.
-    args_.splits = arena.take<u64>(8 * ceil_div(n, tile_));
+    // No pass has three times the tiles that n alone would make. Each has four splits.
+    const uint64_t tiles =
+        std::max(std::min<uint64_t>(ceil_div<uint64_t>(n, geometry_.threads), geometry_.blocks),
+                 ceil_div(n, tile_));
+    args_.tiles = static_cast<uint32_t>(3 * tiles);
+    args_.splits = arena.take<u64>(4 * 3 * tiles);
     if (geometry_.indirect) {
       args_.originals = take_elements();
       spare_ = {arena.take<uint32_t>(n)};
@@ -113,18 +120,35 @@ class Sort {
     args_.from = starts_in_main ? spare_ : main_;
   }
 
+  // The fewest elements for a thread that the kernels offer, with which `blocks` blocks take all.
+  [[nodiscard]] uint32_t each_for(uint64_t blocks) const {
+    const uint64_t needed = ceil_div(n_, blocks * geometry_.threads);
+    for (const uint32_t each : {5, 9, 17}) {
+      if (needed <= each) return std::min(each, geometry_.items);
+    }
+    return geometry_.items;
+  }
+
   void launch_merges(Launcher& launcher) {
+    // Long first runs save passes. Merging is quickest spread over many blocks.
+    const uint32_t merge_each = each_for(geometry_.blocks);
+    const uint32_t least_each = std::max(merge_each, geometry_.rows);
+    const uint64_t tiles = std::bit_ceil(ceil_div(n_, uint64_t{least_each} * geometry_.threads));
+    args_.each = n_ <= tile_ ? each_for(1) : std::max(each_for(tiles), merge_each);
+    const uint64_t first_run = uint64_t{args_.each} * geometry_.threads;
+
     args_.ways = reaches(n_, geometry_.four_way_from) ? 4 : 2;
     uint32_t passes = 0;
-    for (uint64_t run = tile_; run < n_; run *= args_.ways) ++passes;
+    for (uint64_t run = first_run; run < n_; run *= args_.ways) ++passes;
     // A tile is read whole before it is written, but an iterator may read from any other tile.
     const bool reads_anywhere = spec_.data.in.custom || (spec_.items && spec_.items->in.custom);
-    start_buffers(passes, reads_anywhere && n_ > tile_);
-    launcher.launch(sort_tiles, ceil_div(n_, tile_), geometry_.threads,
+    start_buffers(passes, reads_anywhere && passes != 0);
+    launcher.launch(sort_tiles, ceil_div(n_, first_run), geometry_.threads,
                     {&args_, launcher.op(), launcher.in(), launcher.in_items()});
 
-    const uint64_t merge_tile = tile_ - cccl_rt::kMergeSlack;
-    for (args_.run = tile_; args_.run < n_; args_.run *= args_.ways) {
+    args_.each = merge_each;
+    const uint64_t merge_tile = uint64_t{merge_each} * geometry_.threads - cccl_rt::kMergeSlack;
+    for (args_.run = first_run; args_.run < n_; args_.run *= args_.ways) {
       const uint64_t group = args_.run * args_.ways;
       std::swap(args_.from, args_.to);
       ++args_.pass;

@@ -11,13 +11,15 @@ namespace cccl_c {
 // The tuning values that the kernels were compiled with. Launches read them from here, never from
 // the tuning table, so retuning does not affect stored builds.
 struct Geometry {
-  uint32_t threads = 0;  // of a block
-  uint32_t items = 0;    // of a thread: adjacent elements, or for a scan at most this many packs
-  uint32_t rows = 0;     // reduce: how many times `items` a thread loads at once
-  uint32_t blocks = 0;   // reduce: at most; scan: tiles stay small until there would be more
-  uint32_t pack = 0;     // scan: elements in a pack
+  uint32_t threads = 0;    // of a block
+  uint32_t items = 0;      // of a thread: adjacent elements, or for a scan at most this many packs
+  uint32_t residents = 0;  // sort: blocks that an SM must have the registers for
+  uint32_t rows = 0;    // reduce: times `items` loaded at once; sort: least `items` of a first run
+  uint32_t blocks = 0;  // reduce: at most; otherwise tiles stay small until there would be more
+  uint32_t pack = 0;    // scan: elements in a pack
   uint32_t radix_threads = 0;
   uint32_t radix_items = 0;
+  uint32_t radix_residents = 0;
   uint64_t radix_from = 0;     // sort: the least n for radix sort, or 0 for never
   uint64_t four_way_from = 0;  // sort: likewise for four-way merges
   bool indirect = false;       // wide elements: sorted by index, or scanned outside shared memory

@@ -34,6 +34,23 @@ void ProcessMutex::unlock_all() noexcept {
   list_mutex.unlock();
 }
 
+// Each thread holds its stack while it starts the next.
+bool can_start_threads(int count) {
+  if (count == 0) return true;
+  const auto next = [](void* left) {
+    return can_start_threads(*static_cast<int*>(left)) ? left : nullptr;
+  };
+  int left = count - 1;
+  pthread_t thread{};
+  void* result = nullptr;
+  int cancellation = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+  const bool started = pthread_create(&thread, nullptr, next, &left) == 0 &&
+                       pthread_join(thread, &result) == 0 && result != nullptr;
+  pthread_setcancelstate(cancellation, nullptr);
+  return started;
+}
+
 unsigned fork_generation() noexcept { return generation; }
 
 }  // namespace cccl_c

@@ -40,6 +40,9 @@ class ProcessMutex {
   ProcessMutex* next_ = nullptr;
 };
 
+// Whether `count` more threads can exist at once, for libraries that end the process if not.
+bool can_start_threads(int count);
+
 // How many forks lie between the process that loaded the library and this one.
 unsigned fork_generation() noexcept;
 

@@ -81,24 +81,11 @@ void serve() {
   }
 }
 
-// Whether `count` more threads can exist at once. Each holds its stack while it starts the next.
-bool has_room_for(intptr_t count) {
-  if (count == 0) return true;
-  const auto next = [](void* left) {
-    return has_room_for(*static_cast<intptr_t*>(left)) ? left : nullptr;
-  };
-  intptr_t left = count - 1;
-  pthread_t thread{};
-  void* result = nullptr;
-  return pthread_create(&thread, nullptr, next, &left) == 0 && pthread_join(thread, &result) == 0 &&
-         result != nullptr;
-}
-
 void* lead(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "cccl_c");
   const int helpers = omp_get_max_threads() - 1;
   // Twice over, since a thread that has just ended may still count against a limit.
-  if (helpers > 1 && has_room_for(intptr_t{2} * helpers)) {
+  if (helpers > 1 && can_start_threads(2 * helpers)) {
 #pragma omp parallel num_threads(helpers)
     serve();
   } else {

@@ -14,7 +14,8 @@ std::string spell(const StateLayout& state) {
 }
 
 std::string spell(const Type& type) {
-  return type.is_struct() ? spell(StateLayout{type.size, type.alignment}) : type.facts().spelled;
+  return type.is_struct() ? fmt::format("Struct<{}, {}>", type.size, type.alignment)
+                          : type.facts().spelled;
 }
 
 std::string spell(const Spec& spec, const Function& function) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "error/process.hpp"
 #include "jit/diagnostics/explain.hpp"
 #include "jit/diagnostics/linking.hpp"
 #include "jit/probe/throwers.hpp"
@@ -84,6 +85,15 @@ class GpuCompilation {
     Strings options = source_.flags.options;
     // Only the probe knows that a throw does not return, so it alone can judge such code.
     if (!might_throw(source_)) options.emplace_back(kMissingReturnIsError);
+    // A sort has this many kernels, which can be compiled side by side.
+    constexpr int kThreads = 5;
+    const auto splits = [](std::string_view flag) {
+      return flag.find("split-compile") != flag.npos;
+    };
+    if (recipe_.spec.algorithm == Algorithm::merge_sort && output == Nvrtc::Output::cubin &&
+        std::ranges::none_of(options, splits) && can_start_threads(2 * kThreads)) {
+      options.push_back(fmt::format("--split-compile={}", kThreads));
+    }
     return compile(kernel_unit(source_, body(checked), checked), output, options);
   }
 

@@ -3,8 +3,10 @@
 
 #ifdef __CUDACC__
 #define CCCL_RT_INLINE __device__ __forceinline__
+#define CCCL_RT_OUTLINE __device__ __noinline__
 #else
 #define CCCL_RT_INLINE inline __attribute__((always_inline))
+#define CCCL_RT_OUTLINE __attribute__((noinline))
 #endif
 
 namespace cccl_rt {

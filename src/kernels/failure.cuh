@@ -6,37 +6,6 @@
 
 #include "kernels/protocol.cuh"
 
-#ifndef CCCL_RT_SLEEP
-#define CCCL_RT_SLEEP 100
-#endif
-#ifndef CCCL_RT_BULK
-#define CCCL_RT_BULK 3
-#endif
-#ifndef CCCL_RT_LOAD
-#define CCCL_RT_LOAD __ldg
-#endif
-#ifndef CCCL_RT_MIN_BLOCKS
-#define CCCL_RT_MIN_BLOCKS 1
-#endif
-#ifndef CCCL_RT_MERGE_STYLE
-#define CCCL_RT_MERGE_STYLE 0
-#endif
-#ifndef CCCL_RT_PREFETCH
-#define CCCL_RT_PREFETCH 0
-#endif
-#ifndef CCCL_RT_WINDOW
-#define CCCL_RT_WINDOW 4
-#endif
-#ifndef CCCL_RT_RANK
-#define CCCL_RT_RANK 0
-#endif
-#ifndef CCCL_RT_RADIX_BLOCKS
-#define CCCL_RT_RADIX_BLOCKS 1
-#endif
-#ifndef CCCL_RT_WARP_ONLY
-#define CCCL_RT_WARP_ONLY 0
-#endif
-
 namespace cccl_rt {
 
 // Throw sites lie deep in the caller's code, where no parameter of ours reaches.
@@ -99,8 +68,8 @@ CCCL_RT_INLINE void copy_text(char (&to)[size], const char* from) {
 
 #if CCCL_RT_CHECKED
 // Out of line, so that a throw site costs the hot path one branch.
-__device__ __noinline__ void report_throw(u32 what, const char* file, u32 line, const char* message,
-                                          u64 first, u64 second) {
+CCCL_RT_OUTLINE void report_throw(u32 what, const char* file, u32 line, const char* message,
+                                  u64 first, u64 second) {
   if (claim_report(block_run)) {
     Report& report = *block_run.report;
     report.line = line;

@@ -11,15 +11,12 @@ enum Posted : u32 { posted_partial, posted_total, posted_nothing };
 
 template <class T>
 CCCL_RT_INLINE void post(const Run& run, Cell* cells, u32 index, const T& value, Posted kind) {
-  using Words = AsWords<u64, T>;
-  Words sent;
-  sent.words[Words::kCount - 1] = 0;
-  sent.value = value;
-#pragma unroll Words::kUnroll
-  for (u32 i = 0; i < Words::kCount; ++i) {
+  using Parts = Words<u64, T>;
+#pragma unroll Parts::kUnroll
+  for (u32 i = 0; i < Parts::kCount; ++i) {
     asm volatile("{ .reg .b128 cell; mov.b128 cell, {%1, %2}; st.relaxed.gpu.b128 [%0], cell; }"
                  :
-                 : "l"(cells + u64{index} * Words::kCount + i), "l"(sent.words[i]),
+                 : "l"(cells + u64{index} * Parts::kCount + i), "l"(Parts::get(value, i)),
                    "l"(run.nonce + kind));
   }
 }
@@ -27,25 +24,24 @@ CCCL_RT_INLINE void post(const Run& run, Cell* cells, u32 index, const T& value,
 // A value that is caught while being replaced counts as nothing.
 template <class T>
 CCCL_RT_INLINE Posted peek(const Run& run, const Cell* cells, u32 index, T& value) {
-  using Words = AsWords<u64, T>;
-  Words seen;
+  using Parts = Words<u64, T>;
   u64 kind = 0;
-#pragma unroll Words::kUnroll
-  for (u32 i = 0; i < Words::kCount; ++i) {
-    u64 stamp;
+#pragma unroll Parts::kUnroll
+  for (u32 i = 0; i < Parts::kCount; ++i) {
+    Cell seen;
     asm volatile("{ .reg .b128 cell; ld.relaxed.gpu.b128 cell, [%2]; mov.b128 {%0, %1}, cell; }"
-                 : "=l"(seen.words[i]), "=l"(stamp)
-                 : "l"(cells + u64{index} * Words::kCount + i));
-    kind = i == 0 || kind == stamp - run.nonce ? stamp - run.nonce : u64{posted_nothing};
+                 : "=l"(seen.bits), "=l"(seen.stamp)
+                 : "l"(cells + u64{index} * Parts::kCount + i));
+    Parts::set(value, i, seen.bits);
+    kind = i == 0 || kind == seen.stamp - run.nonce ? seen.stamp - run.nonce : u64{posted_nothing};
   }
-  value = seen.value;
   return static_cast<Posted>(smaller<u64>(kind, posted_nothing));
 }
 
 // Between two polls. The block that is waited for may have failed.
 CCCL_RT_INLINE void pause(const Run& run) {
   if (run_has_failed(run)) abandon_block();
-  __nanosleep(CCCL_RT_SLEEP);
+  __nanosleep(32);
 }
 
 template <class T>

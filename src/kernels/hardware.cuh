@@ -6,7 +6,6 @@
 namespace cccl_rt {
 
 inline constexpr bool kHasAsyncCopy = !kPortable && __CUDA_ARCH__ >= 800;
-inline constexpr bool kHasBulkCopy = !kPortable && __CUDA_ARCH__ >= 900;
 
 // First in each kernel of a chain. On Hopper the next kernel's launch then overlaps this one.
 CCCL_RT_INLINE void follow_previous_kernel() {
@@ -19,17 +18,30 @@ CCCL_RT_INLINE u32 shared_address(const void* pointer) {
   return static_cast<u32>(__cvta_generic_to_shared(pointer));
 }
 
+using Vector = Blob<16, 16>;
+
 // The widest word that T's alignment allows.
 template <class T>
 using Unit = Blob<(alignof(T) < 16 ? alignof(T) : 16), (alignof(T) < 16 ? alignof(T) : 16)>;
 
-// `threads` threads copy `count` elements, word by word so that accesses coalesce.
-template <u32 threads, class T>
+// `threads` threads copy `count` elements, word by word so that accesses coalesce. Each thread has
+// `batch` loads in flight.
+template <u32 threads, u32 batch = 4, class T>
 CCCL_RT_INLINE void copy_together(T* to, const T* from, u32 count) {
   const u32 units = count * (sizeof(T) / sizeof(Unit<T>));
-#pragma unroll 4
-  for (u32 i = threadIdx.x % threads; i < units; i += threads) {
-    reinterpret_cast<Unit<T>*>(to)[i] = reinterpret_cast<const Unit<T>*>(from)[i];
+#pragma unroll 1
+  for (u32 at = threadIdx.x % threads; at < units; at += batch * threads) {
+    const Unit<T>* const source = reinterpret_cast<const Unit<T>*>(from) + at;
+    Unit<T>* const target = reinterpret_cast<Unit<T>*>(to) + at;
+    Unit<T> loaded[batch];
+#pragma unroll
+    for (u32 i = 0; i < batch; ++i) {
+      if (at + i * threads < units) loaded[i] = source[i * threads];
+    }
+#pragma unroll
+    for (u32 i = 0; i < batch; ++i) {
+      if (at + i * threads < units) target[i * threads] = loaded[i];
+    }
   }
 }
 
@@ -41,7 +53,7 @@ CCCL_RT_INLINE void fetch_together(T* to, const T* from, u32 count) {
     const u32 first = threadIdx.x % threads * kBytes;
     const u32 end = shared_address(to) + count * sizeof(T);
     const char* source = reinterpret_cast<const char*>(from) + first;
-#pragma unroll 2
+#pragma unroll 1
     for (u32 at = shared_address(to) + first; at < end; at += threads * kBytes) {
       asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
                    :
@@ -50,7 +62,7 @@ CCCL_RT_INLINE void fetch_together(T* to, const T* from, u32 count) {
       source += threads * kBytes;
     }
   } else {
-    copy_together<threads>(to, from, count);
+    copy_together<threads, (alignof(T) < 16 ? 8 : 4)>(to, from, count);
   }
 }
 
@@ -58,52 +70,19 @@ CCCL_RT_INLINE void finish_fetches() {
   if constexpr (kHasAsyncCopy) asm volatile("cp.async.wait_all;" ::: "memory");
 }
 
-using Vector = Blob<16, 16>;
-
-// A warp copies aligned vectors into shared memory, once for each `barrier`.
-CCCL_RT_INLINE void warp_load(void* to, const void* from, u32 bytes, u64& barrier) {
-  if constexpr (kHasBulkCopy && (CCCL_RT_BULK & 1)) {
-    if (lane_id() == 0) {
-      asm volatile(
-          "mbarrier.init.shared.b64 [%0], 1;"
-          "fence.proxy.async.shared::cta;"
-          "mbarrier.arrive.expect_tx.shared.b64 _, [%0], %3;"
-          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%2], %3, [%0];"
-          :
-          : "r"(shared_address(&barrier)), "r"(shared_address(to)), "l"(from), "r"(bytes)
-          : "memory");
-    }
-    __syncwarp();
-    for (u32 done = 0; done == 0;) {
-      asm volatile(
-          "{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
-          : "=r"(done)
-          : "r"(shared_address(&barrier))
-          : "memory");
-    }
-  } else {
-    fetch_together<32>(static_cast<Vector*>(to), static_cast<const Vector*>(from), bytes / 16);
-    finish_fetches();
-  }
+// Whether a copy of `bytes` can go in 16-byte vectors.
+CCCL_RT_INLINE bool fits_vectors(const void* global, u32 bytes) {
+  return (reinterpret_cast<u64>(global) | bytes) % 16 == 0;
 }
 
-// A warp copies aligned vectors that its lanes have just written out of shared memory.
-CCCL_RT_INLINE void warp_store(void* to, const void* from, u32 bytes) {
-  if constexpr (kHasBulkCopy && (CCCL_RT_BULK & 2)) {
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-    sync_warp();
-    if (lane_id() == 0) {
-      asm volatile(
-          "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
-          "cp.async.bulk.commit_group;"
-          "cp.async.bulk.wait_group.read 0;"
-          :
-          : "l"(to), "r"(shared_address(from)), "r"(bytes)
-          : "memory");
-    }
+// Copies out of aligned shared memory, by vectors where `to` allows.
+template <u32 threads, class T>
+CCCL_RT_INLINE void deliver_together(T* to, const T* from, u32 count) {
+  if (fits_vectors(to, count * sizeof(T))) {
+    copy_together<threads, 2>(reinterpret_cast<Vector*>(to), reinterpret_cast<const Vector*>(from),
+                              count * sizeof(T) / 16);
   } else {
-    sync_warp();
-    copy_together<32>(static_cast<Vector*>(to), static_cast<const Vector*>(from), bytes / 16);
+    copy_together<threads>(to, from, count);
   }
 }
 

@@ -3,7 +3,7 @@
 // If an inconsistent comparator makes the tiles of a pass overlap, that pass is marked as broken
 // and later ones do nothing. The buffer that it read still holds every element, and the last
 // kernel copies the output from there.
-// Expects what merge_tile.cuh does, and kFourWay.
+// Expects what merge_tile.cuh does, kResidents and kFourWay.
 #pragma once
 
 #include "kernels/merge_tile.cuh"
@@ -11,7 +11,7 @@
 
 namespace cccl_rt {
 
-inline constexpr u32 kMergeTile = kTile - kMergeSlack;
+CCCL_RT_INLINE u32 merge_tile(const MergeArgs& args) { return kThreads * args.each - kMergeSlack; }
 
 CCCL_RT_INLINE Key* keys_of(SortBuffer buffer) { return static_cast<Key*>(buffer.keys); }
 CCCL_RT_INLINE Cargo* cargo_of(SortBuffer buffer) { return static_cast<Cargo*>(buffer.items); }
@@ -33,8 +33,8 @@ CCCL_RT_INLINE void read_tile(T* to, const Input& in, u64 first, u32 count) {
 }
 
 CCCL_RT_INLINE void write_tile(SortBuffer to, u64 first, const SharedTile& tile, u32 count) {
-  copy_together<kThreads>(keys_of(to) + first, tile.keys, count);
-  if constexpr (kHasCargo) copy_together<kThreads>(cargo_of(to) + first, tile.cargo, count);
+  deliver_together<kThreads>(keys_of(to) + first, tile.keys, count);
+  if constexpr (kHasCargo) deliver_together<kThreads>(cargo_of(to) + first, tile.cargo, count);
 }
 
 template <class K, class C>
@@ -54,21 +54,22 @@ CCCL_RT_INLINE void fill_tile(K* keys, C* cargo, const In& in, const InItems& in
   sync_block();
 }
 
-extern "C" __global__ void __launch_bounds__(kThreads, CCCL_RT_MIN_BLOCKS)
+extern "C" __global__ void __launch_bounds__(kThreads, kResidents)
     cccl_rt_sort_tiles(Run run, MergeArgs args, Op op, In in, InItems in_items) {
   __shared__ SharedTile tile;
   follow_previous_kernel();
   watch(run, false);
-  const u64 first = u64{blockIdx.x} * kTile;
-  const u32 count = count_within(first, run.n, kTile);
-  if (!kTrusted && threadIdx.x == 0) {
-    if (blockIdx.x == 0) *args.broken_pass = 0;
-    // A pass has under two tiles for each of these; see agree_on_split.
-    for (u32 i = 0; i < 4; ++i) args.splits[4 * blockIdx.x + i] = 0;
+  const u64 first = u64{blockIdx.x} * kThreads * args.each;
+  const u32 count = count_within(first, run.n, kThreads * args.each);
+  if constexpr (!kTrusted) {
+    // Clears what later passes check the comparator with.
+    const u64 thread = u64{blockIdx.x} * kThreads + threadIdx.x;
+    if (thread == 0) *args.broken_pass = 0;
+    if (thread < args.tiles) args.splits[thread] = 0;
   }
   fill_tile(tile.keys, tile.cargo, in, in_items, args.originals, first, count);
   KeyOrder less = order_of(op, args);
-  sort_tile(tile, count, less);
+  sort_tile(tile, count, args.each, less);
   write_tile(args.to, first, tile, count);
 }
 
@@ -83,7 +84,7 @@ struct Group {
       : first(tile / args.tiles_per_group * args.run * args.ways),
         count(smaller(n - first, args.run * args.ways)),
         run(args.run),
-        rank(u64{tile % args.tiles_per_group} * kMergeTile) {}
+        rank(u64{tile % args.tiles_per_group} * merge_tile(args)) {}
 
   CCCL_RT_INLINE u64 length(u32 way) const {
     return way * run < count ? smaller(count - way * run, run) : 0;
@@ -98,7 +99,7 @@ CCCL_RT_INLINE bool earlier_pass_broke(const MergeArgs& args) {
 // least of those keys has at most 4 * step - 4 keys before it, so while more than that many are
 // still to take, its run gives `step` of them.
 #if CCCL_RT_FOUR_WAY
-extern "C" __global__ void __launch_bounds__(64) cccl_rt_split(Run run, MergeArgs args, Op op) {
+extern "C" __global__ void __launch_bounds__(32) cccl_rt_split(Run run, MergeArgs args, Op op) {
   follow_previous_kernel();
   watch(run, true);
   const u32 tile = blockIdx.x * blockDim.x + threadIdx.x;
@@ -107,44 +108,52 @@ extern "C" __global__ void __launch_bounds__(64) cccl_rt_split(Run run, MergeArg
   const Key* const keys = keys_of(args.from) + group.first;
   KeyOrder less = order_of(op, args);
 
-  u64 at[4];
-  u64 end[4];
-  Key ahead[4];
-#pragma unroll
-  for (u32 way = 0; way < 4; ++way) {
-    at[way] = way * group.run;
-    end[way] = at[way] + group.length(way);
-  }
+  // A step is taken at most four times, so narrow keys for all four are loaded at once.
+  constexpr u32 kAhead = sizeof(Key) <= 16 ? 4 : 1;
+  u64 taken[4] = {};
   u64 left = group.rank;
-  for (u64 step = 1ULL << (63 - __clzll(left / 4 + 1)); left != 0; step /= 2) {
+  for (u32 shift = 63 - __clzll(left / 4 + 1); left != 0;) {
+    const u64 step = 1ULL << shift;
+    Key ahead[4][kAhead];
+    u32 loaded[4];
+    u32 used[4] = {};
 #pragma unroll
     for (u32 way = 0; way < 4; ++way) {
-      if (at[way] + step <= end[way]) ahead[way] = keys[at[way] + step - 1];
-      if (CCCL_RT_PREFETCH && at[way] + 2 * step <= end[way]) {
-        asm volatile("prefetch.global.L1 [%0];" ::"l"(keys + at[way] + 2 * step - 1));
-        asm volatile("prefetch.global.L1 [%0];" ::"l"(keys + at[way] + step / 2 - (step > 1)));
-        asm volatile("prefetch.global.L1 [%0];" ::"l"(keys + at[way] + step + step / 2 - 1));
+      loaded[way] = smaller<u64>((group.length(way) - taken[way]) >> shift, kAhead);
+      const Key* const from = keys + way * group.run + taken[way] - 1;
+#pragma unroll
+      for (u32 i = 0; i < kAhead; ++i) {
+        if (i < loaded[way]) ahead[way][i] = from[(i + 1) * step];
       }
     }
-    for (; left > 4 * step - 4; left -= step) {
+    const u32 due = (left + 3) >> shift >= 4 ? ((left + 3) >> shift) - 3 : 0;
+    const u32 picks = smaller(due, kAhead);
+#pragma unroll 1
+    for (u32 pick = 0; pick < picks; ++pick) {
       u32 least = 4;
       Key least_key;
 #pragma unroll
       for (u32 way = 0; way < 4; ++way) {
-        if (at[way] + step <= end[way] && (least == 4 || less(ahead[way], least_key))) {
+        if (used[way] < loaded[way] && (least == 4 || less(ahead[way][0], least_key))) {
           least = way;
-          least_key = ahead[way];
+          least_key = ahead[way][0];
         }
       }
 #pragma unroll
       for (u32 way = 0; way < 4; ++way) {
-        if (way == least) at[way] += step;
-        if (way == least && at[way] + step <= end[way]) ahead[way] = keys[at[way] + step - 1];
+        if (way != least) continue;
+        ++used[way];
+#pragma unroll
+        for (u32 i = 0; i + 1 < kAhead; ++i) ahead[way][i] = ahead[way][i + 1];
       }
     }
+#pragma unroll
+    for (u32 way = 0; way < 4; ++way) taken[way] += used[way] * step;
+    left -= picks * step;
+    if (picks == due) --shift;
   }
 #pragma unroll
-  for (u32 way = 0; way < 4; ++way) args.splits[4 * u64{tile} + way] = at[way] - way * group.run;
+  for (u32 way = 0; way < 4; ++way) args.splits[4 * u64{tile} + way] = taken[way];
 }
 #endif
 
@@ -168,7 +177,7 @@ CCCL_RT_INLINE void agree_on_split(const MergeArgs& args, u32 boundary, u64 spli
   if (theirs >> 56 == args.pass && theirs != mine) *args.broken_pass = args.pass;
 }
 
-extern "C" __global__ void __launch_bounds__(kThreads, CCCL_RT_MIN_BLOCKS)
+extern "C" __global__ void __launch_bounds__(kThreads, kResidents)
     cccl_rt_merge(Run run, MergeArgs args, Op op) {
   __shared__ SharedTile tile;
   __shared__ u64 bounds[2][4];  // of the tile in each run: its start, then its end
@@ -176,7 +185,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, CCCL_RT_MIN_BLOCKS)
   watch(run, true);
   const bool skips = earlier_pass_broke(args);
   const Group group(args, run.n, blockIdx.x);
-  const u32 count = count_within(group.rank, group.count, kMergeTile);
+  const u32 count = count_within(group.rank, group.count, merge_tile(args));
   const Key* const keys = keys_of(args.from) + group.first;
   KeyOrder less = order_of(op, args);
 
@@ -228,15 +237,14 @@ extern "C" __global__ void __launch_bounds__(kThreads, CCCL_RT_MIN_BLOCKS)
   finish_fetches();
 
   // Merge the first two parts and the last two side by side, then the results.
-  const u32 first = threadIdx.x * kItems;
-  const u32 second_half = ceil_div(edges[2], kItems) * kItems;
+  const u32 first = threadIdx.x * args.each;
+  const u32 second_half = ceil_div(edges[2], args.each) * args.each;
   Lists lists = first < second_half
                     ? Lists{0, edges[1], edges[1], edges[2], first}
                     : Lists{edges[2], edges[3], edges[3], edges[4], first - second_half};
 #pragma unroll 1
   for (u32 levels = kFourWay && edges[2] != 0 && edges[2] != count ? 2 : 1; levels != 0; --levels) {
-    sync_block();
-    merge_lists(tile, lists, less, false);
+    merge_lists(tile, lists, args.each, less);
     lists = {0, edges[2], second_half, second_half + count - edges[2], first};
   }
   sync_block();

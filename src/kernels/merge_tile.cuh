@@ -33,6 +33,13 @@ struct KeyOrder {
   }
 };
 
+template <class T>
+CCCL_RT_INLINE void exchange(T& a, T& b) {
+  const T old = a;
+  a = b;
+  b = old;
+}
+
 // A thread may read kItems slots past the last list, but never compares or keeps what it finds.
 struct SharedTile {
   alignas(16) alignas(Key) Key keys[kTile + kItems + 1];
@@ -40,6 +47,10 @@ struct SharedTile {
   u32 warp_starts[kWarps];
   u32 warp_stops[kWarps];
 };
+
+// For an unrolled loop over a thread's `each` elements, which is 5, 9, 17 or kItems. Short inputs
+// take fewer for each thread, since a thread works through its own in turn.
+CCCL_RT_INLINE bool is_past(u32 i, u32 each) { return (i == 5 || i == 9 || i == 17) && i == each; }
 
 // A thread's adjacent elements.
 struct Held {
@@ -51,11 +62,25 @@ struct Held {
     if constexpr (kHasCargo) cargo[i] = tile.cargo[slot];
   }
 
-  CCCL_RT_INLINE void put(SharedTile& tile) const {
+  CCCL_RT_INLINE void put(SharedTile& tile, u32 each) const {
 #pragma unroll
     for (u32 i = 0; i < kItems; ++i) {
-      tile.keys[threadIdx.x * kItems + i] = keys[i];
-      if constexpr (kHasCargo) tile.cargo[threadIdx.x * kItems + i] = cargo[i];
+      if (is_past(i, each)) break;
+      tile.keys[threadIdx.x * each + i] = keys[i];
+      if constexpr (kHasCargo) tile.cargo[threadIdx.x * each + i] = cargo[i];
+    }
+  }
+
+  // Swaps each neighbour at `first`, `first` + 2 and so on with the next if they are out of order.
+  template <u32 first>
+  CCCL_RT_INLINE void order_pairs(u32 count, u32 each, KeyOrder& less) {
+#pragma unroll
+    for (u32 i = first; i + 1 < kItems; i += 2) {
+      if (is_past(i + 1 - first, each)) break;
+      if (i + 1 < count && less(keys[i + 1], keys[i])) {
+        exchange(keys[i], keys[i + 1]);
+        if constexpr (kHasCargo) exchange(cargo[i], cargo[i + 1]);
+      }
     }
   }
 };
@@ -67,18 +92,13 @@ struct Lists {
 };
 
 // Whether the stretch of any thread failed to meet the next one's. Also a barrier.
-CCCL_RT_INLINE bool stretches_clash(SharedTile& tile, u32 start, u32 stop, bool has_next,
-                                    bool warp_only) {
+CCCL_RT_INLINE bool stretches_clash(SharedTile& tile, u32 start, u32 stop, bool has_next) {
   if constexpr (kTrusted) {
-    warp_only ? sync_warp() : sync_block();
+    sync_block();
     return false;
   } else {
     const u32 next_start = __shfl_down_sync(kAllLanes, start, 1);
     const bool clash = has_next && lane_id() != 31 && stop != next_start;
-    if (warp_only) {
-      sync_warp();
-      return __any_sync(kAllLanes, clash);
-    }
     if (lane_id() == 0) tile.warp_starts[warp_id()] = start;
     if (lane_id() == 31) tile.warp_stops[warp_id()] = has_next ? stop : ~0U;
     const bool within_warps = __syncthreads_or(clash);
@@ -91,8 +111,8 @@ CCCL_RT_INLINE bool stretches_clash(SharedTile& tile, u32 start, u32 stop, bool 
 }
 
 // Merges pairs of lists in the tile, leaving each thread's part of the result in its own slots.
-// If `warp_only`, no pair spans two warps and no other warp is waited for.
-CCCL_RT_INLINE void merge_lists(SharedTile& tile, Lists lists, KeyOrder& less, bool warp_only) {
+CCCL_RT_INLINE void merge_lists(SharedTile& tile, Lists lists, u32 each, KeyOrder& less) {
+  sync_block();
   const u32 a_count = lists.a_end - lists.a;
   const u32 b_count = lists.b_end - lists.b;
   const u32 rank = smaller(lists.rank, a_count + b_count);
@@ -109,79 +129,69 @@ CCCL_RT_INLINE void merge_lists(SharedTile& tile, Lists lists, KeyOrder& less, b
     }
   }
   const u32 start = a;
-  u32 b = diagonal - a;
 
+  // Merge. Places are in bytes from here on, which saves a multiplication for each element.
+  constexpr u32 kStep = sizeof(Key);
+  const auto key_at = [&](u32 place) {
+    return *reinterpret_cast<const Key*>(reinterpret_cast<const char*>(tile.keys) + place);
+  };
+  u32 b = (diagonal - a) * kStep;
+  a *= kStep;
+  Key a_key = key_at(a);
+  Key b_key = key_at(b);
   Held held;
-  Key a_key = tile.keys[a];
-  Key b_key = tile.keys[b];
 #pragma unroll
   for (u32 i = 0; i < kItems; ++i) {
-    const bool from_b = a >= lists.a_end || (b < lists.b_end && less(b_key, a_key));
+    if (is_past(i, each)) break;
+    const bool from_b = a >= lists.a_end * kStep || (b < lists.b_end * kStep && less(b_key, a_key));
+    const u32 place = from_b ? b : a;
     held.keys[i] = from_b ? b_key : a_key;
-    if constexpr (kHasCargo) held.cargo[i] = tile.cargo[from_b ? b : a];
-#if CCCL_RT_MERGE_STYLE == 0
+    if constexpr (kHasCargo) held.cargo[i] = tile.cargo[place / kStep];
+    const Key next = key_at(place + kStep);
     if (from_b) {
-      b_key = tile.keys[++b];
-    } else {
-      a_key = tile.keys[++a];
-    }
-#else
-    if (from_b)
-      ++b;
-    else
-      ++a;
-    const Key next = tile.keys[from_b ? b : a];
-    if (from_b)
+      b += kStep;
       b_key = next;
-    else
+    } else {
+      a += kStep;
       a_key = next;
-#endif
+    }
   }
 
-  if (stretches_clash(tile, start, a, rank + kItems < a_count + b_count, warp_only)) {
+  if (stretches_clash(tile, start, a / kStep, rank + each < a_count + b_count)) {
 #pragma unroll
     for (u32 i = 0; i < kItems; ++i) {
-      held.take(i, tile, rank + i < a_count ? lists.a + rank + i : lists.b + rank + i - a_count);
+      held.take(i, tile, rank + i + (rank + i < a_count ? lists.a : lists.b - a_count));
     }
-    warp_only ? sync_warp() : sync_block();
+    sync_block();
   }
-  held.put(tile);
+  held.put(tile, each);
 }
 
 // Sorts the first `count` elements of the tile, stably.
-CCCL_RT_INLINE void sort_tile(SharedTile& tile, u32 count, KeyOrder& less) {
+CCCL_RT_INLINE void sort_tile(SharedTile& tile, u32 count, u32 each, KeyOrder& less) {
   // Each thread sorts its own elements by swapping neighbours.
-  const u32 first = threadIdx.x * kItems;
-  const u32 mine = count_within(first, count, kItems);
+  const u32 first = threadIdx.x * each;
+  const u32 mine = count_within(first, count, each);
   Held held;
 #pragma unroll
-  for (u32 i = 0; i < kItems; ++i) held.take(i, tile, first + i);
+  for (u32 i = 0; i < kItems; ++i) {
+    if (is_past(i, each)) break;
+    held.take(i, tile, first + i);
+  }
 #pragma unroll 1
   for (u32 round = 0; round < mine; round += 2) {
-#pragma unroll
-    for (u32 step = 0; step + 1 < kItems; ++step) {
-      const u32 i = step < kItems / 2 ? 2 * step : 2 * (step - kItems / 2) + 1;
-      if (i + 1 < mine && less(held.keys[i + 1], held.keys[i])) {
-        const Key key = held.keys[i];
-        held.keys[i] = held.keys[i + 1];
-        held.keys[i + 1] = key;
-        const Cargo cargo = held.cargo[i];
-        held.cargo[i] = held.cargo[i + 1];
-        held.cargo[i + 1] = cargo;
-      }
-    }
+    held.order_pairs<0>(mine, each, less);
+    held.order_pairs<1>(mine, each, less);
   }
-  held.put(tile);
+  held.put(tile, each);
 
   // Then lists double in length.
 #pragma unroll 1
-  for (u32 threads = 2; threads / 2 * kItems < count; threads *= 2) {
-    const bool warp_only = CCCL_RT_WARP_ONLY && threads <= 32;
-    warp_only ? sync_warp() : sync_block();
-    const u32 a = (threadIdx.x & ~(threads - 1)) * kItems;
-    const u32 b = smaller(a + threads / 2 * kItems, count);
-    merge_lists(tile, {smaller(a, count), b, b, smaller(a + threads * kItems, count), first - a},
-                less, warp_only);
+  for (u32 threads = 2; threads / 2 * each < count; threads *= 2) {
+    const u32 a = (threadIdx.x & ~(threads - 1)) * each;
+    const u32 b = smaller(a + threads / 2 * each, count);
+    merge_lists(tile, {smaller(a, count), b, b, smaller(a + threads * each, count), first - a},
+                each, less);
   }
   sync_block();
 }

@@ -91,16 +91,28 @@ struct CustomCall {
   State state;
 
   // Small operands are copied, which costs nothing and keeps them from harm.
-  using Argument = Either<(sizeof(T) <= 64), T, const T&>;
+  using Argument = Either<(sizeof(T) <= 64 && !is_rolled<T>), T, const T&>;
 
   CCCL_RT_INLINE Result operator()(Argument left, Argument right) {
     Result result;
-    if constexpr (same<State, Empty>) {
-      Function::call(const_cast<T*>(&left), const_cast<T*>(&right), &result);
+    if constexpr (is_rolled<Result>) {
+      call_out_of_line(const_cast<T*>(&left), const_cast<T*>(&right), &result);
     } else {
-      Function::call(&state, const_cast<T*>(&left), const_cast<T*>(&right), &result);
+      call(const_cast<T*>(&left), const_cast<T*>(&right), &result);
     }
     return result;
+  }
+
+  CCCL_RT_INLINE void call(T* left, T* right, Result* result) {
+    if constexpr (same<State, Empty>) {
+      Function::call(left, right, result);
+    } else {
+      Function::call(&state, left, right, result);
+    }
+  }
+
+  CCCL_RT_OUTLINE void call_out_of_line(T* left, T* right, Result* result) {
+    call(left, right, result);
   }
 };
 

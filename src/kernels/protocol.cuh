@@ -55,7 +55,8 @@ struct MergeArgs {
   u64* splits;
   u64 run;  // length of the sorted runs in `from`
   u32 tiles_per_group;
-  u32 tiles;
+  u32 tiles;  // for the first kernel, the most that any pass has
+  u32 each;   // elements for a thread
   u32 ways;
   u32 pass;  // from 1
 };

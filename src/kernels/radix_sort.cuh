@@ -1,7 +1,7 @@
 // Stable radix sort for built-in orderings: count all digits once, then make one pass over memory
 // for each byte of the key, with a look-back to place each tile (the Onesweep scheme). Keys move
 // unchanged, and digits come from Op::radix, so NaNs and zeros of either sign keep their order.
-// Expects kRadixThreads and kRadixItems.
+// Expects kRadixThreads, kRadixItems and kRadixResidents.
 #pragma once
 
 #include "kernels/hardware.cuh"
@@ -14,6 +14,9 @@ inline constexpr u32 kRadixWarps = kRadixThreads / 32;
 inline constexpr u32 kRadixTile = kRadixThreads * kRadixItems;
 inline constexpr u32 kCountMask = (1U << kRadixCountBits) - 1;
 static_assert(kRadixThreads >= kRadixDigits);
+
+// A 1 that the compiler cannot fold away.
+CCCL_RT_INLINE u32 opaque_one() { return gridDim.y; }
 
 CCCL_RT_INLINE u32 digit_of(Operand key, u32 shift) { return Op::radix(key) >> shift & 0xFF; }
 
@@ -95,37 +98,35 @@ extern "C" __global__ void __launch_bounds__(kRadixThreads)
 
 // The lanes that have the same digit as this one.
 CCCL_RT_INLINE u32 lanes_with_digit(u32 digit) {
-  u32 peers = kAllLanes;
+  // Inverting by x * -1 - 1 takes work off the logic unit, which is the busiest here.
+  const u32 ones = -opaque_one();
+  u32 alike[8];
 #pragma unroll
   for (u32 bit = 0; bit < 8; ++bit) {
-    u32 alike;
     asm volatile(
         "{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
-        "vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
-        : "=r"(alike)
-        : "r"(digit), "r"(1U << bit));
-    peers &= alike;
+        "vote.sync.ballot.b32 %0, p, -1; @!p mad.lo.u32 %0, %0, %3, %3; }"
+        : "=&r"(alike[bit])
+        : "r"(digit), "r"(1U << bit), "r"(ones));
   }
-  return peers;
+  const auto all = [](u32 a, u32 b, u32 c) {
+    asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
+    return a;
+  };
+  return all(all(alike[0], alike[1], alike[2]), all(alike[3], alike[4], alike[5]), alike[6]) &
+         alike[7];
 }
 
 // How many keys with this thread's digit the earlier tiles hold.
 CCCL_RT_INLINE u32 look_back_over_tiles(const RadixArgs& args) {
-  constexpr int kWindow = CCCL_RT_WINDOW;
-  const volatile u32* const column = args.lookback + threadIdx.x;
   u32 sum = 0;
-  for (int tile = static_cast<int>(blockIdx.x) - 1;;) {
-    u32 words[kWindow];
-#pragma unroll
-    for (int i = 0; i < kWindow; ++i) words[i] = column[larger(tile - i, 0) * kRadixDigits];
-#pragma unroll
-    for (int i = 0; i < kWindow; ++i) {
-      const u32 kind = (words[i] >> kRadixCountBits) - args.tag;
-      if (kind > 1) break;
-      sum += words[i] & kCountMask;
-      if (kind == 1) return sum;
-      --tile;
-    }
+  for (u32 tile = blockIdx.x - 1;;) {
+    const u32 word = static_cast<volatile u32*>(args.lookback)[tile * kRadixDigits + threadIdx.x];
+    const u32 kind = (word >> kRadixCountBits) - args.tag;
+    if (kind > 1) continue;
+    sum += word & kCountMask;
+    if (kind == 1) return sum;
+    --tile;
   }
 }
 
@@ -141,9 +142,10 @@ struct RadixShared {
   u32 warp_sums[kRadixDigits / 32];
 };
 
-template <bool full>
+// A template, so that the code for items is dropped where there are none.
+template <class Carried>
 CCCL_RT_INLINE void radix_pass(const RadixArgs& args, RadixShared& shared, u32 count) {
-  constexpr bool kMovesItems = !same<Item, Empty>;
+  constexpr bool kMovesItems = !same<Carried, Empty>;
   const u32 mine = warp_id() * 32 * kRadixItems + lane_id();
   const u64 first = u64{blockIdx.x} * kRadixTile + mine;
   u32* const slots = shared.slots[warp_id()];
@@ -153,7 +155,7 @@ CCCL_RT_INLINE void radix_pass(const RadixArgs& args, RadixShared& shared, u32 c
 #pragma unroll
   for (u32 i = 0; i < kRadixItems; ++i) {
     const auto* from = static_cast<const Operand*>(args.from.keys) + first;
-    keys[i] = full || mine + 32 * i < count ? from[32 * i] : Op::last();
+    keys[i] = mine + 32 * i < count ? from[32 * i] : Op::last();
   }
 #pragma unroll
   for (u32 i = 0; i < kRadixDigits; i += 32) slots[i + lane_id()] = 0;
@@ -185,22 +187,16 @@ CCCL_RT_INLINE void radix_pass(const RadixArgs& args, RadixShared& shared, u32 c
 
   // Sort the tile by this digit, in shared memory.
   u32 ranks[kRadixItems];
+  const u32 shift = args.shift * opaque_one();  // or every digit from above stays in a register
 #pragma unroll
   for (u32 i = 0; i < kRadixItems; ++i) {
-    const u32 digit = digit_of(keys[i], args.shift);
+    const u32 digit = digit_of(keys[i], shift);
     const u32 peers = lanes_with_digit(digit);
     const u32 lower = __popc(peers & ((1U << lane_id()) - 1));
-#if CCCL_RT_RANK == 0
     const u32 leader = 31 - __clz(peers);
     u32 slot = 0;
     if (lane_id() == leader) slot = atomicAdd(slots + digit, lower + 1);
     ranks[i] = __shfl_sync(kAllLanes, slot, leader) + lower;
-#else
-    ranks[i] = slots[digit] + lower;
-    __syncwarp();
-    if (peers >> lane_id() == 1) slots[digit] = ranks[i] + 1;
-    __syncwarp();
-#endif
     shared.keys[ranks[i]] = keys[i];
   }
   Item items[kRadixItems];
@@ -208,7 +204,7 @@ CCCL_RT_INLINE void radix_pass(const RadixArgs& args, RadixShared& shared, u32 c
 #pragma unroll
     for (u32 i = 0; i < kRadixItems; ++i) {
       const auto* from = static_cast<const Item*>(args.from.items) + first;
-      if (full || mine + 32 * i < count) items[i] = from[32 * i];
+      if (mine + 32 * i < count) items[i] = from[32 * i];
     }
   }
 
@@ -235,7 +231,7 @@ CCCL_RT_INLINE void radix_pass(const RadixArgs& args, RadixShared& shared, u32 c
     const Operand key = shared.keys[slot];
     digits[i] = digit_of(key, args.shift);
     Operand* const to = static_cast<Operand*>(args.to.keys) + threadIdx.x;
-    if (full || slot < count) (to + shared.offsets[digits[i]])[i * kRadixThreads] = key;
+    if (slot < count) (to + shared.offsets[digits[i]])[i * kRadixThreads] = key;
   }
   if constexpr (kMovesItems) {
     __syncthreads();
@@ -246,18 +242,18 @@ CCCL_RT_INLINE void radix_pass(const RadixArgs& args, RadixShared& shared, u32 c
     for (u32 i = 0; i < kRadixItems; ++i) {
       const u32 slot = threadIdx.x + i * kRadixThreads;
       Item* const to = static_cast<Item*>(args.to.items) + threadIdx.x;
-      if (full || slot < count) {
+      if (slot < count) {
         (to + shared.offsets[digits[i]])[i * kRadixThreads] = shared.items[slot];
       }
     }
   }
 }
 
-extern "C" __global__ void __launch_bounds__(kRadixThreads, CCCL_RT_RADIX_BLOCKS)
+extern "C" __global__ void __launch_bounds__(kRadixThreads, kRadixResidents)
     cccl_rt_radix_pass(Run, RadixArgs args) {
   __shared__ RadixShared shared;
   follow_previous_kernel();
-  radix_pass<false>(args, shared, count_within(blockIdx.x * kRadixTile, args.count, kRadixTile));
+  radix_pass<Item>(args, shared, count_within(blockIdx.x * kRadixTile, args.count, kRadixTile));
 }
 
 }  // namespace cccl_rt

@@ -21,13 +21,13 @@ template <class Input>
 CCCL_RT_INLINE void load_rows(const Input& in, u64 first, Rows& rows) {
   using Loaded = Pack<typename Input::Value>;
   if constexpr (Input::is_pointer && Loaded::kIsVector && kItems % Loaded::kCount == 0) {
-    if (is_vector_aligned(in.data)) {
+    if (reinterpret_cast<u64>(in.data) % 16 == 0) {
       const auto* source = reinterpret_cast<const uint4*>(in.data + first);
 #pragma unroll
       for (u32 row = 0; row < kRows; ++row) {
 #pragma unroll
         for (u32 i = 0; i < kItems; i += Loaded::kCount) {
-          const uint4 vector = CCCL_RT_LOAD(source + (row * kRowLength + i) / Loaded::kCount);
+          const uint4 vector = __ldg(source + (row * kRowLength + i) / Loaded::kCount);
           const auto pack = bit_cast<Loaded>(vector);
 #pragma unroll
           for (u32 j = 0; j < Loaded::kCount; ++j) rows.at[row][i + j] = pack.at[j];
@@ -109,7 +109,10 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   if (!combines && args.blocks > 1) {
     post(run, args.partials, blockIdx.x, total, posted_partial);
   } else {
-    store(out, 0, warps == 0 ? init : op(init, total));
+    Fold<Operand> result;
+    result.add(init, op);
+    if (warps != 0) result.add(total, op);
+    store(out, 0, result.value);
   }
 }
 

@@ -20,18 +20,18 @@ inline constexpr bool is_plain = same<Iterator, Pointer<Operand>>;
 
 // A warp brings `count` elements from `first` into its part of the tile.
 template <class Input>
-CCCL_RT_INLINE void load_slice(const Input& in, u64 first, u32 count, Operand* slice,
-                               u64& barrier) {
+CCCL_RT_INLINE void load_slice(const Input& in, u64 first, u32 count, Operand* slice) {
   if constexpr (is_plain<Input>) {
-    const u32 bytes = count * sizeof(Operand);
-    if (is_vector_aligned(in.data) && bytes % 16 == 0) {
-      warp_load(slice, in.data + first, bytes, barrier);
+    if (fits_vectors(in.data, count * sizeof(Operand))) {
+      fetch_together<32>(reinterpret_cast<Vector*>(slice),
+                         reinterpret_cast<const Vector*>(in.data + first),
+                         count * sizeof(Operand) / 16);
     } else {
       fetch_together<32>(slice, in.data + first, count);
-      finish_fetches();
     }
+    finish_fetches();
   } else {
-#pragma unroll 4
+#pragma unroll(is_rolled <Operand> ? 1 : 4)
     for (u32 i = lane_id(); i < count; i += 32) slice[i] = load<Operand>(in, first + i);
   }
   sync_warp();
@@ -39,17 +39,11 @@ CCCL_RT_INLINE void load_slice(const Input& in, u64 first, u32 count, Operand* s
 
 template <class Output>
 CCCL_RT_INLINE void store_slice(const Output& out, u64 first, u32 count, const Operand* slice) {
+  sync_warp();
   if constexpr (is_plain<Output>) {
-    const u32 bytes = count * sizeof(Operand);
-    if (is_vector_aligned(out.data) && bytes % 16 == 0) {
-      warp_store(out.data + first, slice, bytes);
-    } else {
-      sync_warp();
-      copy_together<32>(out.data + first, slice, count);
-    }
+    deliver_together<32>(out.data + first, slice, count);
   } else {
-    sync_warp();
-#pragma unroll 4
+#pragma unroll(is_rolled <Operand> ? 1 : 4)
     for (u32 i = lane_id(); i < count; i += 32) store(out, first + i, slice[i]);
   }
 }
@@ -119,10 +113,9 @@ struct ScanShared {
   alignas(128) Operand tile[kStaged ? kThreads * kPacks * kPack : 1];
   Operand warps[kWarps];  // each warp's sum, then all that precedes it within the group
   Operand before_group;
-  u64 barriers[kWarps];
 };
 
-extern "C" __global__ void __launch_bounds__(kThreads, CCCL_RT_MIN_BLOCKS)
+extern "C" __global__ void __launch_bounds__(kThreads)
     cccl_rt_scan(Run run, ScanArgs args, Op op, In in, Out out, Operand init) {
   __shared__ ScanShared shared;
   watch(run, false);
@@ -144,7 +137,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, CCCL_RT_MIN_BLOCKS)
   Operand* const slice = shared.tile + (kStaged ? warp * 32 * each : 0);
   Operand* const items = kStaged ? slice + lane * each : &own;
   if constexpr (kStaged) {
-    if (count != 0) load_slice(in, first, count, slice, shared.barriers[warp]);
+    if (count != 0) load_slice(in, first, count, slice);
   } else {
     if (mine != 0) own = load<Operand>(in, first + lane);
   }
@@ -153,7 +146,8 @@ extern "C" __global__ void __launch_bounds__(kThreads, CCCL_RT_MIN_BLOCKS)
   Fold<Operand> sum = reduce_items(items, mine, op);
   Fold<Operand> running;
   if (kHasInit && blockIdx.x == 0 && threadIdx.x == 0) {
-    running.add(kFutureInit ? *static_cast<const Operand*>(args.future_init) : init, op);
+    running.value = kFutureInit ? *static_cast<const Operand*>(args.future_init) : init;
+    running.started = true;
     sum.value = op(running.value, sum.value);
   }
   const u32 lanes = __popc(__ballot_sync(kAllLanes, mine != 0));

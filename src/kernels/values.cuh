@@ -5,11 +5,34 @@
 
 namespace cccl_rt {
 
-// Any of the caller's structs. Its words are as wide as its alignment allows.
-template <u64 size, u64 alignment>
+// Bytes of the caller's. Its words are as wide as its alignment allows.
+template <u64 size, u64 alignment, bool rolled = false>
 struct alignas(alignment) Blob {
   Word<alignment> words[size / sizeof(Word<alignment>)];
 };
+
+#ifdef __CUDACC__
+// Copied by a loop. Left to itself, the compiler spends minutes giving each word a register.
+template <u64 size, u64 alignment>
+struct alignas(alignment) Blob<size, alignment, true> {
+  Word<alignment> words[size / sizeof(Word<alignment>)];
+
+  Blob() = default;
+  CCCL_RT_INLINE Blob(const Blob& other) { *this = other; }
+  CCCL_RT_INLINE void operator=(const Blob& other) {
+#pragma unroll 1
+    for (u32 i = 0; i < sizeof words / sizeof *words; ++i) words[i] = other.words[i];
+  }
+};
+
+// One of the caller's structs. Above 128 bytes the loop also avoids a bug in NVRTC 13.0, which can
+// lose a conditional change to a plain copy of such a kernel parameter, or of a __grid_constant__.
+template <u64 size, u64 alignment>
+using Struct = Blob<size, alignment, (size > 128 || size / sizeof(Word<alignment>) > 24)>;
+#else
+template <u64 size, u64 alignment>
+using Struct = Blob<size, alignment>;
+#endif
 
 struct Empty {};
 
@@ -33,8 +56,12 @@ inline constexpr bool is_signed_integer =
     same<T, i8> || same<T, i16> || same<T, i32> || same<T, i64>;
 template <class T>
 inline constexpr bool is_blob = false;
+template <u64 size, u64 alignment, bool rolled>
+inline constexpr bool is_blob<Blob<size, alignment, rolled>> = true;
+template <class T>
+inline constexpr bool is_rolled = false;
 template <u64 size, u64 alignment>
-inline constexpr bool is_blob<Blob<size, alignment>> = true;
+inline constexpr bool is_rolled<Blob<size, alignment, true>> = true;
 
 // The value as a type that C++ can compute with.
 template <class T>
@@ -96,6 +123,15 @@ template <class To, class From>
 CCCL_RT_INLINE To convert(const From& from) {
   if constexpr (same<To, From>) {
     return from;
+#ifdef __CUDACC__
+  } else if constexpr (is_rolled<To> || is_rolled<From>) {
+    To to;
+#pragma unroll 1
+    for (u32 i = 0; i < sizeof to; ++i) {
+      reinterpret_cast<u8*>(&to)[i] = reinterpret_cast<const u8*>(&from)[i];
+    }
+    return to;
+#endif
   } else if constexpr (is_blob<To>) {
     return bit_cast<To>(from);
   } else if constexpr (same<To, Bool>) {

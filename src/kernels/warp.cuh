@@ -28,28 +28,37 @@ CCCL_RT_INLINE void sync_block() {
   stop_if_block_failed();
 }
 
-// A value as whole words. Loops over the words of a wide one stay rolled, for compile time.
+// A value as words of type W, the last of which it may not fill.
 template <class W, class T>
-union AsWords {
+struct Words {
   static constexpr u32 kCount = (sizeof(T) + sizeof(W) - 1) / sizeof(W);
-  static constexpr u32 kUnroll = sizeof(T) <= 128 ? kCount : 1;
-  T value;
-  W words[kCount];
+  static constexpr u32 kUnroll = is_rolled<T> ? 1 : kCount;
+  static constexpr u32 kLastBytes = sizeof(T) - (kCount - 1) * sizeof(W);
+
+  static CCCL_RT_INLINE void copy(void* to, const void* from, u32 i) {
+    i + 1 < kCount ? memcpy(to, from, sizeof(W)) : memcpy(to, from, kLastBytes);
+  }
+  static CCCL_RT_INLINE W get(const T& value, u32 i) {
+    W word = 0;
+    copy(&word, reinterpret_cast<const char*>(&value) + i * sizeof(W), i);
+    return word;
+  }
+  static CCCL_RT_INLINE void set(T& value, u32 i, W word) {
+    copy(reinterpret_cast<char*>(&value) + i * sizeof(W), &word, i);
+  }
 };
 
 // A lane past 31 counts modulo 32.
 template <class T>
 CCCL_RT_INLINE T shuffle(const T& value, u32 from_lane) {
-  using Words = AsWords<u32, T>;
-  Words moved;
-  moved.words[Words::kCount - 1] = 0;
-  moved.value = value;
-#pragma unroll Words::kUnroll
-  for (u32 i = 0; i < Words::kCount; ++i) {
-    moved.words[i] = __shfl_sync(kAllLanes, moved.words[i], from_lane);
+  using Parts = Words<u32, T>;
+  T moved;
+#pragma unroll Parts::kUnroll
+  for (u32 i = 0; i < Parts::kCount; ++i) {
+    Parts::set(moved, i, __shfl_sync(kAllLanes, Parts::get(value, i), from_lane));
   }
   stop_if_block_failed();
-  return moved.value;
+  return moved;
 }
 
 template <class T>
@@ -100,9 +109,5 @@ struct alignas(16 % sizeof(T) == 0 ? 16 : alignof(T)) Pack {
   static constexpr u32 kCount = kIsVector ? 16 / sizeof(T) : 1;
   T at[kCount];
 };
-
-CCCL_RT_INLINE bool is_vector_aligned(const void* address) {
-  return reinterpret_cast<u64>(address) % 16 == 0;
-}
 
 }  // namespace cccl_rt

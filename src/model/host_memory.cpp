@@ -15,10 +15,8 @@ constexpr uintptr_t kPage = 4096;
 
 bool page_is_readable(uintptr_t address) {
   if (address < kPage) return false;
-  // The frame that we run in vouches for its page, where small arguments usually live.
-  if (address / kPage == reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) / kPage) {
-    return true;
-  }
+  // Small arguments usually live on the stack, just above this frame.
+  if (address - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < kPage) return true;
   // Linux copies the signal set in before it rejects the operation, so this call changes nothing
   // and fails in one of two ways. Sandboxes allow it, unlike process_vm_readv.
   const int callers_errno = errno;

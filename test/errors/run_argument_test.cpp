@@ -129,7 +129,7 @@ TARGET_TEST("Ranges that overlap in part are refused", "[run]") {
   for (const Algorithm algorithm : {Algorithm::exclusive_scan, Algorithm::merge_sort}) {
     const Sample sample(target, algorithm);
     const Build build(sample.call);
-    const Buffer arena(target, 2 * (build.storage_bytes(sample.call) + sample.in.size()));
+    const Buffer arena(target, build.storage_bytes(sample.call) + 3 * sample.in.size());
     const auto arguments = iterator_arguments(algorithm);
     Mistakes table;
     for (size_t i = 0; i < arguments.size(); ++i) {
