@@ -179,7 +179,9 @@ TARGET_TEST("Name and code need live only through the build", "[code]") {
 }
 
 TARGET_TEST("Fields that do not apply are never read", "[code]") {
-  const auto garbage = [](auto& descriptor) { std::memset(&descriptor, 0x5A, sizeof descriptor); };
+  const auto garbage = [](auto& descriptor) {
+    std::memset(static_cast<void*>(&descriptor), 0x5A, sizeof descriptor);
+  };
   for (const Algorithm algorithm : kFamilies) {
     INFO(run_function(algorithm));
     Sample sample(target, algorithm);

@@ -35,7 +35,7 @@ Bytes repeated_sum(Target target, Algorithm algorithm, const Array& input, const
   Bytes first = out.read();
   for (int run = 1; run < 6; ++run) {
     build.run(call);
-    CHECK(difference(input.type, out.read(), first) == "");
+    CHECK(difference(input.type, out.read(), first) == kNothing);
   }
 
   Number exact = 0;

@@ -69,7 +69,7 @@ void require_part(const Buffer& buffer, size_t at, ByteView expected) {
   actual.resize(expected.size());
   buffer.read(actual.data(), at, actual.size());
   INFO("in the part that starts at " << at);
-  REQUIRE(difference(type(CCCL_UINT8), actual, expected) == "");
+  REQUIRE(difference(type(CCCL_UINT8), actual, expected) == kNothing);
 }
 
 void check_huge_sort(const Sort& sort, size_t n, bool with_items) {
@@ -152,7 +152,7 @@ TARGET_TEST("Scan counts past 2^32", "[huge]") {
     start = {0, n - 1, notes.data()};
     call.n = n;
     build.run(call);
-    CHECK(difference(type(CCCL_UINT64), notes.read(), bytes_of(expected)) == "");
+    CHECK(difference(type(CCCL_UINT64), notes.read(), bytes_of(expected)) == kNothing);
   }
 }
 

@@ -54,9 +54,9 @@ void check_one_call_sort(Target target, cccl_op_kind_t order, cccl_type_enum key
                        value_size, n, order, nullptr));
   must(cccl_synchronize(nullptr));
   const auto sorted = stable_order(builtin_sort(order, key), keys);
-  CHECK(difference(keys.type, key_buffer.read(), gathered(keys, sorted).bytes) == "");
+  CHECK(difference(keys.type, key_buffer.read(), gathered(keys, sorted).bytes) == kNothing);
   CHECK(difference(values.type, value_buffer.read(),
-                   (value_size != 0 ? gathered(values, sorted) : values).bytes) == "");
+                   (value_size != 0 ? gathered(values, sorted) : values).bytes) == kNothing);
 }
 
 // The one-call form of a Sample's call. The sort is in place, so it works on copies.
@@ -101,9 +101,9 @@ TARGET_TEST("A NULL init is the operator's identity", "[one-call]") {
       {CCCL_MULTIPLIES, CCCL_INT64, 1},
       {CCCL_MINIMUM, CCCL_INT16, 32767},
       {CCCL_MINIMUM, CCCL_UINT8, 255},
-      {CCCL_MINIMUM, CCCL_BFLOAT16, INFINITY},
+      {CCCL_MINIMUM, CCCL_BFLOAT16, HUGE_VALL},
       {CCCL_MAXIMUM, CCCL_INT8, -128},
-      {CCCL_MAXIMUM, CCCL_FLOAT64, -INFINITY},
+      {CCCL_MAXIMUM, CCCL_FLOAT64, -HUGE_VALL},
       {CCCL_LOGICAL_AND, CCCL_BOOLEAN, 1},
       {CCCL_LOGICAL_OR, CCCL_INT32, 0},
       {CCCL_BIT_AND, CCCL_UINT32, 4294967295},
@@ -134,9 +134,9 @@ TARGET_TEST("One call sorts keys with values of any size and alignment", "[one-c
 }
 
 TARGET_TEST("One-call functions run on many threads at once", "[one-call]") {
-  std::vector<std::future<void>> threads;
-  for (unsigned seed = 0; seed < 9; ++seed) {
-    threads.push_back(std::async(std::launch::async, [=] {
+  std::vector<std::future<void>> threads(9);
+  for (unsigned seed = 0; seed < threads.size(); ++seed) {
+    threads[seed] = std::async(std::launch::async, [=] {
       const Stream stream(target);
       const Sample sample(target, kFamilies[seed % 3], 40'009 + seed, seed);
       for (int round = 0; round < 5; ++round) {
@@ -145,7 +145,7 @@ TARGET_TEST("One-call functions run on many threads at once", "[one-call]") {
         must(cccl_synchronize(stream));
         sample.verify();
       }
-    }));
+    });
   }
   for (auto& thread : threads) CHECK_NOTHROW(thread.get());
 }

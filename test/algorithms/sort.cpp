@@ -153,9 +153,9 @@ void check_sort(Target target, const Sort& sort, const Sizes& sizes, const Setup
       build.run(call);
       const Order order = orders.of(n);
       std::string wrong = key_flow.faults(gathered(out_keys, order).bytes);
-      if (!wrong.empty()) return layout + "\nkeys: " + wrong;
+      if (!wrong.empty()) return fill_in("$0\nkeys: $1", {layout, wrong});
       if (item_flow) wrong = item_flow->faults(gathered(out_items, order).bytes);
-      return wrong.empty() ? "" : layout + "\nthe keys are right; items: " + wrong;
+      return wrong.empty() ? "" : fill_in("$0\nthe keys are right; items: $1", {layout, wrong});
     });
   }
 }

@@ -132,9 +132,9 @@ TARGET_TEST("Threads share a build on streams of their own", "[stream]") {
   for (const Algorithm algorithm : kFamilies) {
     INFO(run_function(algorithm));
     const Build build(Sample(target, algorithm).call);
-    std::vector<std::future<void>> threads;
-    for (unsigned seed = 0; seed < 6; ++seed) {
-      threads.push_back(std::async(std::launch::async, [&, seed] {
+    std::vector<std::future<void>> threads(6);
+    for (unsigned seed = 0; seed < threads.size(); ++seed) {
+      threads[seed] = std::async(std::launch::async, [&, seed] {
         const Stream stream(target);
         Sample sample(target, algorithm, 3001 << seed, seed);
         sample.call.stream = stream;
@@ -145,7 +145,7 @@ TARGET_TEST("Threads share a build on streams of their own", "[stream]") {
           must(cccl_synchronize(stream));
           sample.verify();
         }
-      }));
+      });
     }
     for (auto& thread : threads) CHECK_NOTHROW(thread.get());
   }

@@ -36,7 +36,8 @@ void add_type_mistakes(Mistakes& table, const std::string& name,
 // `field` first makes the call one that has this function.
 void add_function_mistakes(Mistakes& table, const std::string& name,
                            const std::function<cccl_op_t&(Call&)>& field) {
-  const auto row = [&](const char* what, std::function<void(cccl_op_t&)> spoil, Fails expected) {
+  const auto row = [&](const char* what, const std::function<void(cccl_op_t&)>& spoil,
+                       const Fails& expected) {
     table.push_back({name + ": " + what, [=](Call& call) { spoil(field(call)); }, expected});
   };
   const auto named = [&](const char* text) {

@@ -159,8 +159,8 @@ TARGET_TEST("Threads that share a build each get their own failure", "[mode]") {
         }
       }
     };
-    std::vector<std::future<void>> threads;
-    for (int id = 0; id < 8; ++id) threads.push_back(std::async(std::launch::async, work, id));
+    std::vector<std::future<void>> threads(8);
+    for (int id = 0; id < 8; ++id) threads[id] = std::async(std::launch::async, work, id);
     for (auto& thread : threads) CHECK_NOTHROW(thread.get());
   }
 }
@@ -183,7 +183,7 @@ GPU_TEST("Each replay of a graph reports its own failure", "[mode][graph]") {
         if (fails) {
           CHECK_THAT(synchronized(on), Limited::over(kLimit).saying({run_function(algorithm)}));
         } else {
-          CHECK(synchronized(on).text() == "");
+          CHECK(synchronized(on).text() == kNothing);
           CHECK_NOTHROW(job.sample.verify());
         }
       }

@@ -124,7 +124,7 @@ void check_comparators(Target target, cccl_check_mode_t mode, std::vector<size_t
         INFO(comparator.name << " on " << n << " keys of " << 4 * key_words << " bytes");
         const Outcome outcome = sorter.sort(comparator);
         if (comparator.is_valid || mode != CCCL_CHECK_STRICT) {
-          CHECK(outcome.text() == "");
+          CHECK(outcome.text() == kNothing);
         } else {
           CHECK_THAT(outcome, Fails(CCCL_ERROR_OPERATOR_FAILED)
                                   .naming("op")

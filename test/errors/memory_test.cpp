@@ -26,7 +26,7 @@ Memory tight(Target target, size_t size) {
     return {memory, cudaFree};
   }
   const size_t whole = (size / 65536 + 1) * 65536;
-  const Memory area = pages(whole + (size_t{1} << 24), PROT_NONE);
+  Memory area = pages(whole + (size_t{1} << 24), PROT_NONE);
   mprotect(area.get(), whole, PROT_READ | PROT_WRITE);
   return {area, static_cast<char*>(area.get()) + whole - size};
 }

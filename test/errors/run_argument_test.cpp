@@ -16,7 +16,8 @@ std::vector<Algorithm> every_algorithm() {
 void* past(void* pointer, ptrdiff_t bytes) { return static_cast<char*>(pointer) + bytes; }
 
 void add_pointer_mistakes(Mistakes& table, const std::string& name, cccl_iterator_t Call::*member) {
-  const auto row = [&](const char* what, std::function<void(cccl_iterator_t&)> spoil, Fails fails) {
+  const auto row = [&](const char* what, const std::function<void(cccl_iterator_t&)>& spoil,
+                       const Fails& fails) {
     table.push_back({name + ": " + what, [=](Run& run) { spoil(run.*member); }, fails});
   };
   // clang-format off

@@ -36,7 +36,7 @@ cccl_iterator_t array_iterator(void* const* state, bool is_output, const std::st
               {name, in_dereference, is_output ? "**at = *value" : "*value = **at"});
   return cccl_make_iterator(make_op(Code::source, "skip", advance),
                             make_op(Code::source, name, dereference), cccl_make_type(CCCL_INT32),
-                            state, sizeof *state, alignof(void*));
+                            static_cast<const void*>(state), sizeof *state, alignof(void*));
 }
 
 void check_mistakes(const Sample& sample, const std::vector<BuildMistake>& mistakes) {

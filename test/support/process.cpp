@@ -96,7 +96,7 @@ void in_child(const std::string& label, const std::vector<std::string>& environm
     if (label != wanted) return;
     const Deadline deadline(240);
     body();
-    std::cout << kFinished << std::endl;
+    std::cout << kFinished << '\n';
     return;
   }
 
@@ -130,7 +130,7 @@ void in_child(const std::string& label, const std::vector<std::string>& environm
   const std::string ending = wait_for(child);
   const std::string output = file.contents();
   INFO("the child \"" << label << "\" printed:\n" << output);
-  CHECK(ending == "");
+  CHECK(ending == kNothing);
   CHECK(output.find(kFinished) != std::string::npos);
 }
 

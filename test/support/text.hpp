@@ -7,6 +7,9 @@
 
 namespace cccl_test {
 
+// CHECK(text == kNothing) shows the text when it fails, which CHECK(text.empty()) would not.
+inline constexpr const char* kNothing = "";
+
 struct Shown {
   Shown(const char* value) : text(value) {}
   Shown(std::string value) : text(std::move(value)) {}
