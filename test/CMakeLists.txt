@@ -4,11 +4,11 @@ set(CCCL_C_TEST_ENVIRONMENT "CCCL_C_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache"
 set(CCCL_C_TEST_TAG "" CACHE STRING "Build and run only the Catch2 cases with this tag")
 add_custom_target(cccl_c_catch_tests)
 
-# Drops from the list named `sources` the files whose cases all lack the tag; all, if none has it.
-function(cccl_c_keep_tagged sources)
+# Drops from a list the files whose cases all lack the tag; all, if none has it.
+function(cccl_c_keep_tagged list_name)
   set(tagged "")
   set(helpers "")
-  foreach(source IN LISTS ${sources})
+  foreach(source IN LISTS ${list_name})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
     file(READ "${source}" text)
     if(text MATCHES "\\[${CCCL_C_TEST_TAG}\\]")
@@ -20,7 +20,7 @@ function(cccl_c_keep_tagged sources)
   if(tagged)
     list(APPEND tagged ${helpers})
   endif()
-  set(${sources} "${tagged}" PARENT_SCOPE)
+  set(${list_name} "${tagged}" PARENT_SCOPE)
 endfunction()
 
 # cccl_c_add_catch_test(TARGET SOURCES file... [LIBRARIES target...] [TIMEOUT seconds])
