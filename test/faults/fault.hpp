@@ -17,7 +17,9 @@ struct Fault {
 
   // Counts a call, and says whether it fails.
   bool strikes(Domain called, const char* name) {
-    if (called != domain || ++seen < nth || (seen > nth && !persists)) return false;
+    if (called != domain) return false;
+    ++seen;
+    if (seen < nth || (seen > nth && !persists)) return false;
     if (struck == nullptr) struck = name;
     return true;
   }

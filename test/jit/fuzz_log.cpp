@@ -25,7 +25,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       for (const Diagnostic& diagnostic : error.details()->diagnostics) {
         if (diagnostic.file.starts_with('<')) std::abort();
       }
-    } catch (const Error&) {
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
       // Source that is refused before any compiler sees it.
     }
   }
