@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 
 #include "build/blob.hpp"
 #include "build/cache.hpp"
+#include "jit/toolchain/files.hpp"
 
 namespace cccl_c::cache {
 namespace {
@@ -69,7 +69,8 @@ bool transfer(Io io, const File& file, std::string& bytes) {
 }  // namespace
 
 File::~File() {
-  if (descriptor_ >= 0) syscall(SYS_close, descriptor_);
+  const jit::Uncancellable uncancellable;
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 DiskCache::DiskCache() : path_(folder_path()), most_bytes_(size_cap()) {
