@@ -15,7 +15,7 @@
 #include <system_error>
 
 #include "error/error.hpp"
-#include "host/threads.hpp"
+#include "jit/toolchain/files.hpp"
 
 namespace cccl_c::host {
 namespace {
@@ -97,7 +97,7 @@ void* open_in_folder(const char* folder, std::string_view image, std::string& pr
 }  // namespace
 
 SharedObject::SharedObject(std::string_view image) {
-  const NoCancellation whole;
+  const jit::Uncancellable whole;
   std::string problems;
   handle_.reset(open_in_memory(image, problems));
   for (const char* folder : {static_cast<const char*>(secure_getenv("TMPDIR")), "/tmp"}) {
@@ -114,7 +114,7 @@ SharedObject::SharedObject(std::string_view image) {
 void* SharedObject::find(const char* symbol) const { return dlsym(handle_.get(), symbol); }
 
 void SharedObject::Unload::operator()(void* handle) const noexcept {
-  const NoCancellation whole;
+  const jit::Uncancellable whole;
   dlclose(handle);
 }
 

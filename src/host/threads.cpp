@@ -16,6 +16,7 @@
 #include <new>
 
 #include "error/process.hpp"
+#include "jit/toolchain/files.hpp"
 
 namespace cccl_c::host {
 namespace {
@@ -84,17 +85,20 @@ void serve() {
 void* lead(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "cccl_c");
   const int helpers = omp_get_max_threads() - 1;
-  // Twice over, since a thread that has just ended may still count against a limit.
-  if (helpers > 1 && can_start_threads(2 * helpers)) {
-#pragma omp parallel num_threads(helpers)
-    serve();
-  } else {
-    serve();
-  }
   Team& team = this_team();
-  const std::lock_guard lock(team.mutex);
-  team.phase = Team::Phase::absent;
-  return nullptr;
+  while (true) {
+    // Twice over, since a thread that has just ended may still count against a limit.
+    if (helpers > 1 && can_start_threads(2 * helpers)) {
+#pragma omp parallel num_threads(helpers)
+      serve();
+    } else {
+      serve();
+    }
+    // A job may have come while the team was leaving.
+    const std::lock_guard lock(team.mutex);
+    team.phase = team.open != nullptr ? Team::Phase::serving : Team::Phase::absent;
+    if (team.open == nullptr) return nullptr;
+  }
 }
 
 bool start_leader() {
@@ -129,7 +133,7 @@ class Offer {
   Offer& operator=(const Offer&) = delete;
 
   ~Offer() {
-    const NoCancellation whole;
+    const jit::Uncancellable whole;
     std::unique_lock lock(team_.mutex);
     if (team_.open == &job_) team_.open = nullptr;
     team_.helper_done.wait(lock, [&] { return job_.working == 0; });

@@ -1,8 +1,6 @@
 // The CPU's worker threads. Nothing else in the library knows of OpenMP.
 #pragma once
 
-#include <pthread.h>
-
 #include <cstdint>
 
 namespace cccl_c::host {
@@ -22,18 +20,6 @@ class Callback {
  private:
   const void* function_;
   void (*call_)(const void*, Args...);
-};
-
-// Holds off thread cancellation, for code that a destructor runs or that must not stop half way.
-class NoCancellation {
- public:
-  NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
-  NoCancellation(const NoCancellation&) = delete;
-  NoCancellation& operator=(const NoCancellation&) = delete;
-  ~NoCancellation() { pthread_setcancelstate(before_, nullptr); }
-
- private:
-  int before_ = PTHREAD_CANCEL_ENABLE;
 };
 
 // Calls work(0) on this thread, and work(1), work(2)... on as many others as are free, up to

@@ -1,4 +1,5 @@
 // The CPU target's threads: what they must not change, and what they must survive.
+#include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
 #include <sys/resource.h>
@@ -21,6 +22,10 @@ namespace {
 
 constexpr size_t kLarge = 600'011;
 const std::vector<std::string> kManyThreads{"OMP_NUM_THREADS=7"};
+
+bool is_sanitized() {
+  return dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes") != nullptr;
+}
 
 size_t thread_count() {
   const std::filesystem::directory_iterator tasks("/proc/self/task");
@@ -81,9 +86,15 @@ TEST_CASE("threads start only for large jobs, and leave when idle", "[host]") {
     run_each_algorithm(10'000);
     CHECK(thread_count() <= before);
     for (int round = 0; round < 2; ++round) {
-      run_each_algorithm(kLarge);
+      float_sums(std::vector<float>(kLarge));
       CHECK(thread_count() > before);
-      while (thread_count() > before) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+#ifdef KMP_VERSION_MAJOR
+      // LLVM's runtime keeps a team's threads for the next, so only their leader leaves.
+      const size_t staying = before + omp_get_max_threads() - 2;
+#else
+      const size_t staying = before;
+#endif
+      while (thread_count() > staying) std::this_thread::sleep_for(std::chrono::milliseconds(50));
     }
   });
 }
@@ -107,9 +118,7 @@ TEST_CASE("several callers share the threads", "[host]") {
 }
 
 TEST_CASE("a forked child runs in parallel after its parent did", "[host]") {
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-  SKIP("sanitizers cannot start threads in the child of a threaded process");
-#endif
+  if (is_sanitized()) SKIP("sanitizers cannot start threads in the child of a threaded process");
   in_child("many", kManyThreads, [] {
     run_each_algorithm(kLarge);
     // The program's own team would hang any region that this thread entered in the child.
@@ -125,9 +134,7 @@ TEST_CASE("a forked child runs in parallel after its parent did", "[host]") {
 }
 
 TEST_CASE("a run succeeds silently when few or no threads can start", "[host]") {
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-  SKIP("sanitizers do not work under a limit on address space");
-#endif
+  if (is_sanitized()) SKIP("sanitizers do not work under a limit on address space");
   for (const size_t room : {0, 1, 3}) {
     in_child(std::to_string(room), kManyThreads, [&] {
       constexpr size_t kStack = size_t{1} << 30;
