@@ -10,10 +10,22 @@ using namespace cccl_test;
 
 namespace {
 
-// The fields come first. What follows them is machine code, which the reader only copies.
-constexpr size_t kFieldBytes = 1200;
-
 std::vector<std::string> originals;
+
+// With its machine code cut short: the reader only copies that, and no GPU is there to load it.
+void keep_original(const Call& call) {
+  Build build(call.algorithm);
+  must(try_compile(&build.result, call));
+  std::string& blob = originals.emplace_back(serialize(build, call.algorithm));
+  const cccl_device_reduce_build_result_t& shown = build.result.reduce;
+  if (shown.payload_size == 0) return;
+  const size_t at = blob.find(static_cast<const char*>(shown.payload), 0, shown.payload_size);
+  const uint64_t kept = 16;
+  blob.erase(at + kept, shown.payload_size - kept);
+  std::memcpy(&blob[at - sizeof kept], &kept, sizeof kept);
+  reseal(blob);
+  must(cccl_serialization_validate_blob(blob.data(), blob.size()));
+}
 
 void check_opened(Build& build, Algorithm algorithm, const std::string& blob) {
   demand(serialize(build, algorithm) == blob, "a blob that opens is stored again as it was");
@@ -34,15 +46,15 @@ void check_opened(Build& build, Algorithm algorithm, const std::string& blob) {
 extern "C" int LLVMFuzzerInitialize(int*, char***) {
   for (const Algorithm algorithm : kFamilies) {
     Sample sample(Target::cpu, algorithm);
-    originals.push_back(blob_of(sample.call));
+    keep_original(sample.call);
     sample.call.cc_major = 9;
     sample.call.op = sample_op(algorithm, "assert(*a >= 0);");
-    originals.push_back(blob_of(sample.call));
+    keep_original(sample.call);
     // Unlinked, so with source pieces and an iterator.
     sample.call.in = cccl_make_iterator(cccl_make_ltoir_op("step", nullptr, 0),
                                         cccl_make_ltoir_op("peek", nullptr, 0),
                                         sample.call.in.value_type, &Sample::kInit, 4, 4);
-    originals.push_back(blob_of(sample.call));
+    keep_original(sample.call);
   }
   hide_toolchain();
   return 0;
@@ -52,7 +64,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   FuzzedDataProvider input(bytes, size);
   std::string blob = originals.at(input.ConsumeIntegralInRange<size_t>(0, originals.size() - 1));
   while (input.remaining_bytes() != 0) {
-    const auto at = input.ConsumeIntegralInRange<size_t>(0, std::min(blob.size(), kFieldBytes));
+    const auto at = input.ConsumeIntegralInRange<size_t>(0, blob.size());
     const std::string text = input.ConsumeRandomLengthString(64);
     blob.replace(at, input.ConsumeBool() ? input.ConsumeIntegral<uint8_t>() : text.size(), text);
   }

@@ -48,7 +48,7 @@ class Descriptors {
   void* memory(size_t size) {
     if (size > (1 << 22) || rarely()) return nullptr;
     std::vector<uint8_t>& block = blocks_.emplace_back(size);
-    input_.ConsumeData(block.data(), std::min<size_t>(size, 8));
+    if (size != 0) input_.ConsumeData(block.data(), std::min<size_t>(size, 8));
     return block.data();
   }
 
