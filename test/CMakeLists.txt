@@ -89,7 +89,7 @@ function(cccl_c_add_fuzzer target)
   if(IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target}")
     list(APPEND folders "${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target}")
   endif()
-  cccl_c_add_test(${target} COMMAND ${target} -seed=1 -max_total_time=8 ${folders}
+  cccl_c_add_test(${target} COMMAND ${target} -seed=1 -len_control=0 -max_total_time=8 ${folders}
                   PROPERTIES LABELS fuzz)
 endfunction()
 
