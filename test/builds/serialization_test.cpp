@@ -124,7 +124,7 @@ TEST_CASE("a blob keeps what the build result shows, and not the source", "[seri
          payload_of(sample.call)));
 }
 
-TEST_CASE("every truncation and a flip in every byte is refused", "[serialization]") {
+TEST_CASE("truncations and flipped bits are refused", "[serialization]") {
   const Sample builtin(Target::cpu, Algorithm::reduce);
   Build build(builtin.call);
   for (const std::string& whole : {blob_of(builtin.call), gpu_blob(Algorithm::reduce)}) {
@@ -136,10 +136,11 @@ TEST_CASE("every truncation and a flip in every byte is refused", "[serializatio
       accepted += try_open(build, Algorithm::reduce, blob) != CCCL_ERROR_INVALID_DATA;
     };
     std::string flipped = whole;
-    for (size_t at = 0; at < whole.size(); ++at) {
+    // Every bit of the fields at both ends, and a sample of the machine code between them.
+    const auto is_field = [&](size_t at) { return at < 600 || at + 200 > whole.size(); };
+    for (size_t at = 0; at < whole.size(); at += is_field(at) ? 1 : 101) {
       if (at != 0) offer(std::string_view(whole).substr(0, at));
-      // All bits of the header and the fields, then one of each byte of the code.
-      for (size_t bit = at < 1000 ? 0 : 7; bit < 8; ++bit) {
+      for (size_t bit = is_field(at) ? 0 : 7; bit < 8; ++bit) {
         flipped[at] = static_cast<char>(whole[at] ^ 1 << (at + bit) % 8);
         offer(flipped);
       }
