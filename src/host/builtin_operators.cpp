@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "host/builtins.hpp"
 #include "host/fold.cuh"
 
@@ -8,6 +10,27 @@ using cccl_rt::Builtin;
 
 template <Builtin kind, class T>
 constexpr rt::FoldLeaves kFold = rt::Fold<cccl_rt::BuiltinOp<kind, T>, T>::kLeaves;
+
+// The commonest scan, four at a time. No compiler finds this on its own.
+void scan_32_bit_sums(const void* /*state*/, const void* values, cccl_rt::u64 count,
+                      void* results) {
+  using Four [[gnu::vector_size(16)]] = uint32_t;
+  const auto* in = static_cast<const uint32_t*>(values);
+  auto* out = static_cast<uint32_t*>(results);
+  Four before{};
+  uint64_t i = 0;
+#pragma GCC unroll 2
+  for (; i + 4 <= count; i += 4) {
+    Four sums;
+    std::memcpy(&sums, in + i, sizeof sums);
+    sums += __builtin_shufflevector(Four{}, sums, 3, 4, 5, 6);
+    sums += __builtin_shufflevector(Four{}, sums, 2, 3, 4, 5);
+    sums += before;
+    std::memcpy(out + i, &sums, sizeof sums);
+    before = __builtin_shufflevector(sums, sums, 3, 3, 3, 3);
+  }
+  for (uint32_t sum = before[0]; i < count; ++i) out[i] = sum += in[i];
+}
 
 template <class T>
 rt::FoldLeaves fold_of(cccl_op_kind_t kind) {
@@ -38,7 +61,11 @@ void digits_of(const void* keys, uint64_t count, unsigned place, uint8_t* __rest
 }  // namespace
 
 rt::FoldLeaves builtin_fold(cccl_op_kind_t kind, const Type& type) {
-  return with_primitive(type, [&]<class T>(T) { return fold_of<T>(kind); });
+  rt::FoldLeaves leaves = with_primitive(type, [&]<class T>(T) { return fold_of<T>(kind); });
+  if (kind == CCCL_PLUS && (type.kind == CCCL_INT32 || type.kind == CCCL_UINT32)) {
+    leaves.scan = scan_32_bit_sums;
+  }
+  return leaves;
 }
 
 Digits builtin_digits(cccl_op_kind_t order, const Type& key) {

@@ -124,14 +124,24 @@ void scan(const Code& code, const Call& call) {
     const uint64_t count = tiles.size(tile);
     Buffer<kTileBytes> buffer;
     std::byte* results = out.array_or(begin, buffer.data);
-    fold.scan(state, in.view(begin, count, buffer.data), count, results);
+    std::byte* values = in.view(begin, count, buffer.data);
 
     Value before;
-    std::memcpy(before.data, element(results, count - 1, size), size);
+    if (exclusive) {
+      // Its results lie one place on, which in place takes a move.
+      std::memcpy(before.data, element(values, count - 1, size), size);
+      if (count > 1) {
+        fold.scan(state, values, count - 1, values == results ? results : results + size);
+        if (values == results) std::memmove(results + size, results, (count - 1) * size);
+        fold.prepend(state, element(results, count - 1, size), before.data, 1);
+      }
+    } else {
+      fold.scan(state, values, count, results);
+      std::memcpy(before.data, element(results, count - 1, size), size);
+    }
     if (!chain.trade(tile, before)) return;
 
     if (exclusive) {
-      std::memmove(results + size, results, (count - 1) * size);
       std::memcpy(results, before.data, size);
       if (count > 1) fold.prepend(state, before.data, results + size, count - 1);
     } else if (has_init || tile != 0) {
