@@ -26,6 +26,8 @@ include(cmake/Dependencies.cmake)
 if(CCCL_C_SANITIZE)
   add_compile_options(-fsanitize=${CCCL_C_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  # Functions from dlsym are called through C's or a shim's types, which this check refuses.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
   # C programs load this C++ library too.
   add_link_options(-fsanitize=${CCCL_C_SANITIZE} $<$<C_COMPILER_ID:Clang>:-fsanitize-link-c++-runtime>)
   link_libraries(stdc++)

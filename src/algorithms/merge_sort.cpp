@@ -73,7 +73,7 @@ class Sort {
         std::max(std::min<uint64_t>(ceil_div<uint64_t>(n, geometry_.threads), geometry_.blocks),
                  ceil_div(n, tile_));
     args_.tiles = static_cast<uint32_t>(3 * tiles);
-    args_.splits = arena.take<u64>(4 * 3 * tiles);
+    args_.splits = arena.take<u64>(tiles * 4 * 3);
     if (geometry_.indirect) {
       args_.originals = take_elements();
       spare_ = {arena.take<uint32_t>(n)};
