@@ -79,8 +79,8 @@ int call_driver(const char* name, const Words& arguments) {
   return driver_is_real ? call_real(Domain::driver, name, arguments) : fake_driver(name, arguments);
 }
 
-[[gnu::no_sanitize("undefined")]] int call_real(Domain domain, const char* name,
-                                                const Words& arguments) {
+__attribute__((no_sanitize("undefined"))) int call_real(Domain domain, const char* name,
+                                                        const Words& arguments) {
   using Any = int (*)(Word, Word, Word, Word, Word, Word, Word, Word);
   const auto& [a, b, c, d, e, f, g, h] = arguments;
   return reinterpret_cast<Any>(real_symbol(domain, name))(a, b, c, d, e, f, g, h);
@@ -117,7 +117,7 @@ int cccl_test_intercept(const char* name, const Words& arguments) {
   return injected_code(domain);
 }
 
-[[gnu::no_sanitize("undefined")]] const char* cccl_test_nvrtc_error_string(int code) {
+__attribute__((no_sanitize("undefined"))) const char* cccl_test_nvrtc_error_string(int code) {
   const InForce lifted(nullptr);
   return reinterpret_cast<const char* (*)(int)>(real_symbol(Domain::nvrtc, "nvrtcGetErrorString"))(
       code);
