@@ -134,7 +134,7 @@ class Sort {
     const uint32_t merge_each = each_for(geometry_.blocks);
     const uint32_t least_each = std::max(merge_each, geometry_.rows);
     const uint64_t tiles = std::bit_ceil(ceil_div(n_, uint64_t{least_each} * geometry_.threads));
-    args_.each = n_ <= tile_ ? each_for(1) : std::max(each_for(tiles), merge_each);
+    args_.each = std::max(each_for(tiles), merge_each);
     const uint64_t first_run = uint64_t{args_.each} * geometry_.threads;
 
     args_.ways = reaches(n_, geometry_.four_way_from) ? 4 : 2;

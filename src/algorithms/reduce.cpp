@@ -23,7 +23,9 @@ void launch(const Image& image, uint64_t n, Arena& arena, Launcher* launcher) {
   const Geometry& geometry = image.geometry;
   const uint64_t warps = geometry.threads / 32;
   const uint64_t step = uint64_t{32} * geometry.items * geometry.rows;
-  const auto most_blocks = std::clamp<uint64_t>(ceil_div(n, warps * step), 1, geometry.blocks);
+  const uint64_t rounds = ceil_div(n, warps * step);
+  const uint64_t most_blocks = std::max(std::clamp<uint64_t>(rounds, 1, geometry.blocks),
+                                        ceil_div<uint64_t>(rounds, geometry.steps));
   auto* partials = arena.take<cccl_rt::Cell>(cells_for(image.spec().operand, most_blocks));
   if (launcher == nullptr) return;
 
@@ -32,7 +34,8 @@ void launch(const Image& image, uint64_t n, Arena& arena, Launcher* launcher) {
   const auto blocks = static_cast<uint32_t>(std::max<uint64_t>(ceil_div(n, warps * span), 1));
   const cccl_rt::ReduceArgs args{partials, span, blocks};
   if (blocks > 1) launcher->forget_stamps(partials, arena.end());
-  launcher->launch(0, blocks > 1 ? blocks + 1 : 1, geometry.threads,
+  const auto busy_warps = static_cast<uint32_t>(std::clamp<uint64_t>(ceil_div(n, span), 1, warps));
+  launcher->launch(0, blocks > 1 ? blocks + 1 : 1, 32 * busy_warps,
                    {&args, launcher->op(), launcher->in(), launcher->out(), launcher->init()});
 }
 

@@ -14,6 +14,7 @@ constexpr uint32_t kReduceThreads = 512;
 constexpr uint32_t kReduceWideThreads = 256;  // above kReduceWideBytes, for shared memory's sake
 constexpr uint32_t kReduceWideBytes = 64;
 constexpr uint32_t kReduceBlocks = 256;
+constexpr uint32_t kReduceSteps = 64;  // more spreads the running warps over too many pages
 constexpr uint32_t kReduceBytesInFlight = 128;  // for a thread
 constexpr uint32_t kReduceItemsInFlight = 32;
 constexpr uint32_t kReduceOrderedBytes = 32;  // adjacent, for a thread, if order must be kept
@@ -34,7 +35,7 @@ struct Row {
 
 // By key plus item. Odd counts keep threads on different banks of shared memory.
 constexpr auto kMerge = std::to_array<Row>({
-    {4, 256, 25, 4},
+    {4, 256, 29, 4},
     {8, 256, 17, 4},
     {12, 256, 11, 2},
     {16, 256, 9, 2},
@@ -94,6 +95,7 @@ Geometry reduce(const Recipe& recipe) {
           .items = items,
           .rows = std::max(in_flight / items, 1U),
           .blocks = kReduceBlocks,
+          .steps = kReduceSteps,
           .portable = is_portable(recipe)};
 }
 

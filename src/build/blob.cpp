@@ -58,8 +58,8 @@ void fields(Archive& archive, T& x) {
   } else if constexpr (std::is_same_v<Plain, Piece>) {
     each(x.name, x.argument, x.type, x.bytes);
   } else if constexpr (std::is_same_v<Plain, Geometry>) {
-    each(x.threads, x.items, x.residents, x.rows, x.blocks, x.pack, x.radix_threads, x.radix_items,
-         x.radix_residents, x.radix_from, x.four_way_from, x.indirect, x.portable);
+    each(x.threads, x.items, x.residents, x.rows, x.blocks, x.steps, x.pack, x.radix_threads,
+         x.radix_items, x.radix_residents, x.radix_from, x.four_way_from, x.indirect, x.portable);
   } else if constexpr (std::is_same_v<Plain, jit::Compiled>) {
     each(x.kind, x.throwers, x.payload);
   } else {
@@ -166,7 +166,8 @@ bool can_launch(const Geometry& geometry, Algorithm algorithm) {
   const bool block_fits = within(geometry.threads / 32, 32) && within(geometry.items, 1024);
   switch (algorithm) {
     case Algorithm::reduce:
-      return block_fits && within(geometry.rows, 1024) && geometry.blocks != 0;
+      return block_fits && within(geometry.rows, 1024) && geometry.blocks != 0 &&
+             geometry.steps != 0;
     case Algorithm::scan: return block_fits && within(geometry.pack, 16) && geometry.blocks != 0;
     case Algorithm::merge_sort:
       return block_fits && geometry.threads >= 128 && geometry.rows != 0 && geometry.blocks != 0 &&

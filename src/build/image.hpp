@@ -12,11 +12,12 @@ namespace cccl_c {
 // the tuning table, so retuning does not affect stored builds.
 struct Geometry {
   uint32_t threads = 0;    // of a block
-  uint32_t items = 0;      // of a thread: adjacent elements, or for a scan at most this many packs
+  uint32_t items = 0;      // adjacent elements of a thread; for a scan, the most packs
   uint32_t residents = 0;  // sort: blocks that an SM must have the registers for
-  uint32_t rows = 0;    // reduce: times `items` loaded at once; sort: least `items` of a first run
-  uint32_t blocks = 0;  // reduce: at most; otherwise tiles stay small until there would be more
-  uint32_t pack = 0;    // scan: elements in a pack
+  uint32_t rows = 0;       // reduce: `items` loaded at once; sort: least `items` of a first run
+  uint32_t blocks = 0;     // a block's share stays small until there would be more than this
+  uint32_t steps = 0;      // reduce: the most times that a warp loads its rows
+  uint32_t pack = 0;       // scan: elements in a pack
   uint32_t radix_threads = 0;
   uint32_t radix_items = 0;
   uint32_t radix_residents = 0;

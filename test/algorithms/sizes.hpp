@@ -10,7 +10,7 @@ namespace cccl_test {
 using Sizes = std::vector<size_t>;
 
 // Past the size at which a GPU sort starts to merge four runs in a pass.
-inline constexpr size_t kLargeSort = 3'300'007;
+inline constexpr size_t kLargeSort = 5'300'007;
 
 // About twenty, up to where several blocks, threads and passes are at work.
 Sizes few_sizes(Target target, size_t element_bytes);

@@ -115,7 +115,7 @@ class Sorter {
 
 void check_comparators(Target target, cccl_check_mode_t mode, std::vector<size_t> sizes) {
   const CheckMode scope(mode);
-  sizes.push_back(target == Target::gpu ? 3'300'007 : 200'003);
+  sizes.push_back(target == Target::gpu ? 5'300'007 : 200'003);
   for (const size_t key_words : {1, 5, 50}) {
     for (const size_t n : sizes) {
       if (n * key_words > 4'000'000) continue;

@@ -219,7 +219,7 @@ GPU_TEST("A throw is reported from the block that met it", "[throw]") {
 
 TARGET_TEST("A thousand planted throws are each reported and followed by a correct run",
             "[throw]") {
-  const size_t large = target == Target::gpu ? 3'300'007 : 200'003;
+  const size_t large = target == Target::gpu ? 5'300'007 : 200'003;
   int planted = 0;
   for (const Algorithm algorithm :
        {Algorithm::reduce, Algorithm::exclusive_scan, Algorithm::merge_sort}) {
