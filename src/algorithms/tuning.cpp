@@ -129,6 +129,7 @@ Geometry merge_sort(const Recipe& recipe) {
                                 : row_for(kRadixKeys, key.size);
   if (radix != nullptr && !spec.op.function && is_plain(spec.data) &&
       (!spec.items || is_plain(*spec.items)) && item.size / item.alignment <= kRadixMostItemWords) {
+    geometry.items = geometry.rows;  // only short inputs merge, and fewer items compile sooner
     geometry.radix_threads = radix->threads;
     geometry.radix_items = radix->items;
     geometry.radix_residents = radix->residents;
