@@ -13,7 +13,7 @@ namespace {
 // Plain values and a pthread key, not an object with a destructor: the slot then still works
 // from atexit handlers and from other destructors of an exiting thread.
 thread_local cccl_error_t* current = nullptr;
-thread_local bool observing = false;
+thread_local const cccl_error_t* observed = nullptr;
 
 void free_at_thread_exit() {
   static const std::optional<pthread_key_t> key = []() -> std::optional<pthread_key_t> {
@@ -34,11 +34,14 @@ constinit Observer observer;
 // Holds the error aside while the observer runs, since the observer may call the library.
 class Observation {
  public:
-  explicit Observation(ErrorObject error) : error_(std::move(error)) { observing = true; }
+  explicit Observation(ErrorObject error) : error_(std::move(error)) {
+    take();
+    observed = error_.get();
+  }
   Observation(const Observation&) = delete;
   Observation& operator=(const Observation&) = delete;
   ~Observation() {
-    observing = false;
+    observed = nullptr;
     put(std::move(error_));
   }
 
@@ -77,7 +80,7 @@ __attribute__((no_sanitize("null"))) Error current_exception_as_error() {
   }
 }
 
-const cccl_error_t* peek() noexcept { return current; }
+const cccl_error_t* peek() noexcept { return current != nullptr ? current : observed; }
 
 ErrorObject take() noexcept { return ErrorObject(std::exchange(current, nullptr)); }
 
@@ -93,7 +96,7 @@ cccl_status_t record(const Error& error, std::string_view function) {
     const std::lock_guard lock(observer_mutex);
     return observer;
   }();
-  if (to.callback != nullptr && !observing) {
+  if (to.callback != nullptr && observed == nullptr) {
     Observation(std::move(object)).notify(to);
   } else {
     put(std::move(object));

@@ -147,6 +147,15 @@ TEST_CASE("The observer sees each failure once on the failing thread", "[slot][c
   CHECK(seen == std::vector<std::string>{"cccl_device_reduce_cleanup"});
 }
 
+TEST_CASE("An observer that reads the slot gets this failure", "[slot][cpu]") {
+  cccl_set_error(CCCL_ERROR_LINK, "earlier");
+  std::string seen;
+  const Observer observer([&](const cccl_error_t*) { seen = slot(); });
+  fail();
+  CHECK(seen == slot());
+  CHECK(contains(seen, "build is NULL"));
+}
+
 TEST_CASE("An observer that fails or throws cannot hide the error", "[slot][cpu]") {
   int calls = 0;
   const Observer observer([&](const cccl_error_t*) {
