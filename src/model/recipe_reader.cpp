@@ -17,7 +17,8 @@ std::string field(std::string_view argument, std::string_view name) {
   return fmt::format("{}.{}", argument, name);
 }
 
-void check_list(const void* list, size_t count, std::string_view argument) {
+template <class Entry>
+void check_list(const Entry* list, size_t count, std::string_view argument) {
   if (count > limits::kListLength) {
     throw refusal(CCCL_ERROR_UNSUPPORTED, argument, "has {} entries, but the limit is {}", count,
                   limits::kListLength)
@@ -27,6 +28,13 @@ void check_list(const void* list, size_t count, std::string_view argument) {
     throw invalid(argument, "is NULL, but its count is {}", count)
         .hint("pass the array, or a count of 0");
   }
+  if (count != 0) check_host_bytes(static_cast<const void*>(list), count * sizeof(Entry), argument);
+}
+
+const char* read_string(const char* text, std::string_view argument) {
+  require(text, argument, "a string");
+  check_host_bytes(text, 1, argument);
+  return text;
 }
 
 std::string read_code(const void* code, size_t size, std::string_view argument) {
@@ -160,8 +168,11 @@ class Reader {
     const size_t count = from.num_extra_ltoirs;
     if (count == 0) return;
     const std::string list = field(function.argument, "extra_ltoirs");
-    check_list(static_cast<const void*>(from.extra_ltoirs), count, list);
+    check_list(from.extra_ltoirs, count, list);
     check_list(from.extra_ltoir_sizes, count, field(function.argument, "extra_ltoir_sizes"));
+    if (from.extra_code_types != nullptr) {
+      check_list(from.extra_code_types, count, field(function.argument, "extra_code_types"));
+    }
     for (size_t i = 0; i < count; ++i) {
       const auto type = from.extra_code_types != nullptr ? from.extra_code_types[i] : CCCL_OP_LTOIR;
       check_enum(type, CCCL_OP_CPP_SOURCE,
@@ -208,14 +219,20 @@ class Reader {
 
   void read_target(const TargetArguments& target) {
     problems_.check([&] { read_capability(target.cc_major, target.cc_minor); });
-    if (const cccl_build_config* config = target.config) {
+    const cccl_build_config* config = target.config;
+    if (config != nullptr &&
+        problems_.check([&] { check_host_bytes(config, sizeof *config, "config"); })) {
       read_strings(config->extra_compile_flags, config->num_extra_compile_flags,
                    "config.extra_compile_flags", recipe_.flags);
       read_strings(config->extra_include_dirs, config->num_extra_include_dirs,
                    "config.extra_include_dirs", recipe_.include_dirs);
     }
-    for (const char* path : target.paths) {
-      if (path != nullptr && *path != '\0') recipe_.include_dirs.emplace_back(path);
+    constexpr std::array kPaths{"cub_path", "thrust_path", "libcudacxx_path", "ctk_path"};
+    for (size_t i = 0; i < kPaths.size(); ++i) {
+      if (target.paths.at(i) == nullptr) continue;
+      problems_.check([&] {
+        recipe_.include_dirs.emplace_back(read_string(target.paths.at(i), kPaths.at(i)));
+      });
     }
     for (std::string& folder : recipe_.include_dirs) {
       if (folder.starts_with("-I")) folder.erase(0, folder.find_first_not_of(' ', 2));
@@ -238,10 +255,9 @@ class Reader {
   void read_strings(const char* const* list, size_t count, std::string_view argument,
                     std::vector<std::string>& to) {
     problems_.check([&] {
-      check_list(static_cast<const void*>(list), count, argument);
+      check_list(list, count, argument);
       for (size_t i = 0; i < count; ++i) {
-        if (list[i] == nullptr) require(nullptr, fmt::format("{}[{}]", argument, i), "a string");
-        to.emplace_back(list[i]);
+        to.emplace_back(read_string(list[i], fmt::format("{}[{}]", argument, i)));
       }
     });
   }
@@ -261,7 +277,7 @@ Recipe read_recipe(const BuildArguments& arguments, bool links_later) {
 
 std::vector<Piece> read_blobs(const void* const* blobs, const size_t* sizes, size_t count) {
   if (count == 0) throw invalid("count", "is 0").hint("pass the LTO-IR of the missing functions");
-  check_list(static_cast<const void*>(blobs), count, "blobs");
+  check_list(blobs, count, "blobs");
   check_list(sizes, count, "sizes");
   Problems problems;
   std::vector<Piece> pieces;

@@ -73,6 +73,8 @@ void add_function_mistakes(Mistakes& table, const std::string& name,
   // clang-format on
   row("no pieces", extra(nullptr, &size, 1), invalid(name + ".extra_ltoirs", {"NULL"}));
   row("no sizes", extra(&piece, nullptr, 1), invalid(name + ".extra_ltoir_sizes", {"NULL"}));
+  row("stray sizes", extra(&piece, reinterpret_cast<size_t*>(8), 1),
+      invalid(name + ".extra_ltoir_sizes", {"0x8"}));
   row("a NULL piece", extra(&no_piece, &size, 1), invalid(name + ".extra_ltoirs[0]", {"NULL"}));
   row("many pieces", extra(&piece, &size, 99999), unsupported(name + ".extra_ltoirs", {"99999"}));
   row("piece type", extra(&piece, &size, 1, &code_type),
@@ -226,6 +228,7 @@ TARGET_TEST("A build refuses types that do not fit each other", "[build]") {
 
 TARGET_TEST("A build refuses bad options", "[build]") {
   static const char* no_text = nullptr;
+  alignas(char*) static char one_string[] = "-O3 -DFAST=1";
   const auto config = [](cccl_build_config given) {
     return [=](Call& call) { call.config = given; };
   };
@@ -246,6 +249,11 @@ TARGET_TEST("A build refuses bad options", "[build]") {
         {"cc 90.0", cc(90, 0), unsupported("cc_major", {"90.0", "9.0"})},
         {"no flags", config({nullptr, 2}), invalid("config.extra_compile_flags", {"NULL", "2"})},
         {"a NULL flag", config({&no_text, 1}), invalid("config.extra_compile_flags[0]", {"NULL"})},
+        {"a string for the list of flags", config({reinterpret_cast<const char**>(one_string), 1}),
+         invalid("config.extra_compile_flags[0]", {"host memory"})},
+        {"a number for a path",
+         [](Call& call) { call.paths[3] = reinterpret_cast<const char*>(9); },
+         invalid("ctk_path", {"0x9"})},
         {"many flags", config({&no_text, 5000}),
          unsupported("config.extra_compile_flags", {"5000"})},
         {"no folders", config({nullptr, 0, nullptr, 3}),
