@@ -23,7 +23,7 @@ const char* cccl_version_string() {
 
 cccl_status_t cccl_get_device_count(int* count) {
   return guard(__func__, [&] {
-    require(count, "count", "the address of an int to fill");
+    require_address(count, "count", "the address of an int to fill");
     *count = 0;
     *count = static_cast<int>(cuda::driver().devices.size());
   });
@@ -31,7 +31,7 @@ cccl_status_t cccl_get_device_count(int* count) {
 
 cccl_status_t cccl_environment_report(char** text) {
   return guard(__func__, [&] {
-    require(static_cast<const void*>(text), "text", "the address of a pointer to fill");
+    require_address(static_cast<const void*>(text), "text", "the address of a pointer to fill");
     const std::string report =
         fmt::format("cccl_c {}\n{}{}{}", cccl_version_string(), cuda::report(),
                     jit::toolchain_report(), cache::report());

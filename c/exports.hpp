@@ -42,8 +42,9 @@ struct BuildExports {
                                  size_t* size) {
     return guard(function, [&] {
       const cccl_build_handle_t handle = handle_of(result);
-      require(static_cast<const void*>(buffer), "buffer", "the address of a pointer to fill");
-      require(size, "size", "the address of a size_t to fill");
+      require_address(static_cast<const void*>(buffer), "buffer",
+                      "the address of a pointer to fill");
+      require_address(size, "size", "the address of a size_t to fill");
       const std::string bytes = lifecycle::serialize(handle, algorithm.id);
       *buffer = hand_out(bytes);
       *size = bytes.size();
@@ -75,7 +76,7 @@ struct BuildExports {
 
  private:
   static void require_result(const Result* result) {
-    require(result, "build", "the address of a build result");
+    require_address(result, "build", "the address of a build result");
   }
 
   static cccl_build_handle_t handle_of(const Result* result) {
@@ -96,6 +97,7 @@ struct BuildExports {
         problems.raise_if_any();
         return;
       }
+      require_result(result);
       zero(result);
       *result = show(lifecycle::compile(algorithm, arguments, and_load));
     });

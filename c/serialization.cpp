@@ -19,7 +19,7 @@ const char* cccl_serialization_last_error() { return cccl_get_error(); }
 cccl_status_t cccl_cache_get_counter(cccl_cache_counter_t counter, uint64_t* value) {
   return guard(__func__, [&] {
     check_enum(counter, CCCL_CACHE_EVICTIONS, "counter", "cccl_cache_counter_t");
-    require(value, "value", "the address of a uint64_t to fill");
+    require_address(value, "value", "the address of a uint64_t to fill");
     *value = cache::total(counter);
   });
 }

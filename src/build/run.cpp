@@ -71,7 +71,8 @@ void run(const Build& build, void* storage, size_t* storage_bytes, const RunArgu
   const Spec& spec = program.spec();
   Problems problems;
   problems.check([&] {
-    require(storage_bytes, "temp_storage_bytes", "the address of a size_t that holds the size");
+    require_address(storage_bytes, "temp_storage_bytes",
+                    "the address of a size_t that holds the size");
   });
   problems.check([&] { check_against_build(arguments, spec, build.origin); });
   problems.raise_if_any();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "model/host_memory.hpp"
 #include "model/limits.hpp"
 
 namespace cccl_c {
@@ -44,6 +45,14 @@ FlowNames data_names(Algorithm algorithm) {
 
 void require(const void* pointer, std::string_view argument, std::string_view expected) {
   if (pointer == nullptr) throw invalid(argument, "is NULL").hint("pass {}", expected);
+}
+
+void require_address(const void* pointer, std::string_view argument, std::string_view expected) {
+  require(pointer, argument, expected);
+  if (!host_can_read(pointer)) {
+    throw invalid(argument, "({}) is not an address in host memory", pointer)
+        .hint("pass {}", expected);
+  }
 }
 
 void check_enum(int value, int last, std::string_view argument, std::string_view enum_name) {

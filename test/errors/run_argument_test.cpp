@@ -85,6 +85,14 @@ Mistakes common_mistakes(Algorithm algorithm) {
 
 }  // namespace
 
+TARGET_TEST("A size in place of its address is refused", "[run]") {
+  const Sample sample(target, Algorithm::reduce);
+  const Build build(sample.call);
+  auto* const size = reinterpret_cast<size_t*>(0x2000);
+  CHECK_THAT(attempt([&] { return try_run(build.result, sample.call, nullptr, size); }),
+             invalid("temp_storage_bytes", {"0x2000", "address of a size_t"}));
+}
+
 TARGET_TEST("A run refuses bad arguments", "[run]") {
   for (const Algorithm algorithm : every_algorithm()) {
     const Sample sample(target, algorithm);
