@@ -103,7 +103,15 @@ void check_on_device(const Region& region, const Device& device, bool capturing)
 }
 
 void check_on_host(const Region& region) {
-  if (host_can_read(region.data, region.bytes())) return;
+  if (region.written && host_can_write(region.data, region.bytes())) return;
+  if (host_can_read(region.data, region.bytes())) {
+    // The driver changes the protection of its own pages as it moves them.
+    if (!region.written ||
+        (active_driver() != nullptr && locate(region.data).kind != Memory::unknown))
+      return;
+    throw invalid(region.argument, "({}) is read-only memory, but it is to be written", region.data)
+        .hint("pass a copy of constant data, or map the file with PROT_WRITE");
+  }
   if (host_can_read(region.data)) check_end_is_mapped(region);
   if (active_driver() == nullptr || locate(region.data).kind != Memory::device) {
     throw not_memory(region);

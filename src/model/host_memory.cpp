@@ -1,5 +1,6 @@
 #include "model/host_memory.hpp"
 
+#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -13,28 +14,48 @@ namespace {
 
 constexpr uintptr_t kPage = 4096;
 
-bool page_is_readable(uintptr_t address) {
+// Linux copies the signal set in before it rejects the operation, so this call changes nothing
+// and fails in one of two ways. Sandboxes allow it, unlike process_vm_readv.
+long try_read(uintptr_t address) {
+  return syscall(SYS_rt_sigprocmask, -1, address & ~uintptr_t{7}, nullptr, sizeof(uint64_t));
+}
+
+// Has Linux add 0 to the word, atomically.
+long try_write(uintptr_t address) {
+  uint32_t unwatched = 0;
+  return syscall(SYS_futex, &unwatched, FUTEX_WAKE_OP_PRIVATE, 0, nullptr, address & ~uintptr_t{3},
+                 FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0x7A5));
+}
+
+using Access = long (*)(uintptr_t);
+
+bool page_allows(Access access, uintptr_t address) {
   if (address < kPage) return false;
   // Small arguments usually live on the stack, just above this frame.
   if (address - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < kPage) return true;
-  // Linux copies the signal set in before it rejects the operation, so this call changes nothing
-  // and fails in one of two ways. Sandboxes allow it, unlike process_vm_readv.
   const int callers_errno = errno;
-  syscall(SYS_rt_sigprocmask, -1, address & ~uintptr_t{7}, nullptr, sizeof(uint64_t));
-  return std::exchange(errno, callers_errno) != EFAULT;
+  const bool faults = access(address) < 0 && errno == EFAULT;
+  errno = callers_errno;
+  return !faults;
+}
+
+bool ends_allow(Access access, const void* address, size_t size) {
+  const auto first = reinterpret_cast<uintptr_t>(address);
+  const uintptr_t last = first + size - 1;
+  return last >= first && page_allows(access, first) &&
+         (last / kPage == first / kPage || page_allows(access, last));
 }
 
 }  // namespace
 
-bool host_can_read(const void* address) noexcept {
-  return page_is_readable(reinterpret_cast<uintptr_t>(address));
-}
+bool host_can_read(const void* address) noexcept { return host_can_read(address, 1); }
 
 bool host_can_read(const void* address, size_t size) noexcept {
-  const auto first = reinterpret_cast<uintptr_t>(address);
-  const uintptr_t last = first + size - 1;
-  return last >= first && page_is_readable(first) &&
-         (last / kPage == first / kPage || page_is_readable(last));
+  return ends_allow(try_read, address, size);
+}
+
+bool host_can_write(const void* address, size_t size) noexcept {
+  return ends_allow(try_write, address, size);
 }
 
 void check_host_bytes(const void* address, size_t size, std::string_view argument) {

@@ -1,4 +1,4 @@
-// Tells whether the CPU can read an address, without reading it.
+// Tells whether the CPU can use an address, without faulting.
 #pragma once
 
 #include <cstddef>
@@ -9,8 +9,9 @@ namespace cccl_c {
 // False for device memory and for addresses that are not mapped.
 bool host_can_read(const void* address) noexcept;
 
-// Looks at the first and the last byte. `size` is not 0.
+// These look at the first and the last byte. `size` is not 0.
 bool host_can_read(const void* address, size_t size) noexcept;
+bool host_can_write(const void* address, size_t size) noexcept;
 
 // Refuses bytes that the library is about to read on the CPU but cannot.
 void check_host_bytes(const void* address, size_t size, std::string_view argument);

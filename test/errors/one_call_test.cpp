@@ -123,3 +123,14 @@ TEST_CASE("One-call functions take NULL for no elements", "[one-call][cpu]") {
   }
   CHECK(cccl_merge_sort(nullptr, CCCL_INT32, nullptr, 0, 0, CCCL_LESS, nullptr) == CCCL_SUCCESS);
 }
+
+TEST_CASE("Constant data can be read but is refused as an output", "[one-call][cpu]") {
+  static const std::array<int32_t, 3> constant{3, 1, 2};
+  auto* const data = const_cast<int32_t*>(constant.data());
+  CHECK_THAT(
+      attempt([&] { return cccl_merge_sort(data, CCCL_INT32, nullptr, 0, 3, CCCL_LESS, nullptr); }),
+      invalid("keys", {"read-only"}));
+  int32_t sum = 0;
+  must(cccl_reduce(data, &sum, 3, CCCL_INT32, CCCL_PLUS, nullptr, nullptr));
+  CHECK(sum == 6);
+}
