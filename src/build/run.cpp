@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <bitset>
+
 #include "build/deferred.hpp"
 #include "build/history.hpp"
 #include "cuda/memory.hpp"
@@ -12,6 +14,14 @@ namespace {
 
 constexpr int kModeFromEnvironment = -1;
 thread_local constinit int thread_mode = kModeFromEnvironment;
+
+// With several GPUs, a run on a default stream may follow its data out of the thread's context.
+// These are the devices where this thread has left such work.
+std::bitset<256>& visited_devices(cccl_stream_t default_stream) {
+  thread_local constinit std::bitset<256> legacy;
+  thread_local constinit std::bitset<256> per_thread;
+  return default_stream == CU_STREAM_PER_THREAD ? per_thread : legacy;
+}
 
 void check_storage(const Spec& spec, uint64_t n, size_t given, size_t needed) {
   if (given >= needed) return;
@@ -134,6 +144,11 @@ void run_on_device(const std::shared_ptr<Program>& program, Call call,
   const bool reports =
       image.can_throw() || (strict && spec.algorithm == Algorithm::merge_sort && spec.op.function);
 
+  if (!scope.is_callers() && cuda::is_default_stream(call.stream) &&
+      cuda::driver().devices.size() > 1) {
+    visited_devices(call.stream).set(scope.device().handle);
+  }
+
   Arena arena(call.storage);
   cccl_rt::Run run{.n = call.n, .nonce = fresh_nonce(), .failed = arena.take<cccl_rt::u64>(1)};
   const auto launch = [&] {
@@ -177,12 +192,22 @@ void synchronize(cccl_stream_t stream) {
     deferred::collect({stream, nullptr}, false, [] {});
     return;
   }
+  const auto wait = [&] { CCCL_C_CUDA(cuStreamSynchronize, stream); };
+  const auto wait_on_visited_devices = [&] {
+    for (const cuda::Device& device : driver->devices) {
+      if (!visited_devices(stream).test(device.handle)) continue;
+      const cuda::ContextScope scope(stream, device, true);
+      deferred::collect({stream, scope.context()}, false, wait);
+      visited_devices(stream).reset(device.handle);
+    }
+  };
   with_context(
       [&] {
         const cuda::ContextScope scope(stream, driver->devices.front());
         refuse_capture(stream, "so nothing can wait for it");
         deferred::collect({stream, scope.context()}, history::is_idle(stream), [&] {
-          CCCL_C_CUDA(cuStreamSynchronize, stream);
+          wait();
+          if (cuda::is_default_stream(stream)) wait_on_visited_devices();
           history::note_synchronize(stream);
         });
       },

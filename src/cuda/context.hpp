@@ -24,6 +24,7 @@ class ContextScope {
   ~ContextScope();
 
   [[nodiscard]] CUcontext context() const { return context_; }
+  [[nodiscard]] bool is_callers() const { return context_ == callers_; }
   [[nodiscard]] const Device& device() const { return *device_; }
 
  private:
