@@ -21,9 +21,11 @@ enum class Level : uint8_t { off, memory, disk };
 
 Level level() {
   const char* set = std::getenv("CCCL_C_CACHE");
-  const std::string_view value = set != nullptr ? set : "";
+  std::string value = set != nullptr ? set : "";
+  // Not tolower, which follows the caller's locale.
+  for (char& c : value) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   if (value == "memory") return Level::memory;
-  for (const std::string_view no : {"off", "OFF", "0", "no", "false"}) {
+  for (const std::string_view no : {"off", "0", "no", "false"}) {
     if (value == no) return Level::off;
   }
   return Level::disk;
