@@ -1,5 +1,6 @@
 #include "model/host_memory.hpp"
 
+#include <fmt/format.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -60,7 +61,8 @@ bool host_can_write(const void* address, size_t size) noexcept {
 
 void check_host_bytes(const void* address, size_t size, std::string_view argument) {
   if (!host_can_read(address, size)) {
-    throw invalid(argument, "({}) is not {} bytes of host memory", address, size)
+    throw invalid(argument, "({}) is not {}host memory", address,
+                  size == 1 ? "" : fmt::format("{} bytes of ", size))
         .hint("it is read on the CPU: pass host memory, not device memory or a freed pointer");
   }
 }
