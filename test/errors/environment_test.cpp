@@ -188,3 +188,12 @@ GPU_TEST("After a fault on the GPU every call says that the context is lost", "[
     });
   }
 }
+
+TEST_CASE("Source compiles for the CPU in a process with no PATH", "[environment][cpu]") {
+  in_child("no PATH", {"CCCL_C_CACHE=off"}, [] {
+    unsetenv("PATH");
+    Sample sample(Target::cpu, Algorithm::reduce);
+    sample.call.op = sample_op(Algorithm::reduce);
+    CHECK_NOTHROW(sample.run_and_verify(Build(sample.call)));
+  });
+}

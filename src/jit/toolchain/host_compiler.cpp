@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <cstdlib>
 #include <memory>
 
 #include "jit/text.hpp"
@@ -26,6 +27,8 @@ std::string require_compiler() {
 // The caller's, but with messages in English and temporary files in `folder`.
 Strings child_environment(const std::string& folder) {
   Strings entries{"LC_ALL=C", "TMPDIR=" + folder};
+  // GCC finds its linker through this, and a service may have been started with none.
+  if (std::getenv("PATH") == nullptr) entries.emplace_back("PATH=/usr/local/bin:/usr/bin:/bin");
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::string_view name = text.substr(0, text.find('='));
