@@ -3,9 +3,9 @@
 import enum
 import json
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from ctypes import c_void_p
-from functools import partial
+from itertools import repeat, starmap
 from typing import Any, ClassVar, NamedTuple
 
 from ._abi import quick
@@ -213,23 +213,23 @@ def adopt(handle: int) -> Error:
         quick.cccl_error_free(pointer)
 
 
-Steps = tuple[Callable[[], int], Callable[[], int]]
+# Each `next` makes one call, and gives 0 or the error for `adopt`.
+Calls = Iterator[int]
 
 
-def bind(function: Callable[..., int], *arguments: object) -> Steps:
+def bind(function: Callable[..., int], *arguments: object) -> Calls:
     """Prepares a call for `perform`. Pointers and 64-bit values must be ctypes objects."""
-    return partial(function, *arguments), quick.cccl_error_take
+    # These iterators run no bytecode between a failure and taking its error. So no finalizer,
+    # signal handler or other task can reach this thread's error slot before the error is ours.
+    statuses = starmap(function, repeat(arguments))
+    sequels = map({0: int}.get, statuses, repeat(quick.cccl_error_take))
+    return map(operator.call, sequels)
 
 
-def perform(steps: Steps) -> None:
+def perform(calls: Calls) -> None:
     """Makes a prepared call, and raises its failure."""
-    # Unpacking runs both C functions with no bytecode between them. So no finalizer, signal
-    # handler or other task can reach this thread's error slot before the error is ours.
-    status, handle = map(operator.call, steps)
-    if status:
-        raise adopt(handle)
-    if handle:  # another caller's error, which our success must leave in place
-        quick.cccl_error_restore(c_void_p(handle))
+    if (error := next(calls)) != 0:
+        raise adopt(error)
 
 
 def call(function: Callable[..., int], *arguments: object) -> None:

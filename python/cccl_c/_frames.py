@@ -9,7 +9,7 @@ from . import _abi, _driver
 from ._abi import cccl_iterator_t, cccl_op_t
 from ._driver import HOST, PER_THREAD_STREAM
 from ._dtypes import BYTE, type_info
-from ._errors import bind, perform
+from ._errors import Calls, bind, perform
 from ._iterators import Source
 from ._layouts import WORD
 from ._libraries import NUMPY
@@ -35,30 +35,29 @@ class Frame:
             state, iterator.state = _buffer(iterator.size)
             self._states.append(state)
         op = cccl_op_t()  # zeroed means "as built"
-        self.op_state, address = _buffer(built.op.size)
+        self._state_buffer, address = _buffer(built.op.size)
         if built.op.type == _abi.STATEFUL:
             op = cccl_op_t.from_buffer_copy(built.op)
             op.state = address
-        self.init, address = _buffer(recipe.operand.itemsize)
+        self._init_buffer, address = _buffer(recipe.operand.itemsize)
         init = [_abi.cccl_value_t(type_info(recipe.operand), address)] if recipe.has_init else []
+        self.init = self.state = b""  # what was last put in those buffers
 
         self._storage, self._size = c_void_p(), c_size_t()
         self._n, self._stream = c_uint64(), c_void_p()
-        self._steps = bind(
-            program.run,
-            program.build,
-            self._storage,
-            byref(self._size),
-            *with_no_items(recipe, self._iterators),
-            self._n,
-            op,
-            *init,
-            self._stream,
-        )
+        self._function, self._build = program.run, program.build
+        self._sequences, self._operands = with_no_items(recipe, self._iterators), (op, *init)
+        self._calls = self._bind(self._storage, self._n, self._stream)
         self._memory: View | None = None
         self._memory_is_for: object = None
         self.is_warm = False  # whether the last run found its storage ready
         self.shortcut: Shortcut | None = None
+
+    def _bind(self, storage: object, n: object, stream: object) -> Calls:
+        memory = storage, byref(self._size)
+        return bind(
+            self._function, self._build, *memory, *self._sequences, n, *self._operands, stream
+        )
 
     def set(self, arguments: Sequence[Source], n: int, init: bytes, state: bytes) -> None:
         self.shortcut = None
@@ -70,11 +69,15 @@ class Frame:
             else:
                 buffer.raw = bytes(WORD) + argument.state
         self._n.value = n
-        self.init.raw, self.op_state.raw = init, state
+        self.set_operands(init, state)
+
+    def set_operands(self, init: bytes, state: bytes) -> None:
+        self._init_buffer.raw, self._state_buffer.raw = init, state
+        self.state, self.init = state, init
 
     def _query_size(self) -> int:
         self._memory_is_for = self._storage.value = None
-        perform(self._steps)
+        perform(self._calls)
         return self._size.value
 
     def run(self, stream: int, like: View) -> None:
@@ -89,7 +92,7 @@ class Frame:
             self._storage.value = self._memory.address
             # That handle names a different stream in each thread.
             self._memory_is_for = use if like.stream != PER_THREAD_STREAM else None
-        perform(self._steps)
+        perform(self._calls)
 
     def trim(self, most_to_keep: float) -> None:
         if self._size.value > most_to_keep or self._memory_is_for is None:
@@ -100,10 +103,13 @@ class Frame:
         self._stream.value = stream
         self._storage.value = address = _driver.allocate_in_graph(self._query_size(), stream)
         try:
-            perform(self._steps)
+            perform(self._calls)
         finally:
             _driver.free_in_graph(address, stream)
 
     def remember(self, arrays: Sequence[Any], sources: Sequence[Source], scalar: bool) -> None:
         if is_repeatable(arrays, sources):
-            self.shortcut = Shortcut(self._steps, self._iterators, arrays, sources, scalar)
+            # These are now fixed, so ctypes need not convert them on each call.
+            fixed = self._storage, self._n, self._stream
+            calls = self._bind(*[type(each).from_param(each.value or 0) for each in fixed])
+            self.shortcut = Shortcut(calls, self._iterators, arrays, sources, scalar)

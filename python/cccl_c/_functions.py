@@ -14,6 +14,7 @@ from ._iterators import Source, native_dtype, resolve
 from ._libraries import stream_handle
 from ._operators import Operator, OperatorLike, identify
 from ._runner import Runner
+from ._shortcuts import repeat
 
 
 @lru_cache(128)
@@ -93,7 +94,7 @@ def _fold(algorithm: str, x: Any, op: object, init: Any, dtype: Any, out: Any, s
             first = runner.init_bytes(init)
         except InvalidArgumentError:  # it may yet suit these arrays
             break
-        if done := runner.repeat((x, out), first, state, stream):
+        if done := repeat(runner.recent_frames, (x, out), first, state, stream):
             return done[1]
 
     handle = None if stream is None else stream_handle(stream)
@@ -170,7 +171,7 @@ def merge_sort(
     code, state = identify(op)
     recent, arrays = _recent("merge_sort", code, values is None), sort_arrays(keys, values, out)
     for runner in recent:
-        if arrays and (done := runner.repeat(arrays, b"", state, stream)):
+        if arrays and (done := repeat(runner.recent_frames, arrays, b"", state, stream)):
             return done[1] if values is None else (done[2], done[3])
 
     handle = None if stream is None else stream_handle(stream)

@@ -4,6 +4,7 @@ None is imported here: a library is only touched once the caller has passed one 
 """
 
 import sys
+from collections import abc
 from ctypes import c_void_p
 from functools import cache, lru_cache
 from typing import Any
@@ -14,7 +15,7 @@ from . import _dlpack, _driver
 from ._driver import HOST
 from ._dtypes import DType, as_dtype, bfloat16, check_element, primitive
 from ._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
-from ._views import Library, View, flatten
+from ._views import Library, Probe, View, flatten
 
 _pointer_at = c_void_p.from_address
 _OBJECT_HEADER = object.__basicsize__
@@ -71,15 +72,26 @@ class NumPy(Library):
         array = np.empty(n, dtype)
         return View(self, array, _numpy_address(array), n, dtype.itemsize, dtype, HOST)
 
-    def probe(self, array: Any) -> tuple[int, object]:
-        facts = array.dtype, array.shape, array.strides, array.flags.writeable
-        return _pointer_at(id(array) + _OBJECT_HEADER).value or 0, facts
+    def make_probe(self, examples: abc.Sequence[Any]) -> Probe:
+        kind = type(examples[0])
+        return lambda arrays: [
+            (
+                _pointer_at(id(array) + _OBJECT_HEADER).value or 0,
+                array.strides,
+                array.size,
+                array.dtype,
+                array.flags.writeable,
+            )
+            if type(array) is kind
+            else (0, array is None)
+            for array in arrays
+        ]
 
 
 class Sequence(NumPy):
     """Lists, buffers and the like, which NumPy converts. Results cannot be written to them."""
 
-    probe = None  # type: ignore[assignment]
+    make_probe = None  # type: ignore[assignment]
 
     def view(self, array: Any, stream: int, argument: str) -> View:
         try:
@@ -126,9 +138,14 @@ class CuPy(Library):
             array = self._cupy.ndarray((n,), dtype, data)
         return View(self, array, data.ptr, n, dtype.itemsize, dtype, like.device, True, like.stream)
 
-    def probe(self, array: Any) -> tuple[int, object]:
-        data = array.data
-        return data.ptr, (array.dtype, array.shape, array.strides, data.device_id)
+    def make_probe(self, examples: abc.Sequence[Any]) -> Probe:
+        kind = type(examples[0])
+        return lambda arrays: [
+            ((data := array.data).ptr, array.strides, array.size, array.dtype, data.device_id)
+            if type(array) is kind
+            else (0, array is None)
+            for array in arrays
+        ]
 
 
 class Torch(Library):
@@ -180,18 +197,29 @@ class Torch(Library):
         address = array.data_ptr()
         return View(self, array, address, n, dtype.itemsize, dtype, like.device, True, like.stream)
 
-    def probe(self, array: Any) -> tuple[int, object]:
-        try:
-            address, dtype = array.data_ptr(), array.dtype
-        except RuntimeError:  # it has no memory of its own, which `view` explains
-            return 0, None
-        return address, (
-            dtype,
-            array.numel(),
-            array.stride(),
-            array.get_device(),
-            array.requires_grad or array.is_neg() or (dtype.is_complex and array.is_conj()),
-        )
+    def make_probe(self, examples: abc.Sequence[Any]) -> Probe:
+        kind = type(examples[0])
+        is_complex = any(each is not None and each.is_complex() for each in examples)
+
+        def probe(arrays: abc.Sequence[Any]) -> list[tuple[Any, ...]]:
+            try:
+                return [
+                    (
+                        array.data_ptr(),
+                        array.stride(),
+                        array.numel(),
+                        array.dtype,
+                        array.get_device(),
+                        array.requires_grad or array.is_neg() or (is_complex and array.is_conj()),
+                    )
+                    if type(array) is kind
+                    else (0, array is None)
+                    for array in arrays
+                ]
+            except RuntimeError:  # one has no memory of its own, which `view` explains
+                return [(0, False)] * len(arrays)
+
+        return probe
 
 
 class DeviceArray:

@@ -15,6 +15,7 @@ from ._libraries import stream_handle
 from ._operators import OperatorLike, identify, state_bytes
 from ._recipes import Recipe
 from ._runner import Runner
+from ._shortcuts import repeat
 
 
 def _compute_capability(arch: object) -> int:
@@ -105,7 +106,7 @@ class _FoldPlan(Plan):
         runner = self._runner
         first = self._init if init is None else self._replace_init(init)
         state = self._state if state is None else self._replace_state(state)
-        if done := runner.repeat((x, out), first, state, stream):
+        if done := repeat(runner.recent_frames, (x, out), first, state, stream):
             return done[1]
         handle = None if stream is None else stream_handle(stream)
         source, output = fold_sources(self._algorithm, x, out, handle or 0)
@@ -169,9 +170,11 @@ class MergeSortPlan(Plan):
     ) -> Any:
         """Runs as the function does. `state` replaces the comparator's own."""
         state = self._state if state is None else self._replace_state(state)
-        fits = (values is not None) == self._has_values
-        arrays = sort_arrays(keys, values, out) if fits else ()
-        if arrays and (done := self._runner.repeat(arrays, b"", state, stream)):
+        if values is None:
+            arrays: tuple[Any, ...] = () if self._has_values else (keys, out)
+        else:
+            arrays = sort_arrays(keys, values, out) if self._has_values else ()
+        if arrays and (done := repeat(self._runner.recent_frames, arrays, b"", state, stream)):
             return done[1] if values is None else (done[2], done[3])
         handle = None if stream is None else stream_handle(stream)
         inputs, outputs = sort_sources(keys, values, out, handle or 0)

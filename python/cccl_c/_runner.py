@@ -29,7 +29,7 @@ _integer_bytes = lru_cache(64)(to_bytes)
 class Runner:
     def __init__(self, recipe: Recipe, planned: bool = False) -> None:
         self.recipe = recipe
-        self._recent_frames: list[Frame] = []
+        self.recent_frames: list[Frame] = []  # for `repeat`
         self._planned = planned
         self._programs: dict[tuple[tuple[Layout, ...], int], Program] = {}  # by device
         self._blobs: dict[tuple[tuple[Layout, ...], int], Blob] = {}  # by architecture
@@ -65,23 +65,6 @@ class Runner:
         if type(init) is int:
             return _integer_bytes(init, self.recipe.operand, "init")
         return to_bytes(init, self.recipe.operand, "init")
-
-    def repeat(
-        self, arrays: Sequence[Any], init: bytes, state: bytes, stream: Any
-    ) -> Sequence[Any] | None:
-        """As `Shortcut.take`, for the last run."""
-        frames = self._recent_frames
-        try:
-            frame = frames.pop()
-        except IndexError:
-            return None
-        try:
-            if frame.shortcut is None:
-                return None
-            frame.init.raw, frame.op_state.raw = init, state
-            return frame.shortcut.take(arrays, stream)
-        finally:
-            frames.append(frame)
 
     def run(
         self,
@@ -138,7 +121,7 @@ class Runner:
             # Only a second run in a row is remembered, so that changing lengths cost nothing.
             if ordinary and arrays and frame.is_warm:
                 frame.remember(arrays, arguments.sources, scalar)
-                self._recent_frames = program.frames
+                self.recent_frames = program.frames
         finally:
             frame.trim(math.inf if self._planned else _KEPT_BYTES)
             program.frames.append(frame)

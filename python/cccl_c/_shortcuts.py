@@ -8,11 +8,11 @@ from . import _driver
 from ._abi import cccl_iterator_t
 from ._driver import HOST
 from ._dtypes import alignment
-from ._errors import Steps, perform
+from ._errors import Calls, adopt, perform
 from ._iterators import Source
 from ._libraries import stream_handle
 from ._scalars import Scalar
-from ._views import View
+from ._views import Probe, View
 
 
 def is_repeatable(arrays: Sequence[Any], sources: Sequence[Source]) -> bool:
@@ -24,7 +24,7 @@ def is_repeatable(arrays: Sequence[Any], sources: Sequence[Source]) -> bool:
         if array is not None and not (
             view.array is array
             and type(array) is kind
-            and view.library.probe
+            and view.library.make_probe
             and view.lease is None
             and view.ndim <= 1
         ):
@@ -40,7 +40,7 @@ class Shortcut:
 
     def __init__(
         self,
-        steps: Steps,
+        calls: Calls,
         iterators: Sequence[cccl_iterator_t],
         arrays: Sequence[Any],
         views: Sequence[Any],
@@ -48,51 +48,82 @@ class Shortcut:
     ) -> None:
         like: View = replace(views[0], array=None)
         on_gpu = like.device != HOST
-        self._steps, self._like, self._gives_scalar = steps, like, gives_scalar
-        self._probe = cast(Any, like.library.probe)
-        self._current_stream = like.library.current_stream if on_gpu else None
-        self._device_may_change = on_gpu and _driver.device_count() > 1
-        self._slots, self._new = [], []
-        for index, (array, view, iterator) in enumerate(zip(arrays, views, iterators, strict=True)):
-            facts = None if array is None else self._probe(array)[1]
-            self._slots.append((type(array), facts, alignment(view.dtype) - 1, iterator))
-            if array is None:
-                self._new.append((index, view.n, view.dtype, iterator))
+        self.calls, self.like, self._gives_scalar = calls, like, gives_scalar
+        self.probe: Probe = cast(Any, like.library.make_probe)(arrays)
+        self.current_stream = like.library.current_stream if on_gpu else None
+        self.device_may_change = on_gpu and _driver.device_count() > 1
+        self.aimed_at: object = None  # the probe's answer for the arrays now in the iterators
+        self._slots = [
+            (facts[1:], alignment(view.dtype) - 1, iterator)
+            for facts, view, iterator in zip(self.probe(arrays), views, iterators, strict=True)
+        ]
+        self.new = [
+            (index, view.n, view.dtype, iterators[index])
+            for index, view in enumerate(views)
+            if arrays[index] is None
+        ]
 
-    def take(self, arrays: Sequence[Any], stream: Any) -> Sequence[Any] | None:
-        """Gives `arrays` with the new results filled in, or None if the call is not the same."""
-        probe, like = self._probe, self._like
-        for array, (kind, expected, misalignment, iterator) in zip(arrays, self._slots):  # noqa: B905
-            if type(array) is not kind:
-                return None
-            if array is not None:
-                address, facts = probe(array)
-                if facts != expected or address & misalignment:
-                    return None
-                iterator.state = address
-        home = like.stream
-        if stream is not None and stream_handle(stream) != home:
-            return None
-        if self._current_stream and (
-            self._current_stream(like.device) != home
-            or (home and _driver.is_capturing(home))
-            or (self._device_may_change and _driver.current_device() != like.device)
-        ):
-            return None
-        if not self._new:
-            perform(self._steps)
-            return arrays
+    def aim(self, found: list[tuple[Any, ...]]) -> bool:
+        """Points the iterators at other arrays, if only their addresses differ."""
+        self.aimed_at = None
+        for index, (expected, misalignment, iterator) in enumerate(self._slots):
+            facts = found[index]
+            if facts[1:] != expected or facts[0] & misalignment:
+                return False
+            iterator.state = facts[0]
+        self.aimed_at = found
+        return True
 
+    def run_into_new(self, arrays: Sequence[Any]) -> Sequence[Any]:
+        like = self.like
         results = list(arrays)
-        for index, n, dtype, iterator in self._new:
+        for index, n, dtype, iterator in self.new:
             if self._gives_scalar:
                 with Scalar(dtype, like.device) as scalar:
                     iterator.state = scalar.address
-                    perform(self._steps)
-                    if home is not None:
-                        _driver.wait_for(home)
+                    perform(self.calls)
+                    if like.stream is not None:
+                        _driver.wait_for(like.stream)
                     return arrays[0], scalar.read()
             view = like.library.empty(n, dtype, like)
             results[index], iterator.state = view.array, view.address
-        perform(self._steps)
+        perform(self.calls)
         return results
+
+
+def repeat(
+    frames: list[Any], arrays: Sequence[Any], init: bytes, state: bytes, stream: Any
+) -> Sequence[Any] | None:
+    """Gives `arrays` with the new results filled in, or None if the call is not like the last.
+
+    This is most of what a plan adds to the C call, so the usual case calls few functions.
+    """
+    try:
+        frame = frames.pop()
+    except IndexError:
+        return None
+    try:
+        shortcut: Shortcut | None = frame.shortcut
+        if shortcut is None:
+            return None
+        probe, current_stream, like = shortcut.probe, shortcut.current_stream, shortcut.like
+        found, home = probe(arrays), like.stream
+        if found != shortcut.aimed_at and not shortcut.aim(found):
+            return None
+        if stream is not None and stream_handle(stream) != home:
+            return None
+        if current_stream and (
+            current_stream(like.device) != home
+            or (home and _driver.is_capturing(home))
+            or (shortcut.device_may_change and _driver.current_device() != like.device)
+        ):
+            return None
+        if init is not frame.init or state is not frame.state:
+            frame.set_operands(init, state)
+        if shortcut.new:
+            return shortcut.run_into_new(arrays)
+        if (error := next(shortcut.calls)) != 0:
+            raise adopt(error)
+        return arrays
+    finally:
+        frames.append(frame)

@@ -1,7 +1,7 @@
 """What this package knows about one array, whichever library it comes from."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, ClassVar
@@ -11,6 +11,10 @@ import numpy as np
 from ._dtypes import DType, alignment
 from ._errors import InvalidArgumentError
 
+# Gives for each array its address, then all else that decides how it is read. For anything but an
+# array of the expected type, it gives 0, then whether that is None.
+Probe = Callable[[Sequence[Any]], list[tuple[Any, ...]]]
+
 
 class Library:
     """An array library. Its methods make the arrays that stand beside a view's."""
@@ -18,8 +22,8 @@ class Library:
     has_records: ClassVar[bool] = True
     # Whether it orders its use of memory on a known stream, so that a call need not wait.
     asynchronous: ClassVar[bool] = False
-    # For shortcuts: an array's address with all else that decides how it is read, and the stream.
-    probe: Callable[[Any], tuple[int, object]] | None = None
+    # For shortcuts: a probe for arrays like the examples, and the current stream of a device.
+    make_probe: Callable[[Sequence[Any]], Probe] | None = None
     current_stream: Callable[[int], int] | None = None
 
     def view(self, array: Any, stream: int, argument: str) -> "View":

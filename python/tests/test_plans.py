@@ -59,6 +59,42 @@ def test_a_repeated_call_notices_a_read_only_or_misaligned_array():
         plan(X, out=out)
 
 
+def test_a_refused_call_does_not_redirect_the_next(mutable):
+    x, other, out = mutable.put(X), mutable.put(-X), mutable.put(np.zeros_like(X))
+    plan = cc.InclusiveScanPlan(x)
+    for _ in range(4):
+        plan(x, out=out)
+    with pytest.raises(TypeError, match="no array"):
+        plan(other, out=object())
+    for source, last in [(x, 15), (x, 15), (other, -15), (x, 15)]:
+        assert mutable.get(plan(source, out=out))[-1] == last
+
+
+def test_a_repeated_call_raises_its_failure_and_goes_on(xp):
+    good, bad, out = xp.put(X), xp.put(-X), xp.put(np.zeros(1, "int32"))
+    plan = cc.ReducePlan(good, cc.Operator(CAPPED, state=np.int32(100)), 0)
+    for _ in range(2):
+        for _ in range(4):
+            assert xp.get(plan(good, out=out))[0] == 15
+        with pytest.raises(cc.OperatorFailedError, match="negative"):
+            plan(bad, out=out)
+
+
+def test_a_repeated_call_notices_other_views_of_a_tensor():
+    torch = pytest.importorskip("torch")
+    x, out = torch.tensor([1 + 2j]), torch.zeros(1, dtype=torch.complex64)
+    for plain, lazy, result in [(x, x.conj(), out), (x.imag, x.conj().imag, out.real)]:
+        plan = cc.InclusiveScanPlan(plain)
+        for source in (plain,) * 4 + (lazy,) + (plain,) * 4:
+            assert plan(source, out=result).item() == source.item()
+    x, out = torch.ones(3), torch.ones(3)
+    for change, message in [(x.to_sparse, "dense"), (x.requires_grad_, "requires grad")]:
+        for _ in range(4):
+            plan(x, out=out)
+        with pytest.raises(ValueError, match=message):
+            plan(change(), out=out)
+
+
 def test_init_and_state_last_for_one_call(xp):
     x, out = xp.put(X), xp.put(np.zeros(1, "int32"))
     plan = cc.ReducePlan(x, cc.Operator(CAPPED, state=np.int32(100)), 0)
