@@ -95,10 +95,18 @@ class Sort {
     const bool by_radix = reaches(n_, geometry_.radix_from);
     by_radix ? launch_radix(launcher, looping_blocks) : launch_merges(launcher);
 
-    const bool may_break = spec_.op.function && args_.pass != 0;
-    if (!uses_output_ || args_.to.keys != main_.keys || may_break) {
+    const auto write = [&](cccl_rt::SortOutputs which) {
       launcher.launch(finish, std::min(ceil_div(n_, tile_), 2 * looping_blocks), geometry_.threads,
-                      {&args_, launcher.out(), launcher.out_items()});
+                      {&args_, &which, launcher.out(), launcher.out_items()});
+    };
+    const bool keys_by_iterator = spec_.data.out.custom.has_value();
+    const bool may_break = spec_.op.function && args_.pass != 0;
+    if (spec_.items && spec_.items->out.custom.has_value() != keys_by_iterator) {
+      // The iterator may throw, and the pointer may be the input, so the pointer comes last.
+      write(keys_by_iterator ? cccl_rt::output_keys : cccl_rt::output_items);
+      write(keys_by_iterator ? cccl_rt::output_items : cccl_rt::output_keys);
+    } else if (!uses_output_ || args_.to.keys != main_.keys || may_break) {
+      write(cccl_rt::output_both);
     }
     if (spec_.op.function && call.mode == CCCL_CHECK_STRICT) {
       launcher.launch(check_order,

@@ -1,5 +1,6 @@
 #include "algorithms/one_call.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 #include <map>
@@ -114,6 +115,14 @@ void execute_on_host(const GpuAlgorithm& algorithm, const Spec& spec, Call call,
                      const Regions& regions) {
   for (const Region& region : regions.all()) cuda::check_on_host(region);
   check_overlaps(regions);
+  // A copy on the default stream may still be filling pinned memory.
+  const auto is_pinned = [](const Region& region) {
+    return cuda::locate(region.data).kind == cuda::Memory::pinned;
+  };
+  if (call.stream == nullptr && cuda::active_driver() != nullptr &&
+      std::ranges::any_of(regions.all(), is_pinned)) {
+    call.stream = CU_STREAM_LEGACY;
+  }
   const auto program = program_for(algorithm, spec, CCCL_CC_HOST);
   const auto storage = std::make_unique_for_overwrite<char[]>(program->storage_bytes(call.n));
   call.storage = storage.get();

@@ -278,7 +278,7 @@ CCCL_RT_INLINE void write_output(const Output& out, const void* values, const u3
 
 // Brings the result to the output, if it is not there yet.
 extern "C" __global__ void __launch_bounds__(kThreads)
-    cccl_rt_finish(Run run, MergeArgs args, Out out, OutItems out_items) {
+    cccl_rt_finish(Run run, MergeArgs args, SortOutputs which, Out out, OutItems out_items) {
   follow_previous_kernel();
   watch(run, true);
   const SortBuffer sorted = final_buffer(args);
@@ -286,9 +286,10 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   const auto* origins = static_cast<const u32*>(sorted.keys);
   for (u64 first = u64{blockIdx.x} * kTile; first < run.n; first += u64{gridDim.x} * kTile) {
     const u32 count = count_within(first, run.n, kTile);
-    write_output<Out, Operand>(out, values.keys, origins, first, count);
+    if (which != output_items) write_output<Out, Operand>(out, values.keys, origins, first, count);
     if constexpr (kHasItems) {
-      write_output<OutItems, Item>(out_items, values.items, origins, first, count);
+      if (which != output_keys)
+        write_output<OutItems, Item>(out_items, values.items, origins, first, count);
     }
   }
 }

@@ -121,9 +121,15 @@ using CustomOp = CustomCall<Function, State, T, T>;
 
 template <class Function, class State, class T>
 struct CustomOrder {
-  CustomCall<Function, State, T, u8> call;
+  // The answer is one byte. The rest is room for a function that stores it as an int.
+  struct alignas(8) Answer {
+    u8 bytes[8];
+  };
+  CustomCall<Function, State, T, Answer> call;
 
-  CCCL_RT_INLINE bool operator()(const T& left, const T& right) { return call(left, right) != 0; }
+  CCCL_RT_INLINE bool operator()(const T& left, const T& right) {
+    return call(left, right).bytes[0] != 0;
+  }
 };
 
 }  // namespace cccl_rt

@@ -61,6 +61,8 @@ struct MergeArgs {
   u32 pass;  // from 1
 };
 
+enum SortOutputs : u32 { output_keys = 1, output_items = 2, output_both = 3 };
+
 inline constexpr u32 kRadixDigits = 256;
 // A look-back word has this many bits of count under a 3-bit tag.
 inline constexpr u32 kRadixCountBits = 29;

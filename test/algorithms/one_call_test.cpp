@@ -177,6 +177,21 @@ GPU_TEST("One-call functions take pinned and managed memory", "[one-call]") {
   }
 }
 
+GPU_TEST("Pinned memory is read after the default stream has filled it", "[one-call]") {
+  constexpr size_t kCount = size_t{32} << 20;
+  const Buffer ones(target, kCount);
+  void* pinned = nullptr;
+  must_cuda(cudaMallocHost(&pinned, kCount));
+  const std::unique_ptr<void, cudaError_t (*)(void*)> owner(pinned, cudaFreeHost);
+  std::fill_n(static_cast<uint8_t*>(pinned), kCount, 0);
+  must_cuda(cudaMemsetAsync(ones.data(), 1, kCount, nullptr));
+  must_cuda(cudaMemcpyAsync(pinned, ones.data(), kCount, cudaMemcpyDeviceToHost, nullptr));
+  uint8_t least = 0;
+  must(cccl_reduce(static_cast<uint8_t*>(pinned) + kCount - 8, &least, 8, CCCL_UINT8, CCCL_MINIMUM,
+                   nullptr, nullptr));
+  CHECK(least == 1);
+}
+
 GPU_TEST("One-call functions can be captured", "[one-call][graph]") {
   const Stream stream(target);
   for (const Algorithm algorithm : kFamilies) {

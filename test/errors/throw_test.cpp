@@ -195,6 +195,26 @@ TARGET_TEST("An output iterator may throw", "[throw]") {
   }
 }
 
+TARGET_TEST("A sort in place loses nothing when its other output throws", "[throw]") {
+  for (const bool keys_in_place : {true, false}) {
+    Sample sample(target, Algorithm::merge_sort, 70'001);
+    const Buffer& kept = keys_in_place ? sample.in : sample.in_items;
+    auto before = kept.read_as<int32_t>();
+    void* const data = sample.out.data();
+    const cccl_iterator_t throwing =
+        array_iterator(&data, true, "", R"(if (*value == 50) throw std::range_error("fifty");)");
+    sample.call.out = keys_in_place ? sample.call.in : throwing;
+    sample.call.out_items = keys_in_place ? throwing : sample.call.in_items;
+    const Build build(sample.call);
+    const Buffer storage(target, build.storage_bytes(sample.call));
+    CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }), failed({"fifty"}));
+    auto after = kept.read_as<int32_t>();
+    std::ranges::sort(before);
+    std::ranges::sort(after);
+    CHECK((after == before));
+  }
+}
+
 TARGET_TEST("A failed scan in place says that the input is gone", "[throw]") {
   Limited sample(target, Algorithm::inclusive_scan);
   sample.call.out = sample.call.in;
