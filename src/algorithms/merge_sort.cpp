@@ -73,7 +73,8 @@ class Sort {
         std::max(std::min<uint64_t>(ceil_div<uint64_t>(n, geometry_.threads), geometry_.blocks),
                  ceil_div(n, tile_));
     args_.tiles = static_cast<uint32_t>(3 * tiles);
-    args_.splits = arena.take<u64>(tiles * 4 * 3);
+    const bool uses_splits = spec_.op.function || geometry_.four_way_from != 0;
+    args_.splits = arena.take<u64>(uses_splits ? tiles * 4 * 3 : 0);
     if (geometry_.indirect) {
       args_.originals = take_elements();
       spare_ = {arena.take<uint32_t>(n)};

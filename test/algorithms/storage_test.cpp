@@ -38,6 +38,15 @@ TARGET_TEST("Storage stays within its stated share of a large input", "[storage]
   }
 }
 
+GPU_TEST("A sort of single bytes needs at most a tenth more than a copy", "[storage]") {
+  const Sample sample(target, Algorithm::merge_sort);
+  Call call = sample.call;
+  call.in = call.out = cccl_make_pointer(nullptr, cccl_make_type(CCCL_INT8));
+  call.in_items = call.out_items = call.in;
+  call.n = 100'000'000;
+  CHECK(Build(call).storage_bytes(call) <= call.n * 11 / 10);
+}
+
 // Leftovers of a run look more like valid state than any fill does.
 TARGET_TEST("One oversized storage serves run after run with no wait between", "[storage]") {
   const Deadline deadline;
