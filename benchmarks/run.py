@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
 
 HEADER = "suite,case,n,ours_us,rival,rival_us,copy_us\n"
 # How many times a suite's minimum traffic crosses memory. A copy's crosses twice.
@@ -102,7 +103,10 @@ def plot(rows: list[Row], path: Path) -> None:
                 axes.plot([p.n for p in points], [p.ratio or 0 for p in points], ".-", label=case)
             axes.axhline(1, color="black", linewidth=0.8)
             axes.set_xscale("log", base=2)
-            axes.set(title=suite, xlabel="items", ylim=(0, 4 if suite == "sort" else 2.6))
+            axes.set_yscale("log", base=2)
+            axes.yaxis.set_major_locator(FixedLocator([0.8, 1, 1.25, 1.5, 2, 3, 5, 10]))
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.set(title=suite, xlabel="items")
         figure.axes[0].set_ylabel("speed as a multiple of CUB's")
         figure.axes[0].legend(frameon=False)
     else:
