@@ -15,6 +15,10 @@ constexpr const char* kStandard = R"(
   static_assert(sizeof sqrt(nine) == 8 && sizeof fmax(1.0f, 2.0) == 8 && sizeof sqrt(1.0f) == 4);
   assert(sqrt(nine) == 3 && std::floor(nine) == 9 && !std::isnan(nine) && isfinite(nine));
   assert(std::max<double>(1, sqrt(nine)) == 3 && std::clamp(nine, 0, 4) == 4 && low == 2);
+  const auto above = [](int x, int y) { return x > y; };
+  assert(std::max({1, nine, 3}) == 9 && std::min({4, 2, nine}) == 2 && std::max({nine}) == 9);
+  assert(std::max(1, nine, above) == 1 && std::min({1, nine, 3}, above) == 9);
+  assert(std::clamp(nine, 4, 0, above) == 4 && *std::bad_cast().what() == 's');
   assert(std::round(pow(nine, 2)) == 81 && fmod(nine, 4) == 1 && std::fma(nine, 2, 1.0f) == 19);
   assert(ldexp(nine, 1) == 18 && frexp(nine, &exponent) == 0.5625 && exponent == 4);
   assert(std::sqrtf(nine) == 3 && std::isnormal(nine) && !isnormal(1e-40f) && M_PI_4 * 4 == M_PI);

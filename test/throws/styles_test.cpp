@@ -165,6 +165,10 @@ TARGET_TEST("The second styles of throw act as in C++", "[styles]") {
   check_styles(target, "second.txt");
 }
 
+TARGET_TEST("The third styles of throw act as in C++", "[styles]") {
+  check_styles(target, "third.txt");
+}
+
 TEST_CASE("The first styles of throw act as in C++ with Clang", "[styles]") {
   check_with_clang("first.txt");
 }
@@ -173,10 +177,14 @@ TEST_CASE("The second styles of throw act as in C++ with Clang", "[styles]") {
   check_with_clang("second.txt");
 }
 
+TEST_CASE("The third styles of throw act as in C++ with Clang", "[styles]") {
+  check_with_clang("third.txt");
+}
+
 TEST_CASE("All styles of throw compile for a GPU", "[styles]") {
   Sample sample(Target::cpu, Algorithm::reduce);
   int turn = 0;
-  for (const Style& style : read_styles(GENERATE("first.txt", "second.txt"))) {
+  for (const Style& style : read_styles(GENERATE("first.txt", "second.txt", "third.txt"))) {
     if (contains(style.name, "[cpu]")) continue;
     // From Blackwell on, NVRTC has another optimiser.
     sample.call.cc_major = ++turn % 2 == 0 ? 9 : 10;

@@ -132,6 +132,12 @@ struct As {
   }
 };
 
+// `(As<T>{}, x)` has the type T if x is a throw, and is x itself otherwise.
+template <class T>
+CCCL_RT_INLINE T operator,(As<T> type, Never never) {
+  return type = never;
+}
+
 // `throw x` becomes `Site{file, line} = x`, which has the same precedence.
 struct Site {
   const char* file;

@@ -45,10 +45,31 @@ constexpr std::array kForwardedHeaders{
 
 constexpr std::string_view kAlgorithm = R"(#pragma once
 namespace std {
+template <class> class initializer_list;
 template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
 template <class T> constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }
 template <class T> constexpr const T& clamp(const T& x, const T& low, const T& high) {
   return x < low ? low : high < x ? high : x;
+}
+template <class T, class Less> constexpr const T& min(const T& a, const T& b, Less less) {
+  return less(b, a) ? b : a;
+}
+template <class T, class Less> constexpr const T& max(const T& a, const T& b, Less less) {
+  return less(a, b) ? b : a;
+}
+template <class T, class Less>
+constexpr const T& clamp(const T& x, const T& low, const T& high, Less less) {
+  return less(x, low) ? low : less(high, x) ? high : x;
+}
+template <class T, class... Less> constexpr T min(initializer_list<T> all, Less... less) {
+  const T* best = all.begin();
+  for (const T* x = best + 1; x != all.end(); ++x) best = &std::min(*best, *x, less...);
+  return *best;
+}
+template <class T, class... Less> constexpr T max(initializer_list<T> all, Less... less) {
+  const T* best = all.begin();
+  for (const T* x = best + 1; x != all.end(); ++x) best = &std::max(*best, *x, less...);
+  return *best;
 }
 }
 )";

@@ -65,6 +65,7 @@ class Rewriter {
       if (!all[i].starts_directive || all[i + 1] != "define") continue;
       Tokens body = Tokens(all).subspan(i + 3);
       if (body[0] == "(" && touches(all[i + 2], body[0])) {
+        with_parameters_.emplace(all[i + 2].text);
         while (body[0] && body[0] != ")") body = body.subspan(1);
         body = body.subspan(body[0] ? 1 : 0);
       }
@@ -72,28 +73,71 @@ class Rewriter {
     }
   }
 
+  // Learns whether a throw is passed to a macro, where any parameter may then stand for one.
+  void read_arguments(std::string_view text) {
+    const std::vector<Token> all = tokens_of(text);
+    for (size_t i = 0; i + 1 < all.size(); ++i) {
+      if (all[i + 1] != "(" || !with_parameters_.contains(all[i].text)) continue;
+      for (size_t at = i + 1; at == i + 1 || all[at] == ",";) {
+        const Tokens argument = operand_at(Tokens(all).subspan(at + 1));
+        passes_throws_ = passes_throws_ || is_throw(argument);
+        at += argument.size() + 1;
+      }
+    }
+  }
+
   // Puts `__cccl_as<T>{} =` before each throw that must have the type T.
   [[nodiscard]] std::string rewrite(std::string_view text) const {
     const std::vector<Token> all = tokens_of(text);
-    std::map<const char*, std::string> types;
+    std::map<const char*, std::string> insertions;
+    Source::Names parameters;  // of the macro that is being defined
     for (size_t i = 0; i + 1 < all.size(); ++i) {
       const Tokens rest = Tokens(all).subspan(i + 1);
-      if (all[i] == "return" && is_throw(operand_at(rest))) types[rest[0].text.data()] = "void";
+      if (!all[i]) parameters.clear();
+      if (all[i].starts_directive && passes_throws_) parameters = parameters_of(rest);
+      const bool is_whole = all[i] == "return" || (all[i] == "(" && all[i - 1] == "decltype");
+      if (is_whole && is_throw(operand_at(rest)))
+        insertions[rest[0].text.data()] += "__cccl_as<void>{} = ";
       if (all[i] != "?") continue;
       const auto [yes, no] = arms_of(rest);
-      if (yes.empty() || no.empty() || is_throw(yes) == is_throw(no)) continue;
-      const auto [thrown, other] = is_throw(yes) ? std::pair(yes, no) : std::pair(no, yes);
-      types[thrown[0].text.data()] = "decltype((" + spell(value_of(other)) + "))";
+      if (yes.empty() || no.empty()) continue;
+      for (const auto& [arm, other] : {std::pair(yes, no), std::pair(no, yes)}) {
+        if (is_throw(other)) continue;
+        const Tokens bare = without_parentheses(arm);
+        // An arm that ends a macro may go on after it, and must not be put in parentheses.
+        const bool is_complete = bare.size() != arm.size() || (&arm.back())[1];
+        if (is_throw(arm)) {
+          insertions[arm[0].text.data()] += type_of(other) + " = ";
+        } else if (is_complete && bare.size() == 1 && parameters.contains(bare[0].text)) {
+          insertions[bare[0].text.data()] += "(" + type_of(other) + ", (";
+          insertions[bare[0].text.end()] += "))";
+        }
+      }
     }
     std::string result;
     const char* copied = text.data();
-    for (const auto& [place, type] : types) {
-      result.append(std::exchange(copied, place), place).append("__cccl_as<" + type + ">{} = ");
+    for (const auto& [place, insertion] : insertions) {
+      result.append(std::exchange(copied, place), place).append(insertion);
     }
     return result.append(copied, text.end());
   }
 
  private:
+  // `rest` follows the "#" of a directive.
+  static Source::Names parameters_of(Tokens rest) {
+    Source::Names names;
+    if (rest.size() < 3 || rest[0] != "define" || rest[2] != "(" || !touches(rest[1], rest[2]))
+      return names;
+    for (size_t i = 3; rest[i] && rest[i] != ")"; ++i) {
+      names.emplace(rest[i] == "." ? "__VA_ARGS__" : rest[i].text);
+    }
+    return names;
+  }
+
+  [[nodiscard]] std::string type_of(Tokens operand) const {
+    return "__cccl_as<decltype((" + spell(value_of(operand)) + "))>{}";
+  }
+
   // `rest` follows a "?".
   static std::pair<Tokens, Tokens> arms_of(Tokens rest) {
     const Tokens yes = operand_at(rest);
@@ -142,6 +186,8 @@ class Rewriter {
   }
 
   Source::Names keywords_{"throw"};
+  Source::Names with_parameters_;
+  bool passes_throws_ = false;
 };
 
 }  // namespace
@@ -149,9 +195,11 @@ class Rewriter {
 bool rewrite_throws(Source& source) {
   if (!source.mentions_any({"throw"})) return false;
   Rewriter rewriter;
-  rewriter.read_macros(source.flags.directives);
-  for (const auto* files : {&source.headers, &source.pieces}) {
-    for (const SourceFile& file : *files) rewriter.read_macros(file.text);
+  for (const auto read : {&Rewriter::read_macros, &Rewriter::read_arguments}) {
+    (rewriter.*read)(source.flags.directives);
+    for (const auto* files : {&source.headers, &source.pieces}) {
+      for (const SourceFile& file : *files) (rewriter.*read)(file.text);
+    }
   }
   // The host's compilers get real throws, which have the right type already.
   const auto rewrite = [&](const std::string& text) {

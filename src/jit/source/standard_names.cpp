@@ -42,7 +42,7 @@ struct Supplement {
 };
 
 constexpr std::string_view kAlgorithm = "#include <algorithm>";
-// Holds min, max and swap, and compiles in a fraction of the time.
+// Holds swap, and min and max of two values, and compiles in a fraction of the time.
 constexpr std::string_view kAlgorithmBase =
     "#if __has_include(<bits/stl_algobase.h>)\n#include <bits/stl_algobase.h>\n"
     "#else\n#include <algorithm>\n#endif";
@@ -100,6 +100,28 @@ constexpr auto kSupplements = std::to_array<Supplement>({
     {Supplement::named, "M_LOG10E", "#define M_LOG10E 0.4342944819032518"},
 });
 
+// Standard exceptions that take no message, with the text of GCC's library.
+struct PlainException {
+  std::string_view name;
+  std::string_view base;
+  std::string_view header;
+  std::string_view text;
+};
+
+constexpr auto kPlainExceptions = std::to_array<PlainException>({
+    {"bad_array_new_length", "bad_alloc", "new", "std::bad_array_new_length"},
+    {"bad_cast", "exception", "typeinfo", "std::bad_cast"},
+    {"bad_exception", "exception", "exception", "std::bad_exception"},
+    {"bad_function_call", "exception", "functional", "bad_function_call"},
+    {"bad_optional_access", "exception", "optional", "bad optional access"},
+    {"bad_typeid", "exception", "typeinfo", "std::bad_typeid"},
+    {"bad_variant_access", "exception", "variant", "bad variant access"},
+});
+
+constexpr std::string_view kPlainException = R"(
+namespace std {{ struct {} : {} {{ const char* what() const noexcept override {{ return "{}"; }} }}; }}
+)";
+
 // The GPU's own operator new returns null.
 constexpr std::string_view kNew = R"(
 inline void* __cccl_allocated(void* memory) {
@@ -139,6 +161,7 @@ struct Uses {
     for (Lexer lexer(text); const Token token = lexer.next();) {
       if (token == "(") called.insert(last[0].text);
       if (last[0] == ":" && last[2] == "std") qualified.insert(token.text);
+      if (token == "{" && last[0] == "(") passes_a_list = true;
       if (token == "{" && last[1] == "namespace") declared.insert(last[0].text);
       if (last[0] == "=" && token != "=") declared.insert(last[1].text);
       if (is_one_of(last[0].text, {"define", "operator", "void", "int", "size_t"})) {
@@ -151,6 +174,7 @@ struct Uses {
   std::set<std::string_view> called;
   std::set<std::string_view> qualified;  // after "std::"
   std::set<std::string_view> declared;
+  bool passes_a_list = false;
 };
 
 std::string supplements(const Source& source) {
@@ -166,7 +190,13 @@ std::string supplements(const Source& source) {
                                : !uses.declared.contains(name) &&
                                      (use == Supplement::named ? source.names.contains(name)
                                                                : uses.called.contains(name));
-    if (is_needed) text.append(on_host ? host : gpu).push_back('\n');
+    const std::string_view cpu = host == kAlgorithmBase && uses.passes_a_list ? kAlgorithm : host;
+    if (is_needed) text.append(on_host ? cpu : gpu).push_back('\n');
+  }
+  for (const auto& [name, base, header, what] : kPlainExceptions) {
+    if (!uses.qualified.contains(name) || uses.declared.contains("std")) continue;
+    text += on_host ? fmt::format("#include <{}>\n", header)
+                    : fmt::format(kPlainException, name, base, what);
   }
   for (const std::string_view name : uses.called) {
     if (is_float_form(name)) {
