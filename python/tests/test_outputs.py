@@ -62,6 +62,21 @@ def test_a_failed_sort_through_a_copy_keeps_every_key(rng, mode, op, dtype, step
     assert_array_equal(np.sort(x), np.arange(N))
 
 
+@pytest.mark.parametrize("step", [1, 2])
+@pytest.mark.parametrize("in_place", [0, 1])
+def test_a_failed_sort_with_one_side_in_place_keeps_every_pair(xp, rng, in_place, step):
+    keys = rng.permutation(N).astype("int32")
+    pair = [xp.put(np.repeat(each, step))[::step] for each in (keys, -keys)]
+    out = [None, None]
+    out[in_place] = pair[in_place]
+    with pytest.raises(cc.OperatorFailedError):
+        cc.merge_sort(*pair, THROWS_LATE, out=tuple(out))
+    assert_array_equal(xp.get(pair[0]), -xp.get(pair[1]))
+    result = cc.merge_sort(*pair, THROWS_LATE.replace("19999", "-1"), out=tuple(out))
+    assert_array_equal(xp.get(result[0]), np.arange(N))
+    assert_array_equal(xp.get(result[1]), -np.arange(N))
+
+
 def test_a_deferred_failure_writes_no_garbage():
     x, out = np.ones(1000, "int32"), np.full(2000, -7, "int32")[::2]
     x[500] = -1

@@ -1,6 +1,7 @@
 // Sort: bring the elements into arrays, sort those, and deliver the result.
 #include "host/sort.hpp"
 
+#include <memory>
 #include <optional>
 
 #include "host/exceptions.hpp"
@@ -54,7 +55,13 @@ class Sort {
       out_.items.emplace(items->out, call.out_items, code.leaves.write_items, items->in.value);
     }
     sorting_.spare = take_copy();
-    sorting_.home = outputs_are_arrays(spec()) ? out_.arrays() : take_copy();
+    works_in_outputs_ = outputs_are_arrays(spec()) && !could_part_pairs();
+    if (outputs_are_arrays(spec()) && !works_in_outputs_) {
+      // The storage was sized before the addresses were known, and has no room for this copy.
+      extra_.reset(new std::byte[limits::kAlignment + copy_bytes(spec(), call.n)]);
+      free_ = aligned(extra_.get());
+    }
+    sorting_.home = works_in_outputs_ ? out_.arrays() : take_copy();
   }
 
   void run() {
@@ -70,6 +77,12 @@ class Sort {
 
  private:
   [[nodiscard]] const Spec& spec() const { return code_.spec; }
+
+  // With one side in place, a comparator's failure would leave it reordered and the other not.
+  [[nodiscard]] bool could_part_pairs() const {
+    return code_.digits == nullptr && in_.items &&
+           in_.keys.same_place_as(out_.keys) != in_.items->same_place_as(*out_.items);
+  }
 
   rt::Columns take_copy() {
     std::byte* keys = std::exchange(free_, free_ + copy_bytes(spec(), call_.n));
@@ -113,14 +126,13 @@ class Sort {
   }
 
   void deliver() {
-    const bool needs_copy =
-        outputs_are_arrays(spec()) || sorting_.current.keys == in_.arrays().keys;
+    const bool needs_copy = works_in_outputs_ || sorting_.current.keys == in_.arrays().keys;
     if (needs_copy && sorting_.current.keys != sorting_.home.keys) {
       crew_.for_each(copies_.count(),
                      [&](uint64_t part) { copy_home(copies_.begin(part), copies_.size(part)); });
       sorting_.current = sorting_.home;
     }
-    if (outputs_are_arrays(spec())) return;
+    if (works_in_outputs_) return;
     // Pointers last: if an iterator fails, an array that is sorted in place is still untouched.
     const bool keys_first = spec().data.out.custom.has_value();
     if (keys_first) write(in_.keys, out_.keys, sorting_.current.keys, sorting_.key_size);
@@ -156,6 +168,8 @@ class Sort {
   Sorting sorting_;
   Parts copies_;
   std::byte* free_;  // the rest of the temporary storage
+  std::unique_ptr<std::byte[]> extra_;
+  bool works_in_outputs_ = false;
   Crew crew_;
 };
 
