@@ -25,6 +25,14 @@ _NOT_CODE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _CALL = re.compile(r"\b(?!__\w+__|alignas\b|decltype\b)([A-Za-z_]\w*)\s*\(")
+_VOID_FUNCTION = re.compile(rf"\bvoid\s+{_CALL.pattern}")
+_FUNCTION_MACRO = re.compile(r"#\s*define\s+(\w+)\((?:\\\r?\n|.)*?\bvoid\s[\s\\]*[\w#]+\s*\(")
+
+
+def _closing_macro(code: str, source: str) -> str | None:
+    """A macro that defines a function, and is used after all that is written out."""
+    later = set(_CALL.findall(code.rpartition("}")[2]))
+    return next((name for name in _FUNCTION_MACRO.findall(source) if name in later), None)
 
 
 def _defined_function(source: str) -> str:
@@ -37,12 +45,15 @@ def _defined_function(source: str) -> str:
     for mark in re.finditer(r"[{};]", code):
         head, start = code[start : mark.start()], mark.end()
         if mark[0] == "{":
-            if all(scopes) and (called := _CALL.search(head)):
+            # Macros may be used before the return type.
+            if all(scopes) and (called := _VOID_FUNCTION.search(head) or _CALL.search(head)):
                 (exported if scopes or '"C"' in head else others).append(called[1])
             scopes.append(head.rstrip().endswith('"C"'))
         elif mark[0] == "}" and scopes:
             scopes.pop()
     names = exported or others[-1:]
+    if not exported and names and (macro := _closing_macro(code, source)):
+        names.append(f"one that {macro} makes")
     if len(names) != 1:
         found = f"several functions ({', '.join(names)})" if names else "no function"
         raise InvalidArgumentError(

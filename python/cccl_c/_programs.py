@@ -185,6 +185,7 @@ class Program:
         operators = self.descriptors.operators
         _clashes.refuse_macro_clash(operators)
         _clashes.refuse_header_clash(operators)
+        _clashes.refuse_redefinition(operators)
         try:
             self._compile_or_blame(layouts)
         except CompilationError as error:

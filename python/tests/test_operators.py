@@ -1,3 +1,6 @@
+import functools
+import itertools
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -211,6 +214,66 @@ def test_one_header_cannot_have_two_texts(tmp_path):
     assert cc.reduce(cc.transform(doubled, with_header("again", 2))) == 60
     with pytest.raises(cc.InvalidArgumentError, match=r"thrice/config\.h but would get .*twice/"):
         cc.reduce(cc.transform(doubled, with_header("thrice", 3)))
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["-I{}"], ["-isystem", "{}"], ["--include-path={}"], ["-I{}", "-include", "config.h"]],
+)
+def test_a_header_that_flags_lead_to_cannot_have_two_texts(tmp_path, flags):
+    def with_header(name, factor):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "config.h").write_text(f"#define K {factor}\n")
+        include = "" if "-include" in flags else "#include <config.h>\n"
+        source = f"{include}void {name}(const int* x, int* r) {{ *r = *x * K; }}"
+        return cc.Operator(source, flags=[flag.format(tmp_path / name) for flag in flags])
+
+    doubled = cc.transform(X, with_header("twice", 2))
+    assert cc.reduce(cc.transform(doubled, with_header("again", 2))) == 60
+    with pytest.raises(cc.InvalidArgumentError, match=r"thrice/config\.h but would get .*twice/"):
+        cc.reduce(cc.transform(doubled, with_header("thrice", 3)))
+
+
+def test_a_definition_cannot_be_replaced_by_another_operators(tmp_path):
+    def scale(name, factor, where):
+        source = f"void {name}(const int* x, int* r) {{ *r = *x * K; }}"
+        line = f"#define K {factor}"
+        (tmp_path / f"{factor}.h").write_text(f"{line}  // the factor\n")
+        return {
+            "source": cc.Operator(f"{line}\n{source}"),
+            "extra": cc.Operator(source, extra=[line]),
+            "flag": cc.Operator(source, flags=[f"-DK={factor}"]),
+            "header": cc.Operator(source, flags=[f"-include {tmp_path}/{factor}.h"]),
+        }[where]
+
+    def total(*operators):
+        return cc.reduce(functools.reduce(cc.transform, (scale(*each) for each in operators), X))
+
+    for first, second in itertools.product(["source", "extra", "flag", "header"], repeat=2):
+        assert total(("f", 2, first), ("g", 2, second)) == 60
+        if second in ("source", "extra"):
+            assert total(("f", 2, first), ("g", 3, second)) == 90
+        else:
+            with pytest.raises(cc.InvalidArgumentError, match="share their macros"):
+                total(("f", 2, first), ("g", 3, second))
+    with pytest.raises(cc.InvalidArgumentError, match="with -DK=2 in place of -DK=3"):
+        total(("f", 2, "extra"), ("f", 3, "extra"))
+    with pytest.raises(cc.InvalidArgumentError, match="h would be compiled with -DK=3"):
+        total(("f", 2, "extra"), ("g", 3, "extra"), ("h", 2, "extra"))
+
+
+def test_another_operators_flag_replaces_a_default():
+    source = "#ifndef K\n#define K 3\n#endif\nvoid f(const int* x, int* r) { *r = *x * K; }"
+    assert cc.reduce(cc.transform(cc.transform(X, source), times("twice", "-DK=2"))) == 60
+
+
+def test_a_helper_is_not_taken_for_the_function_that_a_macro_makes():
+    macro = "#define OP(name, e) \\\n  void name(const int* a, const int* b, int* r) { *r = e; }\n"
+    helper = "void helper(const int* a, const int* b, int* r) { *r = *a + *b; }\n"
+    with pytest.raises(cc.InvalidArgumentError, match="helper, one that OP makes"):
+        cc.reduce(X, macro + helper + "OP(product, *a * *b)")
+    assert cc.reduce(X, cc.Operator(macro + helper + "OP(product, *a * *b)", "product")) == 120
+    assert cc.reduce(X, macro + "OP(product, *a * *b)\n" + helper) == 15
 
 
 @pytest.mark.parametrize("nested", ['"config.h"', "<config.h>"])
