@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ._conversions import refuse_nulls_as
 from ._driver import HOST
 from ._dtypes import (
     BYTE,
@@ -100,6 +101,8 @@ class Arguments:
         self._stages_on_host = self.like.device == HOST and not for_gpu
         self.n = _count(inputs, names)
         length = 1 if recipe.algorithm == "reduce" else self.n
+        if recipe.operand.kind in "biu" and recipe.inputs[0].kind == "f":
+            _refuse_nulls(inputs[0], recipe.operand)
 
         self.sources = [self._input(source, names[i]) for i, source in enumerate(inputs)]
         self.results: list[Any] = []
@@ -258,6 +261,14 @@ def _count(inputs: Sequence[Source], names: Sequence[str]) -> int:
             f"values has {other} elements, but keys has {n}", argument="values"
         )
     return n
+
+
+def _refuse_nulls(source: Source, operand: DType) -> None:
+    """Those of a column have become NaN, which an integer would take as 0."""
+    if isinstance(source, View) or not source.layout.transforms():
+        for view in views_in(source):
+            if view.library.converts and view.dtype.kind == "f":
+                refuse_nulls_as(view.to_numpy(), operand, "x")
 
 
 def _check_writable(output: Source, n: int, name: str) -> None:

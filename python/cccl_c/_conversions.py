@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ._dtypes import refuse_masked
+from ._dtypes import DType, refuse_masked
 from ._errors import InvalidArgumentError, TypeMismatchError
 
 _MOST_DIMENSIONS = 64  # NumPy's limit
@@ -120,6 +120,15 @@ def _refuse_rounding(array: Any, converted: np.ndarray[Any, Any], argument: str)
                 else "give it one integer type first, as np.array(values, 'uint64') does",
                 argument=argument,
             )
+
+
+def refuse_nulls_as(converted: np.ndarray[Any, Any], dtype: DType, argument: str) -> None:
+    if nulls := int(np.count_nonzero(converted != converted)):
+        raise InvalidArgumentError(
+            f"{argument} has {_count_of(nulls)}, for which {dtype} has no value",
+            hint="fill or drop the nulls first",
+            argument=argument,
+        )
 
 
 def _count_of(nulls: int) -> str:

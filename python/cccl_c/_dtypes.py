@@ -230,8 +230,9 @@ def _exact(value: Any, converted: Any) -> bool:
         return bool((converted == value).all())
     if isinstance(value, np.datetime64) and converted.dtype.kind in "mfc":
         return bool(np.isnat(value)) and converted.dtype.kind == "m"
-    is_time = converted.dtype.kind in "mM" and not _is_count(value)
-    if (is_time or converted.dtype.kind in "SU") and value is not None:
+    if converted.dtype.kind in "mM" and _is_count(value):
+        return bool((converted.astype("int64") == int(value)).all())
+    if converted.dtype.kind in "mMSU" and value is not None:
         whole = np.array(value, converted.dtype.type)  # with its own length or unit
         if isinstance(value, datetime.timedelta) and whole.item() != value:
             return False

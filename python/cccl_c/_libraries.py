@@ -25,6 +25,8 @@ from ._views import Library, Probe, View, flatten, refuse_dtype
 
 _pointer_at = c_void_p.from_address
 _OBJECT_HEADER = object.__basicsize__
+# NPY_ARRAY_WRITEABLE. Asked by name, the results of np.broadcast_arrays warn.
+_WRITABLE = 0x400
 
 
 def _numpy_address(array: Any) -> int:
@@ -68,7 +70,7 @@ class NumPy(Library):
         if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
             raise _refuse_mask(argument)
         n, stride, axes = flatten(array.shape, array.strides, dtype.itemsize)
-        address, writable = _numpy_address(array), array.flags.writeable
+        address, writable = _numpy_address(array), bool(array.flags.num & _WRITABLE)
         view = View(self, array, address, n, stride, dtype, HOST, writable, None, array.ndim)
         view.axes, view.shares_gaps = axes, has_gaps(dtype) and self.shares_gaps(array)
         return view
@@ -92,7 +94,7 @@ class NumPy(Library):
                 array.strides,
                 array.size,
                 array.dtype,
-                array.flags.writeable and not (gaps and self.shares_gaps(array)),
+                array.flags.num & _WRITABLE and not (gaps and self.shares_gaps(array)),
             )
             if type(array) is kind
             else (0, array is None)

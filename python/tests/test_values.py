@@ -47,6 +47,32 @@ def test_nulls_are_refused_where_they_would_round(pd, pa, make):
     assert np.isnan(cc.reduce(make(pd, pa, [2**60, None, 1])))
 
 
+def test_a_null_does_not_become_an_integer(pd, pa):
+    for column in (pd.Series([5, None, 7], dtype="Int64"), pa.array([5, None, 7])):
+        for x in (column, cc.reverse(column), cc.field(cc.zip(a=column), "a")):
+            with pytest.raises(cc.InvalidArgumentError, match="1 null, for which int64 has no"):
+                cc.reduce(x, "minimum", dtype="int64")
+        assert np.isnan(cc.reduce(column, "minimum", dtype="float32"))
+    plan = cc.InclusiveScanPlan([5.0, 7.0], dtype="int32")
+    assert plan([5.0, 7.0]).tolist() == [5, 12]
+    with pytest.raises(cc.InvalidArgumentError, match="1 null"):
+        plan(pa.array([5, None]))
+
+
+def test_a_count_that_a_timedelta_cannot_hold_is_refused():
+    x = np.array([1], "m8[s]")
+    assert cc.reduce(x, init=np.uint64(5)) == np.timedelta64(6, "s")
+    with pytest.raises(cc.InvalidArgumentError, match="no value of timedelta64"):
+        cc.reduce(x, init=np.uint64(2**63 + 5))
+
+
+@pytest.mark.filterwarnings("error")
+def test_broadcast_arrays_are_read_in_silence():
+    x, same = np.broadcast_arrays(np.full(1, 2), np.ones(3, int))
+    for _ in range(4):  # a repeated call takes another path
+        assert (cc.reduce(same), cc.reduce(x)) == (3, 6)
+
+
 def test_polars_is_held_to_that():
     pl = pytest.importorskip("polars")
     nested = pl.Series([BIG], dtype=pl.Array(pl.Int64, 3))
