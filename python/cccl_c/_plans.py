@@ -8,7 +8,7 @@ from . import _legacy, _pickling, _recipes, _stored
 from ._arguments import Arguments, names_of
 from ._checks import byte_kinds
 from ._cpp import DeviceFunction
-from ._dtypes import differ_in_units, is_reordered, native_dtype, same_layout
+from ._dtypes import DType, differ_in_units, from_bytes, is_reordered, native_dtype, same_layout
 from ._errors import InvalidArgumentError, TypeMismatchError
 from ._functions import fold_sources, fold_types, sort_arrays, sort_result, sort_sources
 from ._iterators import Source
@@ -17,6 +17,8 @@ from ._operators import OperatorLike, identify, state_bytes
 from ._recipes import BuildRecipe
 from ._runner import AlgorithmRunner
 from ._shortcuts import repeat
+
+_OWN_ATTRIBUTES = ("_runner", "_state", "_init", "_has_values", "_wider")
 
 
 def _compute_capability(arch: object) -> int:
@@ -53,6 +55,8 @@ class Plan:
     def _set_up(self, runner: AlgorithmRunner, state: bytes, init: bytes) -> None:
         self._runner, self._state, self._init = runner, state, init
         self._has_values = len(runner.recipe.inputs) == 2
+        # The plans for outputs of wider types. None if the type to compute in is fixed.
+        self._wider: dict[DType, _FoldPlan] | None = None
 
     def __repr__(self) -> str:
         dtypes = ", ".join(map(str, self._runner.recipe.inputs))
@@ -64,7 +68,8 @@ class Plan:
         That may be from a deferred call or a graph's replay, on any stream. Other plans' failures
         are left alone. The default stream is the current one of the library that the plan ran on.
         """
-        self._runner.synchronize(None if stream is None else stream_handle(stream))
+        for plan in (self, *(self._wider or {}).values()):
+            plan._runner.synchronize(None if stream is None else stream_handle(stream))
 
     def __getstate__(self) -> _pickling.State:
         recipe = self._runner.recipe
@@ -77,7 +82,8 @@ class Plan:
             ],
             state=self._state,
             init=self._init,
-            attributes=_pickling.attributes(self, ("_runner", "_state", "_init", "_has_values")),
+            wider=self._wider,
+            attributes=_pickling.attributes(self, _OWN_ATTRIBUTES),
         )
 
     def __setstate__(self, state: object) -> None:
@@ -91,6 +97,7 @@ class Plan:
         )
         runner = AlgorithmRunner(recipe, planned=True, blobs=blobs)
         self._set_up(runner, fields["state"], fields["init"])
+        self._wider = fields.get("wider")
         vars(self).update(fields["attributes"])
 
     def _check_inputs(self, inputs: Sequence[Source]) -> None:
@@ -151,6 +158,7 @@ class _FoldPlan(Plan):
         recipe = _recipes.fold(self._algorithm, code, *fold_types(source, init, output, dtype))
         super().__init__(recipe, [source], [output], state, arch)
         self._init = self._runner.init_bytes(init)
+        self._wider = {} if dtype is None else None
 
     def __call__(
         self, x: Any, *, init: Any = None, state: Any = None, out: Any = None, stream: Any = None
@@ -164,8 +172,23 @@ class _FoldPlan(Plan):
         handle = None if stream is None else stream_handle(stream)
         source, output = fold_sources(self._algorithm, x, out, handle or 0)
         self._check_inputs([source])
+        if output is not None and (wider := self._widened(native_dtype(output.dtype))):
+            return wider(x, init=init, out=out, stream=stream)
         (result,) = runner.run([source], [output], first, state, handle, (x, out))
         return result if out is None else out
+
+    def _widened(self, out: DType) -> "_FoldPlan | None":
+        """The plan that computes as the function does for such an output, if this one does not."""
+        recipe = self._runner.recipe
+        if self._wider is None or out == recipe.results[0]:
+            return None
+        if out not in self._wider and (wider := _recipes.widened(recipe, out)):
+            kind = next(each for each in _FoldPlan.__subclasses__() if isinstance(self, each))
+            plan, runner = kind.__new__(kind), AlgorithmRunner(wider, planned=True)
+            init = from_bytes(self._init, recipe.operand) if self._init else None
+            plan._set_up(runner, b"", runner.init_bytes(init))
+            self._wider.setdefault(out, plan)
+        return self._wider.get(out)
 
     def _replace_init(self, init: Any) -> bytes:
         if not self._runner.recipe.has_init:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from . import _operators
+from . import _abi, _operators
 from ._cpp import DeviceFunction
 from ._dtypes import DType, is_short_float, primitive, promote, same_layout, to_bytes
 from ._errors import InvalidArgumentError, TypeMismatchError
@@ -104,6 +104,15 @@ def fold(
             argument="init",
         )
     return BuildRecipe(algorithm, code, (x,), (result,), operand, identity, has_init)
+
+
+def widened(recipe: BuildRecipe, out: DType) -> BuildRecipe | None:
+    """A built-in's fold in the type that holds `out` too, unless its own type does."""
+    if not isinstance(recipe.op, int):
+        return None
+    op, init = _abi.OP_KINDS[recipe.op], int if recipe.has_init else None
+    wider = fold(recipe.algorithm, op, recipe.results[0], init, out, None)
+    return None if wider.operand == recipe.operand else wider._replace(inputs=recipe.inputs)
 
 
 def sort(op: Hashable, inputs: tuple[DType, ...]) -> BuildRecipe:

@@ -111,6 +111,19 @@ def test_init_and_state_last_for_one_call(xp):
         plan(x, state=np.int64(9))
 
 
+def test_a_plan_widens_for_its_output_as_the_function_does(xp):
+    top = 2**31 - 1
+    x, out = xp.put(np.array([top, 1, 1], "int32")), xp.put(np.zeros(3, "int64"))
+    plan = cc.ExclusiveScanPlan(x, "plus", 2)
+    for each in (plan, plan, plan, pickle.loads(pickle.dumps(plan))):
+        assert xp.get(each(x, out=out)).tolist() == [2, top + 2, top + 3]
+        assert xp.get(each(x, init=1, out=out)).tolist() == [1, top + 1, top + 2]
+        assert xp.get(each(x)).tolist() == [2, -top, 1 - top]
+    assert xp.get(cc.InclusiveScanPlan(x)(x, out=out))[-1] == top + 2
+    assert xp.get(cc.ReducePlan(x)(x, out=out[:1]))[0] == top + 2
+    assert xp.get(cc.InclusiveScanPlan(x, dtype="int32")(x, out=out))[-1] == -top
+
+
 def test_what_a_plan_was_made_without_is_refused():
     with pytest.raises(ValueError, match="without init"):
         cc.InclusiveScanPlan(X)(X, init=1)
