@@ -15,7 +15,7 @@ from ._errors import InvalidArgumentError, TypeMismatchError, call
 from ._iterators import Source, resolve
 from ._libraries import stream_handle
 from ._operators import Operator, OperatorLike, identify
-from ._runner import AlgorithmRunner
+from ._runner import AlgorithmRunner, current_streams
 from ._shortcuts import repeat
 
 _MOST_SECONDS = (1 << 32) // 1000  # the library counts milliseconds in 32 bits
@@ -186,8 +186,12 @@ def merge_sort(
 
 
 def synchronize(stream: Any = None) -> None:
-    """Waits for a stream, by default the legacy one, and raises any failure that was deferred."""
-    call(_abi.lib.cccl_synchronize, c_void_p(0 if stream is None else stream_handle(stream)))
+    """Waits for a stream, and raises any failure that was deferred on it.
+
+    By default, it does so for the current streams of CuPy and PyTorch, and the legacy one.
+    """
+    for handle in (*current_streams(), 0) if stream is None else (stream_handle(stream),):
+        call(_abi.lib.cccl_synchronize, c_void_p(handle))
 
 
 @contextmanager

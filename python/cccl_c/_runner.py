@@ -1,7 +1,7 @@
 """Runs one recipe: finds the program for a call's arguments, and keeps its streams in order."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -31,6 +31,15 @@ _KEPT_BYTES = 1 << 20
 
 _Key = tuple[tuple[ArgumentLayout, ...], int]
 _integer_bytes = lru_cache(64)(to_bytes)
+
+# How to ask for the current stream of each library and device that a call has run on.
+_stream_sources: set[tuple[Callable[[int], int], int]] = set()
+
+
+def current_streams() -> set[int]:
+    """Those that a call would run on now, but for the legacy stream and any that is capturing."""
+    handles = {current(device) for current, device in list(_stream_sources)}
+    return {handle for handle in handles if handle and not _driver.is_capturing(handle)}
 
 
 class AlgorithmRunner:
@@ -169,6 +178,8 @@ def _run_on_gpu(
     """Says whether the run was an ordinary one on the arrays' own stream."""
     like = arguments.like
     program.current_stream = like.library.current_stream
+    if program.current_stream:
+        _stream_sources.add((program.current_stream, like.device))
     if stream is None:
         stream = like.stream or 0
     if _driver.is_capturing(stream):

@@ -29,6 +29,22 @@ def test_a_plan_raises_only_its_own_failure(xp):
     cc.synchronize()
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("library", ["cupy", "torch"])
+def test_synchronize_covers_the_current_stream(library):
+    module = pytest.importorskip(library)
+    if library == "cupy":
+        bad, current = module.array(-X), module.cuda.Stream(non_blocking=True)
+    else:
+        bad, current = module.tensor(-X).cuda(), module.cuda.stream(module.cuda.Stream())
+    cc.synchronize()
+    with cc.check_mode("deferred"), current:
+        cc.inclusive_scan(bad, GUARDED)
+        with pytest.raises(cc.OperatorFailedError):
+            cc.synchronize()
+        cc.synchronize()
+
+
 def test_a_plan_covers_each_of_its_builds(xp):
     plan = cc.InclusiveScanPlan(xp.put(X), GUARDED)
     with cc.check_mode("deferred"):
