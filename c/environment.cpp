@@ -1,13 +1,13 @@
 #include <cccl/c/environment.h>
 
 #include "buffers.hpp"
-#include "build/cache.hpp"
-#include "build/run.hpp"
 #include "cuda/explain.hpp"
 #include "cuda/report.hpp"
 #include "error/slot.hpp"
 #include "error/text.hpp"
 #include "jit/toolchain/time_limit.hpp"
+#include "lifecycle/cache.hpp"
+#include "lifecycle/run.hpp"
 
 using namespace cccl_c;
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "buffers.hpp"
-#include "build/lifecycle.hpp"
-#include "build/run.hpp"
 #include "error/slot.hpp"
+#include "lifecycle/lifecycle.hpp"
+#include "lifecycle/run.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c {

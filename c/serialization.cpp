@@ -2,9 +2,9 @@
 #include <cccl/c/serialization_diagnostics.h>
 
 #include "buffers.hpp"
-#include "build/blob.hpp"
-#include "build/cache.hpp"
 #include "error/slot.hpp"
+#include "lifecycle/blob.hpp"
+#include "lifecycle/cache.hpp"
 
 using namespace cccl_c;
 

@@ -1,7 +1,7 @@
 // The algorithms, as the lifecycle sees them.
 #pragma once
 
-#include "build/gpu_algorithm.hpp"
+#include "lifecycle/gpu_algorithm.hpp"
 
 namespace cccl_c::algorithms {
 

@@ -31,8 +31,8 @@ std::string source(const Spec& spec, const Geometry& geometry) {
       geometry.four_way_from != 0, geometry.radix_threads, geometry.radix_items, geometry.residents,
       geometry.radix_residents);
   return text + (geometry.radix_from != 0
-                     ? jit::embedded_source({"kernels/merge_sort.cuh", "kernels/radix_sort.cuh"})
-                     : jit::embedded_source({"kernels/merge_sort.cuh"}));
+                     ? jit::embedded_source({"device/merge_sort.cuh", "device/radix_sort.cuh"})
+                     : jit::embedded_source({"device/merge_sort.cuh"}));
 }
 
 std::vector<const char*> kernels(const Image& image) {

@@ -6,11 +6,11 @@
 #include <map>
 
 #include "algorithms/algorithms.hpp"
-#include "build/history.hpp"
-#include "build/run.hpp"
 #include "cuda/memory.hpp"
+#include "device/values.cuh"
 #include "error/process.hpp"
-#include "kernels/values.cuh"
+#include "lifecycle/history.hpp"
+#include "lifecycle/run.hpp"
 #include "model/host_memory.hpp"
 #include "model/rules.hpp"
 

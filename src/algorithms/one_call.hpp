@@ -1,7 +1,7 @@
 // Built-in operators on primitive types in one call, wherever the data lives.
 #pragma once
 
-#include "build/gpu_algorithm.hpp"
+#include "lifecycle/gpu_algorithm.hpp"
 
 namespace cccl_c::one_call {
 

@@ -14,7 +14,7 @@ std::string source(const Spec& /*spec*/, const Geometry& geometry) {
   return fmt::format(
              "namespace cccl_rt {{ constexpr u32 kThreads = {}, kItems = {}, kRows = {}; }}\n",
              geometry.threads, geometry.items, geometry.rows) +
-         jit::embedded_source({"kernels/reduce.cuh"});
+         jit::embedded_source({"device/reduce.cuh"});
 }
 
 std::vector<const char*> kernels(const Image& /*image*/) { return {"cccl_rt_reduce"}; }

@@ -16,7 +16,7 @@ std::string source(const Spec& spec, const Geometry& geometry) {
              "constexpr bool kStaged = {}, kInclusive = {}, kHasInit = {}, kFutureInit = {};\n}}\n",
              geometry.threads, geometry.items, !geometry.indirect, spec.inclusive,
              spec.init_kind != CCCL_NO_INIT, spec.init_kind == CCCL_FUTURE_VALUE_INIT) +
-         jit::embedded_source({"kernels/scan.cuh"});
+         jit::embedded_source({"device/scan.cuh"});
 }
 
 std::vector<const char*> kernels(const Image& /*image*/) { return {"cccl_rt_scan"}; }

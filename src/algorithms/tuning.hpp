@@ -1,7 +1,7 @@
 // Chooses the tuning values for a recipe.
 #pragma once
 
-#include "build/image.hpp"
+#include "lifecycle/image.hpp"
 
 namespace cccl_c::tuning {
 

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "cuda/context.hpp"
-#include "kernels/report.cuh"
+#include "device/report.cuh"
 
 namespace cccl_c::cuda {
 

@@ -48,7 +48,7 @@ std::string spell_operator(const Spec& spec) {
 
 std::string glue(const Spec& spec) {
   const std::string no_items = "Pointer<Empty>";
-  return embedded_source({"kernels/operators.cuh", "kernels/iterators.cuh"}) +
+  return embedded_source({"device/operators.cuh", "device/iterators.cuh"}) +
          fmt::format(
              "namespace cccl_rt {{\nusing Operand = {};\nusing Item = {};\nusing Op = {};\n"
              "using In = {};\nusing Out = {};\nusing InItems = {};\nusing OutItems = {};\n}}\n",

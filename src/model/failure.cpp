@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/values.cuh"
+#include "device/values.cuh"
 
 namespace cccl_c {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "device/report.cuh"
 #include "error/error.hpp"
-#include "kernels/report.cuh"
 #include "model/spec.hpp"
 
 namespace cccl_c {

@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
-#include "host/exceptions.hpp"
-#include "host/replacements.hpp"
-#include "host/shared_object.hpp"
+#include "cpu/exceptions.hpp"
+#include "cpu/replacements.hpp"
+#include "cpu/shared_object.hpp"
 #include "jit/glue.hpp"
 #include "jit/toolchain/nvrtc.hpp"
 

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/report.cuh"
+#include "device/report.cuh"
 
 namespace cccl_c::jit {
 

@@ -2,7 +2,7 @@
 // after the caller's source, where any other may be a macro.
 #pragma once
 
-#include "kernels/base.cuh"
+#include "device/base.cuh"
 
 namespace cccl_rt {
 

@@ -2,7 +2,7 @@
 // jit/probe/guards.cpp adds the calls of these functions to the PTX.
 #pragma once
 
-#include "kernels/report.cuh"
+#include "device/report.cuh"
 
 #define CCCL_RT_GUARDED
 

@@ -1,7 +1,7 @@
 // <cuda_fp16.h> and <cuda_bf16.h> for a host that has no CUDA toolkit: scalars only.
 #pragma once
 
-#include "kernels/values.cuh"
+#include "device/values.cuh"
 
 namespace cccl_rt {
 

@@ -2,7 +2,7 @@
 // and whether it can return. jit/probe/listing.cpp reads the comments that this leaves there.
 #pragma once
 
-#include "kernels/report.cuh"
+#include "device/report.cuh"
 
 #ifdef __CUDACC__
 #define CCCL_RT_ENTRY extern "C" __global__

@@ -1,7 +1,7 @@
 // What `throw` and `assert` become in the caller's source, on both targets.
 #pragma once
 
-#include "kernels/report.cuh"
+#include "device/report.cuh"
 
 // On the GPU a site that is known not to return slows the kernel, so only the probe says so.
 #if defined(CCCL_RT_PROBE) || !defined(__CUDACC__)

@@ -46,7 +46,7 @@ std::string assemble(const Source& source, std::string_view body,
                      const std::set<size_t>& large_functions = {}) {
   const std::vector<const Function*> functions = source.recipe.spec.functions();
   std::string unit = fmt::format("{}#line 1 \"{}\"\n{}", source.flags.switches, kKernelsFile,
-                                 embedded_source({"kernels/report.cuh"}));
+                                 embedded_source({"device/report.cuh"}));
   const bool inlines_all = contains(source.flags.switches, "#define CCCL_C_INLINE ");
   for (size_t i = 0; i < functions.size(); ++i) {
     unit += declare_call(i, *functions[i], !inlines_all && large_functions.contains(i));

@@ -1,0 +1,101 @@
+// Serial, stable merges that are safe with any comparator.
+#pragma once
+
+#include "cpu/leaves.cuh"
+#include "device/order_check.cuh"
+#include "device/values.cuh"
+
+namespace cccl_rt::host {
+
+template <class Order, class Key, class Item>
+struct Merge {
+  // From this length on, a test for runs that are already in order pays for itself.
+  static constexpr u64 kLongRun = 16;
+
+  static CCCL_RT_INLINE void move(Columns from, u64 source, Columns to, u64 target) {
+    static_cast<Key*>(to.keys)[target] = static_cast<const Key*>(from.keys)[source];
+    if constexpr (!same<Item, Empty>) {
+      static_cast<Item*>(to.items)[target] = static_cast<const Item*>(from.items)[source];
+    }
+  }
+
+  // Arithmetic, since compilers turn ?: into a branch that random keys mispredict.
+  static CCCL_RT_INLINE u64 pick(u64 condition, u64 yes, u64 no) {
+    return no ^ ((yes ^ no) & -condition);
+  }
+
+  // Works from both ends, which gives the processor two independent chains. A round has as many
+  // steps as the shorter run has keys, so that no step needs a bounds check.
+  static CCCL_RT_INLINE void merge_with(Order& less, Columns from, Range left, Range right,
+                                        Columns to, u64 at) {
+    const auto* keys = static_cast<const Key*>(from.keys);
+    u64 steps = smaller(left.end - left.begin, right.end - right.begin);
+    if (steps >= kLongRun && !less(keys[right.begin], keys[left.end - 1])) steps = 0;
+    for (; steps != 0; steps = smaller(left.end - left.begin, right.end - right.begin)) {
+      u64 back = at + (left.end - left.begin) + (right.end - right.begin);
+      u64 left_last = left.end - 1;
+      u64 right_last = right.end - 1;
+      for (const u64 stop = at + steps; at != stop;) {
+        const u64 right_first = less(keys[right.begin], keys[left.begin]);
+        move(from, pick(right_first, right.begin, left.begin), to, at++);
+        right.begin += right_first;
+        left.begin += 1 - right_first;
+
+        const u64 left_later = less(keys[right_last], keys[left_last]);
+        move(from, pick(left_later, left_last, right_last), to, --back);
+        left_last -= left_later;
+        right_last -= 1 - left_later;
+      }
+      // An inconsistent comparator can make both ends take the same key. The back is then redone.
+      if (left.begin <= left_last + 1 && right.begin <= right_last + 1) {
+        left.end = left_last + 1;
+        right.end = right_last + 1;
+      }
+    }
+    for (u64 i = left.begin; i < left.end; ++i) move(from, i, to, at++);
+    for (u64 i = right.begin; i < right.end; ++i) move(from, i, to, at++);
+  }
+
+  static void merge_runs(const void* state, Columns from, Columns to, u64 count, u64 width) {
+    auto less = from_state<Order>(state);
+    for (u64 begin = 0; begin < count; begin += 2 * width) {
+      const u64 middle = smaller(begin + width, count);
+      merge_with(less, from, {begin, middle}, {middle, smaller(middle + width, count)}, to, begin);
+    }
+  }
+
+  static void merge(const void* state, Columns from, Range left, Range right, Columns to, u64 at) {
+    auto less = from_state<Order>(state);
+    merge_with(less, from, left, right, to, at);
+  }
+
+  static u64 split(const void* state, const void* sorted, Range left, Range right, u64 count) {
+    auto less = from_state<Order>(state);
+    const auto* keys = static_cast<const Key*>(sorted);
+    u64 low = count - smaller(count, right.end - right.begin);
+    u64 high = smaller(count, left.end - left.begin);
+    while (low < high) {
+      const u64 middle = low + (high - low) / 2;
+      if (less(keys[right.begin + count - 1 - middle], keys[left.begin + middle])) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+
+  static bool check(const void* state, const void* sorted, u64 n, Range positions,
+                    Witness* witness) {
+    auto less = from_state<Order>(state);
+    const auto key = [&](u64 i) -> const Key& { return static_cast<const Key*>(sorted)[i]; };
+    for (u64 i = positions.begin; i < positions.end; ++i) {
+      if (!check_order_at(i, n, key, less, *witness)) return false;
+    }
+    return true;
+  }
+
+  static constexpr OrderLeaves kLeaves{merge_runs, merge, split, check};
+};
+
+}  // namespace cccl_rt::host

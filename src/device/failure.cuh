@@ -1,0 +1,95 @@
+// Lets one thread fail and exit while the others stop in good order. Expects kChecked.
+//
+// Barriers and shuffles do not wait for a thread that has exited, but what it should have sent is
+// garbage. So after each of them, the survivors look at their block's flag and exit too.
+#pragma once
+
+#include "device/protocol.cuh"
+
+namespace cccl_rt {
+
+// Throw sites lie deep in the caller's code, where no parameter of ours reaches.
+__shared__ Run block_run;
+__shared__ volatile u32 block_failed;
+
+CCCL_RT_INLINE void exit_thread() { asm volatile("exit;" ::: "memory"); }
+
+CCCL_RT_INLINE void abandon_block() {
+  block_failed = 1;
+  __threadfence_block();
+  exit_thread();
+}
+
+CCCL_RT_INLINE void stop_if_block_failed() {
+  if constexpr (kChecked) {
+    if (block_failed != 0) exit_thread();
+  }
+}
+
+CCCL_RT_INLINE bool run_has_failed(const Run& run) {
+  return kChecked && *static_cast<volatile u64*>(run.failed) == run.nonce;
+}
+
+// Starts a kernel. One that `follows` another of the same run does nothing after a failure.
+CCCL_RT_INLINE void watch(const Run& run, bool follows) {
+  if constexpr (kChecked) {
+    if (threadIdx.x == 0) {
+      block_run = run;
+      block_failed = follows && run_has_failed(run);
+#ifdef CCCL_RT_GUARDED
+      allow_stack(run.stack_bytes);
+#endif
+    }
+    __syncthreads();
+    stop_if_block_failed();
+  }
+}
+
+// True for the run's first failure, unless an earlier run's report is still unread.
+CCCL_RT_INLINE bool claim_report(const Run& run) {
+  return atomicExch(run.failed, run.nonce) != run.nonce &&
+         *static_cast<volatile u32*>(&run.report->what) == 0;
+}
+
+CCCL_RT_INLINE void send_report(const Run& run, u32 what) {
+  run.report->block = blockIdx.x;
+  run.report->thread = threadIdx.x;
+  run.report->call = run.call;
+  __threadfence_system();
+  *static_cast<volatile u32*>(&run.report->what) = what;
+}
+
+template <u32 size>
+CCCL_RT_INLINE void copy_text(char (&to)[size], const char* from) {
+#pragma unroll 1
+  for (u32 i = 0; i < size; ++i) {
+    const char c = from != nullptr ? from[i] : '\0';
+    to[i] = c;
+    if (c == '\0') break;
+  }
+}
+
+#if CCCL_RT_CHECKED
+// Out of line, so that a throw site costs the hot path one branch.
+CCCL_RT_OUTLINE void report_throw(u32 what, const char* file, u32 line, const char* message,
+                                  u64 first, u64 second) {
+  if (claim_report(block_run)) {
+    Report& report = *block_run.report;
+    report.line = line;
+    report.numbers[0] = first;
+    report.numbers[1] = second;
+    copy_text(report.file, file);
+    copy_text(report.message, message);
+    send_report(block_run, what);
+  }
+  abandon_block();
+}
+
+CCCL_RT_INLINE void fail(u32 what, const char* file, u32 line, const char* message, u64 first,
+                         u64 second) {
+  report_throw(what, file, line, message, first, second);
+  exit_thread();
+}
+#endif
+
+}  // namespace cccl_rt

@@ -1,0 +1,89 @@
+// Instructions of newer GPUs, each beside its portable form. Expects kPortable.
+#pragma once
+
+#include "device/warp.cuh"
+
+namespace cccl_rt {
+
+inline constexpr bool kHasAsyncCopy = !kPortable && __CUDA_ARCH__ >= 800;
+
+// First in each kernel of a chain. On Hopper the next kernel's launch then overlaps this one.
+CCCL_RT_INLINE void follow_previous_kernel() {
+  if constexpr (!kPortable && __CUDA_ARCH__ >= 900) {
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+  }
+}
+
+CCCL_RT_INLINE u32 shared_address(const void* pointer) {
+  return static_cast<u32>(__cvta_generic_to_shared(pointer));
+}
+
+using Vector = Blob<16, 16>;
+
+// The widest word that T's alignment allows.
+template <class T>
+using Unit = Blob<(alignof(T) < 16 ? alignof(T) : 16), (alignof(T) < 16 ? alignof(T) : 16)>;
+
+// `threads` threads copy `count` elements, word by word so that accesses coalesce. Each thread has
+// `batch` loads in flight.
+template <u32 threads, u32 batch = 4, class T>
+CCCL_RT_INLINE void copy_together(T* to, const T* from, u32 count) {
+  const u32 units = count * (sizeof(T) / sizeof(Unit<T>));
+#pragma unroll 1
+  for (u32 at = threadIdx.x % threads; at < units; at += batch * threads) {
+    const Unit<T>* const source = reinterpret_cast<const Unit<T>*>(from) + at;
+    Unit<T>* const target = reinterpret_cast<Unit<T>*>(to) + at;
+    Unit<T> loaded[batch];
+#pragma unroll
+    for (u32 i = 0; i < batch; ++i) {
+      if (at + i * threads < units) loaded[i] = source[i * threads];
+    }
+#pragma unroll
+    for (u32 i = 0; i < batch; ++i) {
+      if (at + i * threads < units) target[i * threads] = loaded[i];
+    }
+  }
+}
+
+// The same into shared memory, complete after finish_fetches().
+template <u32 threads, class T>
+CCCL_RT_INLINE void fetch_together(T* to, const T* from, u32 count) {
+  if constexpr (kHasAsyncCopy && alignof(T) >= 4) {
+    constexpr u32 kBytes = sizeof(Unit<T>);
+    const u32 first = threadIdx.x % threads * kBytes;
+    const u32 end = shared_address(to) + count * sizeof(T);
+    const char* source = reinterpret_cast<const char*>(from) + first;
+#pragma unroll 1
+    for (u32 at = shared_address(to) + first; at < end; at += threads * kBytes) {
+      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+                   :
+                   : "r"(at), "l"(source), "n"(kBytes)
+                   : "memory");
+      source += threads * kBytes;
+    }
+  } else {
+    copy_together<threads, (alignof(T) < 16 ? 8 : 4)>(to, from, count);
+  }
+}
+
+CCCL_RT_INLINE void finish_fetches() {
+  if constexpr (kHasAsyncCopy) asm volatile("cp.async.wait_all;" ::: "memory");
+}
+
+// Whether a copy of `bytes` can go in 16-byte vectors.
+CCCL_RT_INLINE bool fits_vectors(const void* global, u32 bytes) {
+  return (reinterpret_cast<u64>(global) | bytes) % 16 == 0;
+}
+
+// Copies out of aligned shared memory, by vectors where `to` allows.
+template <u32 threads, class T>
+CCCL_RT_INLINE void deliver_together(T* to, const T* from, u32 count) {
+  if (fits_vectors(to, count * sizeof(T))) {
+    copy_together<threads, 2>(reinterpret_cast<Vector*>(to), reinterpret_cast<const Vector*>(from),
+                              count * sizeof(T) / 16);
+  } else {
+    copy_together<threads>(to, from, count);
+  }
+}
+
+}  // namespace cccl_rt

@@ -1,0 +1,51 @@
+// Strict mode's test of a comparator against the keys that it has just sorted, for both targets.
+#pragma once
+
+#include "device/report.cuh"
+
+namespace cccl_rt {
+
+// In sorted keys, a strict weak ordering has, for all a <= b <= c: never less(c, a), and less(a, c)
+// exactly when less(a, b) or less(b, c). This tests position `a` with triples of doubling width,
+// so all positions together cost O(n log n). `key(i)` gives the i-th sorted key.
+// Returns false and fills `witness` at the first violation.
+template <class Keys, class Order>
+CCCL_RT_INLINE bool check_order_at(u64 a, u64 n, Keys key, Order& less, Witness& witness) {
+  u64 b = a;
+  u64 c = a;
+  for (u64 width = 1;; width *= 2) {
+    const u64 pairs[4][2] = {{a, b}, {b, c}, {a, c}, {c, a}};
+    u32 answers = 0;
+    // One call site keeps the compile time down.
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
+    for (int i = 0; i < 4; ++i) {
+      answers |= static_cast<u32>(less(key(pairs[i][0]), key(pairs[i][1]))) << i;
+    }
+    const bool reflexive = a == c && answers != 0;
+    const bool reversed = (answers & 8) != 0;
+    if (reflexive || reversed || ((answers & 3) != 0) != ((answers & 4) != 0)) {
+      witness.rule = reflexive  ? Witness::before_itself
+                     : reversed ? Witness::out_of_order
+                                : Witness::intransitive;
+      witness.answers = answers & 7;
+      witness.position[0] = a;
+      witness.position[1] = b;
+      witness.position[2] = c;
+      break;
+    }
+    if (c == n - 1) return true;
+    b = c;
+    c = smaller(a + width, n - 1);
+  }
+  for (int i = 0; i < 3; ++i) {
+    const auto& shown = key(witness.position[i]);
+    for (u64 byte = 0; byte < smaller<u64>(sizeof shown, Witness::kShownBytes); ++byte) {
+      witness.key[i][byte] = reinterpret_cast<const u8*>(&shown)[byte];
+    }
+  }
+  return false;
+}
+
+}  // namespace cccl_rt

@@ -1,0 +1,113 @@
+// Barriers, shuffles, and reductions and scans across a warp. All keep operands in order and apply
+// the operator to the first `count` lanes only.
+#pragma once
+
+#include "device/failure.cuh"
+#include "device/values.cuh"
+
+namespace cccl_rt {
+
+inline constexpr u32 kAllLanes = ~0U;
+
+CCCL_RT_INLINE u32 lane_id() { return threadIdx.x % 32; }
+CCCL_RT_INLINE u32 warp_id() { return threadIdx.x / 32; }
+
+// How many of the `length` elements from `begin` lie before `end`.
+template <class Index>
+CCCL_RT_INLINE u32 count_within(Index begin, Index end, u32 length) {
+  return begin < end ? static_cast<u32>(smaller<Index>(end - begin, length)) : 0;
+}
+
+CCCL_RT_INLINE void sync_warp() {
+  __syncwarp();
+  stop_if_block_failed();
+}
+
+CCCL_RT_INLINE void sync_block() {
+  __syncthreads();
+  stop_if_block_failed();
+}
+
+// A value as words of type W, the last of which it may not fill.
+template <class W, class T>
+struct Words {
+  static constexpr u32 kCount = (sizeof(T) + sizeof(W) - 1) / sizeof(W);
+  static constexpr u32 kUnroll = is_rolled<T> ? 1 : kCount;
+  static constexpr u32 kLastBytes = sizeof(T) - (kCount - 1) * sizeof(W);
+
+  static CCCL_RT_INLINE void copy(void* to, const void* from, u32 i) {
+    i + 1 < kCount ? memcpy(to, from, sizeof(W)) : memcpy(to, from, kLastBytes);
+  }
+  static CCCL_RT_INLINE W get(const T& value, u32 i) {
+    W word = 0;
+    copy(&word, reinterpret_cast<const char*>(&value) + i * sizeof(W), i);
+    return word;
+  }
+  static CCCL_RT_INLINE void set(T& value, u32 i, W word) {
+    copy(reinterpret_cast<char*>(&value) + i * sizeof(W), &word, i);
+  }
+};
+
+// A lane past 31 counts modulo 32.
+template <class T>
+CCCL_RT_INLINE T shuffle(const T& value, u32 from_lane) {
+  using Parts = Words<u32, T>;
+  T moved;
+#pragma unroll Parts::kUnroll
+  for (u32 i = 0; i < Parts::kCount; ++i) {
+    Parts::set(moved, i, __shfl_sync(kAllLanes, Parts::get(value, i), from_lane));
+  }
+  stop_if_block_failed();
+  return moved;
+}
+
+template <class T>
+inline constexpr u32 kShuffleUnroll = sizeof(T) <= 16 ? 5 : 1;
+
+// The result is in lane 0.
+template <class T, class Op>
+CCCL_RT_INLINE T warp_reduce(T value, u32 count, Op& op) {
+#pragma unroll kShuffleUnroll < T>
+  for (u32 distance = 1; distance < 32; distance *= 2) {
+    const T right = shuffle(value, lane_id() + distance);
+    if (lane_id() + distance < count) value = op(value, right);
+  }
+  return value;
+}
+
+template <class T, class Op>
+CCCL_RT_INLINE T warp_inclusive_scan(T value, u32 count, Op& op) {
+#pragma unroll kShuffleUnroll < T>
+  for (u32 distance = 1; distance < 32; distance *= 2) {
+    const T left = shuffle(value, lane_id() - distance);
+    if (lane_id() >= distance && lane_id() < count) value = op(left, value);
+  }
+  return value;
+}
+
+// A left fold that needs no identity.
+template <class T>
+struct Fold {
+  T value;
+  bool started = false;
+
+  template <class Op>
+  CCCL_RT_INLINE void add(const T& next, Op& op) {
+    if (started) {
+      value = op(value, next);
+    } else {
+      value = next;
+    }
+    started = true;
+  }
+};
+
+// As many elements as one 16-byte access holds, if they fill it; otherwise one.
+template <class T>
+struct alignas(16 % sizeof(T) == 0 ? 16 : alignof(T)) Pack {
+  static constexpr bool kIsVector = 16 % sizeof(T) == 0;
+  static constexpr u32 kCount = kIsVector ? 16 / sizeof(T) : 1;
+  T at[kCount];
+};
+
+}  // namespace cccl_rt

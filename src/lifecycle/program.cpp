@@ -1,0 +1,123 @@
+#include "lifecycle/program.hpp"
+
+#include <algorithm>
+
+#include "cuda/context.hpp"
+#include "cuda/mailbox.hpp"
+#include "cuda/stack.hpp"
+#include "jit/glue.hpp"
+#include "lifecycle/cache.hpp"
+#include "model/rules.hpp"
+
+namespace cccl_c {
+namespace {
+
+jit::Body body_of(const GpuAlgorithm& algorithm, const Image& image) {
+  return [&](bool checked) {
+    if (image.recipe.on_host()) return host::body(image.spec());
+    return jit::glue(image.spec()) +
+           fmt::format(
+               "#define CCCL_RT_CHECKED {0:d}\n"
+               "namespace cccl_rt {{ constexpr bool kChecked = {0}, kPortable = {1}; }}\n",
+               checked, image.geometry.portable) +
+           algorithm.source(image.spec(), image.geometry);
+  };
+}
+
+// A linked image needs its ingredients no more, and a shipped one should not reveal them.
+Image finished(Image image, jit::Compiled compiled) {
+  image.compiled = std::move(compiled);
+  if (image.is_linked())
+    image.recipe = {.spec = std::move(image.recipe.spec), .cc = image.recipe.cc};
+  return image;
+}
+
+// Threads that race each make one, and the first stays. A lock here could be inherited by fork.
+template <class T, class Make>
+void fill_once(std::atomic<const T*>& slot, Make make) {
+  if (slot != nullptr) return;
+  std::unique_ptr<T> made = make();
+  const T* none = nullptr;
+  if (slot.compare_exchange_strong(none, made.get())) static_cast<void>(made.release());
+}
+
+}  // namespace
+
+Program::~Program() {
+  delete host_code_;
+  delete module_;
+}
+
+std::shared_ptr<Program> Program::obtain(const GpuAlgorithm& algorithm, Recipe recipe) {
+  if (recipe.cc == CCCL_CC_CURRENT) {
+    const cuda::Device* current = cuda::current_device();
+    recipe.cc = (current != nullptr ? *current : cuda::driver().devices.front()).cc;
+  }
+  Image image{.recipe = std::move(recipe)};
+  if (!image.recipe.on_host()) {
+    image.geometry = algorithm.tune(image.recipe);
+  } else if (host::is_precompiled(image.spec()) && image.recipe.flags.empty()) {
+    return std::make_shared<Program>(
+        algorithm, finished(std::move(image), {.kind = CCCL_PAYLOAD_HOST_BUILTIN}));
+  }
+  return cache::find_or_make(algorithm, image, {}, [&] {
+    return finished(image, jit::compile(image.recipe, body_of(algorithm, image)));
+  });
+}
+
+std::shared_ptr<Program> Program::linked_with(std::span<const Piece> blobs) const {
+  // The kernels are this release's, whichever release stored the recipe.
+  const Image image{.recipe = image_.recipe, .geometry = algorithm_.tune(image_.recipe)};
+  return cache::find_or_make(algorithm_, image, blobs, [&] {
+    return finished(image, jit::link(image.recipe, body_of(algorithm_, image), blobs));
+  });
+}
+
+void Program::load() {
+  if (on_host()) {
+    fill_once(host_code_, [&] { return host::load(spec(), image_.compiled); });
+    return;
+  }
+  const cuda::ContextScope scope(nullptr, home_device());
+  check_runs_on(scope.device());
+  const cuda::OutsideCapture outside;
+  fill_once(module_, [&] {
+    return std::make_unique<cuda::Module>(image_.compiled.payload, algorithm_.kernels(image_));
+  });
+  module().preload();
+  // Pins the mailboxes now, so that no run has to.
+  if (image_.can_throw()) static_cast<void>(cuda::Mailbox(scope));
+  provide_stack(scope);
+}
+
+uint64_t Program::provide_stack(const cuda::ContextScope& scope) const {
+  const jit::StackNeeds& needs = image_.compiled.stack;
+  return needs.wanted != 0 ? cuda::provide_stack(scope, needs.reserve, needs.wanted) : 0;
+}
+
+size_t Program::storage_bytes(uint64_t n) const {
+  if (on_host()) return host_code().storage_bytes(n);
+  Arena arena;
+  arena.take<decltype(cccl_rt::Run::nonce)>(1);
+  algorithm_.launch(image_, n, arena, nullptr);
+  return arena.bytes_needed();
+}
+
+const cuda::Device& Program::home_device() const {
+  const std::vector<cuda::Device>& devices = cuda::driver().devices;
+  const auto fitting = std::ranges::find_if(
+      devices, [&](const cuda::Device& device) { return device.runs(image_.recipe.cc); });
+  return fitting != devices.end() ? *fitting : devices.front();
+}
+
+void Program::check_runs_on(const cuda::Device& device) const {
+  const int cc = image_.recipe.cc;
+  if (device.runs(cc)) return;
+  throw refusal(CCCL_ERROR_UNSUPPORTED, "build",
+                "is for compute capability {}.{}, but device {} ({}) has {}.{}", cc / 10, cc % 10,
+                device.handle, device.name, device.cc / 10, device.cc % 10)
+      .hint("build with cc_major {} and cc_minor {}, or with CCCL_CC_CURRENT", device.cc / 10,
+            device.cc % 10);
+}
+
+}  // namespace cccl_c

@@ -1,0 +1,36 @@
+// Live builds, by handle. Handles are never reused, so a stale copy is always detected.
+#pragma once
+
+#include <memory>
+
+#include "lifecycle/failures.hpp"
+#include "lifecycle/program.hpp"
+#include "model/call_reader.hpp"
+
+namespace cccl_c {
+
+// Immutable: loading or linking replaces it, and a run keeps the one that it started with.
+struct Build {
+  std::shared_ptr<Program> program;
+  Origin origin;
+  bool is_loaded = false;
+  std::shared_ptr<Program> unlinked;  // older copies of the result still point to its payload
+  std::shared_ptr<deferred::BuildTag> tag;
+};
+
+namespace registry {
+
+cccl_build_handle_t add(Build build);
+
+// These throw CCCL_ERROR_INVALID_BUILD unless the handle is a live build of `algorithm`.
+std::shared_ptr<const Build> find(cccl_build_handle_t handle, Algorithm algorithm);
+std::shared_ptr<const Build> find(cccl_build_handle_t handle);  // of any algorithm
+void replace(cccl_build_handle_t handle, Algorithm algorithm, Build build);
+void remove(cccl_build_handle_t handle, Algorithm algorithm);
+
+inline bool is_zeroed(cccl_build_handle_t handle) {
+  return handle.opaque[0] == 0 && handle.opaque[1] == 0;
+}
+
+}  // namespace registry
+}  // namespace cccl_c

@@ -1,0 +1,227 @@
+#include "lifecycle/run.hpp"
+
+#include <strings.h>
+
+#include <bitset>
+
+#include "cuda/mailbox.hpp"
+#include "cuda/memory.hpp"
+#include "lifecycle/deferred.hpp"
+#include "lifecycle/history.hpp"
+#include "model/rules.hpp"
+
+namespace cccl_c {
+namespace {
+
+constexpr int kModeFromEnvironment = -1;
+thread_local constinit int thread_mode = kModeFromEnvironment;
+
+// With several GPUs, a run on a default stream may follow its data out of the thread's context.
+// These are the devices where this thread has left such work.
+std::bitset<256>& visited_devices(cccl_stream_t default_stream) {
+  thread_local constinit std::bitset<256> legacy;
+  thread_local constinit std::bitset<256> per_thread;
+  return default_stream == CU_STREAM_PER_THREAD ? per_thread : legacy;
+}
+
+void check_storage(const Spec& spec, uint64_t n, size_t given, size_t needed) {
+  if (given >= needed) return;
+  throw refusal(CCCL_ERROR_INSUFFICIENT_STORAGE, "temp_storage_bytes",
+                "is {}, but {} {} {} need {}", given, n, spec.data.in.value,
+                spec.algorithm == Algorithm::merge_sort ? "keys" : "items", needed)
+      .hint("call once with d_temp_storage = NULL to get the size");
+}
+
+// The device that the first pointer's memory is on.
+const cuda::Device& device_of(const Regions& regions, const Program& program) {
+  const std::vector<cuda::Device>& devices = cuda::driver().devices;
+  if (devices.size() == 1) return devices.front();
+  const cuda::Memory memory = cuda::locate(regions.all().front().data);
+  return memory.kind == cuda::Memory::device ? devices.at(memory.ordinal) : program.home_device();
+}
+
+template <class Check>
+void check_regions(const Regions& regions, Check check) {
+  Problems problems;
+  for (const Region& region : regions.all()) problems.check([&] { check(region); });
+  problems.raise_if_any();
+  check_overlaps(regions);
+}
+
+Aftermath aftermath_of(const Spec& spec, const Call& call) {
+  if (spec.algorithm == Algorithm::merge_sort) return Aftermath::elements_kept;
+  if (spec.algorithm != Algorithm::scan) return Aftermath::output_incomplete;
+  const bool has_iterator = spec.data.in.custom || spec.data.out.custom;
+  return scan_aftermath(!has_iterator && call.in == call.out, has_iterator);
+}
+
+void refuse_capture(const cuda::ContextScope& scope, const char* reason) {
+  if (!scope.is_capturing()) return;
+  throw refusal(CCCL_ERROR_UNSUPPORTED, "stream", "is being captured into a graph, {}", reason)
+      .hint("make this call before the capture begins or after it ends");
+}
+
+// Work on the CPU follows what the caller has queued on the stream, such as a copy of its input.
+void wait_before_host_work(cccl_stream_t stream) {
+  if (stream == nullptr) return;
+  const cuda::Driver* driver = cuda::active_driver();
+  if (driver == nullptr) {
+    if (cuda::is_default_stream(stream)) return;
+    throw invalid("stream", "is {}, but this process does not use CUDA", static_cast<void*>(stream))
+        .hint("pass NULL for work on the CPU");
+  }
+  const cuda::ContextScope scope(stream, driver->devices.front());
+  refuse_capture(scope, "which cannot hold work on the CPU");
+  CCCL_C_CUDA(cuStreamSynchronize, stream);
+}
+
+}  // namespace
+
+void run(const Build& build, void* storage, size_t* storage_bytes, const RunArguments& arguments) {
+  const Program& program = *build.program;
+  const Spec& spec = program.spec();
+  Problems problems;
+  problems.check([&] {
+    require_address(storage_bytes, "temp_storage_bytes",
+                    "the address of a size_t that holds the size");
+  });
+  problems.check([&] { check_against_build(arguments, spec, build.origin); });
+  problems.raise_if_any();
+  const size_t needed = program.storage_bytes(arguments.n);
+  if (storage == nullptr) {
+    *storage_bytes = needed;
+    return;
+  }
+
+  Regions regions;
+  Call call = read_call(arguments, spec, build.origin, regions);
+  call.storage = storage;
+  // A count that is too large shows better as an overrun of the data than as a lack of storage.
+  const auto check_memory = [&](auto check) {
+    if (*storage_bytes < needed) check_regions(regions, check);
+    check_storage(spec, call.n, *storage_bytes, needed);
+    regions.add(
+        {.argument = "d_temp_storage", .data = storage, .count = *storage_bytes, .written = true});
+    check_regions(regions, check);
+  };
+  if (program.on_host()) {
+    check_memory(cuda::check_on_host);
+    run_on_host(program, call, build.tag);
+    return;
+  }
+  with_context(
+      [&] {
+        const cuda::ContextScope scope(call.stream, regions.all().empty()
+                                                        ? program.home_device()
+                                                        : device_of(regions, program));
+        const bool capturing = scope.is_capturing();
+        check_memory([&](const Region& region) {
+          cuda::check_on_device(region, scope.device(), capturing);
+        });
+        program.check_runs_on(scope.device());
+        run_on_device(build.program, call, scope, build.tag);
+      },
+      [&](Error& error) { history::name_suspects(error, call.stream); });
+}
+
+void run_on_host(const Program& program, Call call, const BuildTag& tag) {
+  call.mode = check_mode();
+  wait_before_host_work(call.stream);
+  try {
+    program.host_code().run(call);
+  } catch (const Error& error) {
+    // As on the GPU, so that error handling can be tested without one.
+    if (call.mode != CCCL_CHECK_DEFERRED || error.status() != CCCL_ERROR_OPERATOR_FAILED) throw;
+    deferred::postpone(call.stream, tag, call.function, error);
+  }
+}
+
+void run_on_device(const std::shared_ptr<Program>& program, Call call,
+                   const cuda::ContextScope& scope, const BuildTag& tag) {
+  const bool capturing = scope.is_capturing();
+  call.mode = check_mode();
+  const Image& image = program->image();
+  const Spec& spec = image.spec();
+  const bool strict = call.mode == CCCL_CHECK_STRICT;
+  const bool reports =
+      image.can_throw() || (strict && spec.algorithm == Algorithm::merge_sort && spec.op.function);
+
+  if (!scope.is_callers() && cuda::is_default_stream(call.stream) &&
+      cuda::driver().devices.size() > 1) {
+    visited_devices(call.stream).set(scope.device().handle);
+  }
+
+  Arena arena(call.storage);
+  cccl_rt::Run run{.n = call.n, .nonce = fresh_nonce(), .failed = arena.take<cccl_rt::u64>(1)};
+  run.stack_bytes = program->provide_stack(scope);
+  const auto launch = [&] {
+    Launcher launcher(image, program->module(), scope.device(), call, run, capturing);
+    if (reports) launcher.forget_stamps(run.failed, run.failed + 1);
+    program->algorithm().launch(image, call.n, arena, &launcher);
+    if (!capturing) history::note_run(call.stream, call.function, call.n);
+  };
+  const auto caller = [&] {
+    return deferred::Caller{program, call.function, aftermath_of(spec, call)};
+  };
+
+  if (!capturing) deferred::note_run(scope);
+  if (capturing) {
+    deferred::capture({scope, tag, caller(), run, std::ref(launch)}, reports);
+  } else if (!reports) {
+    launch();
+    if (strict) CCCL_C_CUDA(cuStreamSynchronize, call.stream);
+  } else if (call.mode == CCCL_CHECK_DEFERRED) {
+    deferred::defer({scope, tag, caller(), run, std::ref(launch)});
+  } else {
+    const cuda::Mailbox mailbox(scope);
+    run.report = mailbox.device_address();
+    with_context(
+        [&] {
+          launch();
+          CCCL_C_CUDA(cuStreamSynchronize, call.stream);
+        },
+        // No kernel may still be running when the mailbox goes to another call.
+        [&](Error&) { cuda::driver().cuStreamSynchronize(call.stream); });
+    if (const auto* report = mailbox.report()) throw caller().explain(*report);
+  }
+}
+
+void synchronize(cccl_stream_t stream, const Build* build) {
+  deferred::BuildTag* const tag = build != nullptr ? build->tag.get() : nullptr;
+  const bool is_default = cuda::is_default_stream(stream);
+  const cuda::Driver* driver = is_default ? cuda::active_driver() : &cuda::driver();
+  if (driver == nullptr) {
+    deferred::report({stream, deferred::host_stream_id(stream)}, nullptr, tag);
+    return;
+  }
+  with_context(
+      [&] {
+        const cuda::ContextScope scope(stream, driver->devices.front());
+        refuse_capture(scope, "so nothing can wait for it");
+        deferred::Query query{stream, deferred::wait(scope)};
+        for (const cuda::Device& device : driver->devices) {
+          if (!is_default || !visited_devices(stream).test(device.handle)) continue;
+          query.on_other_devices.push_back(deferred::wait({stream, device, true}));
+        }
+        history::note_synchronize(stream);
+        deferred::report(std::move(query), &scope, tag);
+        // A build's query leaves the failures of others on those devices.
+        if (is_default && build == nullptr) visited_devices(stream).reset();
+      },
+      [&](Error& error) { history::name_suspects(error, stream); });
+}
+
+cccl_check_mode_t check_mode() noexcept {
+  if (thread_mode == kModeFromEnvironment) {
+    const char* set = std::getenv("CCCL_C_CHECK");
+    const auto is = [&](const char* name) { return set != nullptr && strcasecmp(set, name) == 0; };
+    thread_mode = is("strict")     ? CCCL_CHECK_STRICT
+                  : is("deferred") ? CCCL_CHECK_DEFERRED
+                                   : CCCL_CHECK_DEFAULT;
+  }
+  return static_cast<cccl_check_mode_t>(thread_mode);
+}
+
+void set_check_mode(cccl_check_mode_t mode) noexcept { thread_mode = mode; }
+
+}  // namespace cccl_c
