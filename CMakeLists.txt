@@ -81,7 +81,7 @@ set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
 
 
 # The CPU algorithms' loops are too slow for tests if unoptimised or traced. The rest is not.
-file(GLOB host_sources src/cpu/*.cpp)
+file(GLOB host_sources CONFIGURE_DEPENDS src/cpu/*.cpp src/algorithms/*/cpu*.cpp)
 if(CCCL_C_SANITIZE)
   set_property(SOURCE ${host_sources} APPEND PROPERTY COMPILE_OPTIONS -O1)
 endif()
