@@ -55,16 +55,20 @@ target_compile_options(cccl_c_core PUBLIC -Wall -Wextra -Wno-missing-field-initi
 # Other TLS models allocate on a thread's first use, and abort if that fails.
 target_compile_options(cccl_c_core PUBLIC -ftls-model=initial-exec)
 target_link_libraries(cccl_c_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-if(fmt_VERSION VERSION_LESS 10)
-  # Halves the build time. The file names {fmt}'s internals, so it serves the pinned version only.
-  target_sources(cccl_c_core PRIVATE cmake/fmt9.cpp)
-  target_include_directories(cccl_c_core SYSTEM PUBLIC
-                             $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
-  # GCC sees an overflow in its parser that cannot happen.
-  target_compile_options(cccl_c_core PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
-else()
-  target_link_libraries(cccl_c_core PUBLIC fmt::fmt-header-only)
-endif()
+
+# {fmt} is compiled once, from its own header with every inline function kept. Header-only use
+# would add seconds to each file that formats, and libfmt.so would have to ship with the library.
+get_target_property(fmt_include fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(cccl_c_core SYSTEM PUBLIC "${fmt_include}")
+target_sources(cccl_c_core PRIVATE "${fmt_include}/fmt/format-inl.h")
+set(keep_inline_functions "$<IF:$<CXX_COMPILER_ID:GNU>,-fkeep-inline-functions,-O0;-femit-all-decls>")
+set_source_files_properties("${fmt_include}/fmt/format-inl.h" PROPERTIES
+  LANGUAGE CXX
+  COMPILE_DEFINITIONS FMT_HEADER_ONLY
+  COMPILE_OPTIONS "-w;-ffunction-sections;${keep_inline_functions}")
+target_link_options(cccl_c_core INTERFACE LINKER:--gc-sections)
+# GCC sees an overflow in {fmt}'s parser that cannot happen.
+target_compile_options(cccl_c_core PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 
 file(GLOB boundary_sources CONFIGURE_DEPENDS c/*.cpp)
 add_library(cccl_c SHARED ${boundary_sources})
@@ -78,7 +82,6 @@ target_link_options(cccl_c PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR
 set_target_properties(cccl_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-
 
 # The CPU algorithms' loops are too slow for tests if unoptimised or traced. The rest is not.
 file(GLOB host_sources CONFIGURE_DEPENDS src/cpu/*.cpp src/algorithms/*/cpu*.cpp)

@@ -45,7 +45,8 @@ if(CCCL_C_EXAMPLES OR CCCL_C_TESTS OR CCCL_C_BENCHMARKS)
   endif()
 endif()
 
-find_package(fmt 9 CONFIG QUIET)
+# Version 11 moved fmt::join out of <fmt/format.h>.
+find_package(fmt 9...<11 CONFIG QUIET)
 if(NOT fmt_FOUND)
   cccl_c_fetch(fmt
     CONDA fmt=9.1.0
@@ -53,7 +54,6 @@ if(NOT fmt_FOUND)
     URL https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz
     SHA256 5dea48d1fcddc3ec571ce2058e13910a0d4a6bab4cc09a809d8b1dd1c88ae6f2)
   cccl_c_add_header_library(fmt::fmt-header-only "${fetched}/include")
-  set(fmt_VERSION 9.1.0)
 endif()
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
