@@ -16,7 +16,7 @@ typedef enum cccl_cache_counter_t CCCL_C_ENUM {
   CCCL_CACHE_EVICTIONS = 5
 } cccl_cache_counter_t;
 
-/* This process's total so far. */
+/* Sets *value to this process's total so far. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_cache_get_counter(cccl_cache_counter_t counter,
                                                                 uint64_t* value);
 

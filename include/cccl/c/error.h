@@ -9,21 +9,21 @@ CCCL_C_BEGIN
 /* Append-only. Failures start at 1001 so that none can be taken for a CUresult. */
 typedef enum cccl_status_t CCCL_C_ENUM {
   CCCL_SUCCESS = 0,
-  CCCL_ERROR_INVALID_ARGUMENT = 1001,
-  CCCL_ERROR_TYPE_MISMATCH = 1002,
-  CCCL_ERROR_INVALID_BUILD = 1003,
-  CCCL_ERROR_INSUFFICIENT_STORAGE = 1004,
-  CCCL_ERROR_UNSUPPORTED = 1005,
-  CCCL_ERROR_COMPILATION = 1006,
-  CCCL_ERROR_LINK = 1007,
-  CCCL_ERROR_OPERATOR_FAILED = 1008,
+  CCCL_ERROR_INVALID_ARGUMENT = 1001, /* NULL, out of range, too short or overlapping */
+  CCCL_ERROR_TYPE_MISMATCH = 1002,    /* types or operators do not fit each other or the build */
+  CCCL_ERROR_INVALID_BUILD = 1003,    /* zeroed, cleaned up, not loaded or another function's */
+  CCCL_ERROR_INSUFFICIENT_STORAGE = 1004, /* less than the size query gave */
+  CCCL_ERROR_UNSUPPORTED = 1005,          /* past a limit, or not offered on this target */
+  CCCL_ERROR_COMPILATION = 1006,          /* the caller's source does not compile */
+  CCCL_ERROR_LINK = 1007,                 /* a function is missing or doubled, or LTO-IR is bad */
+  CCCL_ERROR_OPERATOR_FAILED = 1008,      /* it threw, asserted or divided by zero */
   CCCL_ERROR_OUT_OF_HOST_MEMORY = 1009,
   CCCL_ERROR_OUT_OF_DEVICE_MEMORY = 1010,
-  CCCL_ERROR_NO_DEVICE = 1011,
-  CCCL_ERROR_TOOLCHAIN = 1012,
-  CCCL_ERROR_CUDA = 1013,
-  CCCL_ERROR_CONTEXT_LOST = 1014,
-  CCCL_ERROR_INVALID_DATA = 1015,
+  CCCL_ERROR_NO_DEVICE = 1011,    /* no driver or no GPU */
+  CCCL_ERROR_TOOLCHAIN = 1012,    /* a compiler is missing or cannot run */
+  CCCL_ERROR_CUDA = 1013,         /* another CUDA failure: see cccl_error_native */
+  CCCL_ERROR_CONTEXT_LOST = 1014, /* a kernel faulted: restart the process */
+  CCCL_ERROR_INVALID_DATA = 1015, /* a serialized build is damaged or another algorithm's */
   CCCL_ERROR_INTERNAL = 1016
 } cccl_status_t;
 
@@ -35,13 +35,16 @@ CCCL_C_API const char* cccl_status_description(cccl_status_t status);
 
 /* The last failure as UTF-8 text, or "". Valid until this thread's slot next changes. */
 CCCL_C_API const char* cccl_get_error(void);
+/* The last failure's status, or CCCL_SUCCESS. */
 CCCL_C_API cccl_status_t cccl_get_status(void);
 
 /* Copies `message`, which is no format and may be NULL or the slot's own text.
  * Returns `status`. CCCL_SUCCESS clears the slot. */
 CCCL_C_API cccl_status_t cccl_set_error(cccl_status_t status, const char* message);
+/* The same, with printf's format. */
 CCCL_C_API cccl_status_t cccl_set_errorf(cccl_status_t status, const char* format, ...)
     CCCL_C_PRINTF(2, 3);
+/* Empties the slot. */
 CCCL_C_API void cccl_clear_error(void);
 
 /* ---- Error objects: immutable, and usable from any thread. ---- */
@@ -52,6 +55,7 @@ typedef struct cccl_error_t cccl_error_t;
 CCCL_C_API CCCL_C_MUST_USE cccl_error_t* cccl_error_take(void);
 /* Moves `error` into this thread's slot. NULL clears the slot. */
 CCCL_C_API void cccl_error_restore(cccl_error_t* error);
+/* Accepts NULL. */
 CCCL_C_API void cccl_error_free(cccl_error_t* error);
 
 typedef enum cccl_native_domain_t CCCL_C_ENUM {
@@ -97,19 +101,19 @@ typedef struct cccl_location_t {
 /* Results are owned by the error. Absent text is "", an absent struct is NULL, and a NULL
  * error reads as success with every field absent. */
 CCCL_C_API cccl_status_t cccl_error_status(const cccl_error_t* error);
-CCCL_C_API const char* cccl_error_text(const cccl_error_t* error); /* as cccl_get_error */
-CCCL_C_API const char* cccl_error_json(const cccl_error_t* error);
-CCCL_C_API const char* cccl_error_function(const cccl_error_t* error);
-CCCL_C_API const char* cccl_error_argument(const cccl_error_t* error);
-CCCL_C_API const char* cccl_error_message(const cccl_error_t* error);
-CCCL_C_API const char* cccl_error_hint(const cccl_error_t* error);
-CCCL_C_API const char* cccl_error_log(const cccl_error_t* error);
+CCCL_C_API const char* cccl_error_text(const cccl_error_t* error);     /* as cccl_get_error */
+CCCL_C_API const char* cccl_error_json(const cccl_error_t* error);     /* every field */
+CCCL_C_API const char* cccl_error_function(const cccl_error_t* error); /* the entry point */
+CCCL_C_API const char* cccl_error_argument(const cccl_error_t* error); /* the parameter at fault */
+CCCL_C_API const char* cccl_error_message(const cccl_error_t* error);  /* the fault */
+CCCL_C_API const char* cccl_error_hint(const cccl_error_t* error);     /* the fix */
+CCCL_C_API const char* cccl_error_log(const cccl_error_t* error); /* a compiler's or driver's own */
 CCCL_C_API const cccl_native_error_t* cccl_error_native(const cccl_error_t* error);
 CCCL_C_API const cccl_location_t* cccl_error_location(const cccl_error_t* error);
 CCCL_C_API size_t cccl_error_diagnostic_count(const cccl_error_t* error);
 CCCL_C_API const cccl_diagnostic_t* cccl_error_diagnostic(const cccl_error_t* error, size_t index);
-CCCL_C_API size_t cccl_error_suppressed(const cccl_error_t* error);
-CCCL_C_API const cccl_error_t* cccl_error_cause(const cccl_error_t* error);
+CCCL_C_API size_t cccl_error_suppressed(const cccl_error_t* error); /* follow-on errors left out */
+CCCL_C_API const cccl_error_t* cccl_error_cause(const cccl_error_t* error); /* what led to it */
 
 /* Explains a code from another CUDA call without touching the slot or initialising CUDA.
  * NULL for code 0. Free the result. */
@@ -121,10 +125,10 @@ CCCL_C_API CCCL_C_MUST_USE cccl_error_t* cccl_error_from_native(cccl_native_doma
 typedef void (*cccl_error_callback_t)(const cccl_error_t* error, void* user_data);
 CCCL_C_API void cccl_set_error_callback(cccl_error_callback_t callback, void* user_data);
 
-/* ---- When an operator's failure is reported. ---- */
+/* ---- When a failure in a kernel is reported. ---- */
 
 typedef enum cccl_check_mode_t CCCL_C_ENUM {
-  CCCL_CHECK_DEFAULT = 0,  /* a run waits only if its code can throw or assert */
+  CCCL_CHECK_DEFAULT = 0,  /* a run waits only if it can fail on its data */
   CCCL_CHECK_DEFERRED = 1, /* no run waits; cccl_synchronize reports */
   CCCL_CHECK_STRICT = 2    /* every run waits, and comparators are checked */
 } cccl_check_mode_t;
@@ -133,14 +137,15 @@ typedef enum cccl_check_mode_t CCCL_C_ENUM {
  * leaves CCCL_ERROR_INVALID_ARGUMENT in the slot. */
 CCCL_C_API cccl_check_mode_t cccl_set_check_mode(cccl_check_mode_t mode);
 
-/* Waits for the stream, then reports a CUDA fault, or once the first operator failure among the
- * stream's deferred runs and the graphs that it captured. CUDA does not say where a graph was
- * replayed, so a failure in another graph that may have run here is reported too. */
+/* Waits for the stream, then reports a CUDA fault, or once the first failure (a throw, a
+ * division by zero or a short output) among the stream's deferred runs and the graphs that it
+ * captured. CUDA does not say where a graph was replayed, so a failure in another graph that may
+ * have run here is reported too. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_synchronize(cccl_stream_t stream);
 
-/* Waits for the stream, then reports a CUDA fault, or this build's first unreported operator
- * failure among deferred runs and graph replays on any stream. Other streams are not waited for,
- * and other builds' failures are left alone. `build` is the `handle` of a build result for either
+/* Waits for the stream, then reports a CUDA fault, or this build's first unreported failure
+ * among deferred runs and graph replays on any stream. Other streams are not waited for, and
+ * other builds' failures are left alone. `build` is the `handle` of a build result for either
  * target; one that was cleaned up gives CCCL_ERROR_INVALID_BUILD. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_synchronize_build(cccl_build_handle_t build,
                                                                 cccl_stream_t stream);

@@ -1,10 +1,59 @@
-/* Descriptors of types, operators and iterators, and constructors for them. */
+/* Descriptors of types, operators and iterators, and the rules that all algorithms share. */
 #ifndef CCCL_C_TYPES_H
 #define CCCL_C_TYPES_H
 
 #include <cccl/c/error.h>
 
 CCCL_C_BEGIN
+
+/* Statuses. Every function is thread-safe. A failure leaves its message in cccl_get_error, and
+ * error.h says what each status means. A refused call writes no output. */
+
+/* Building. _build compiles an algorithm for the descriptors' kinds, types and code, and loads
+ * it; their data pointers may be NULL. _build_ex adds `config`, which may be NULL.
+ *   cc_major, cc_minor  a compute capability; CCCL_CC_CURRENT, 0 for this thread's GPU;
+ *                       CCCL_CC_HOST, 0 for the CPU
+ *   the four paths      include folders, bare or as -Ifolder; NULL finds the toolkit's own
+ * The build copies what it needs. Its result may be copied and shared among threads; end it once
+ * with _cleanup. A failure leaves a zeroed result, on which _cleanup succeeds. Bad code gives
+ * CCCL_ERROR_COMPILATION or _LINK, and a missing GPU or compiler _NO_DEVICE or _TOOLCHAIN. */
+
+/* Running. The descriptors are the build's (or else CCCL_ERROR_TYPE_MISMATCH), apart from their
+ * data pointers and their state, which is copied at each run. Data stays the caller's, and must
+ * be within the target's reach. An output is apart from every input, or exactly an input where
+ * the function allows that. With num_items 0, inputs may be NULL.
+ *
+ * With d_temp_storage NULL, a run only sets *temp_storage_bytes, to at least 1. Otherwise it
+ * takes that many bytes or more (or else CCCL_ERROR_INSUFFICIENT_STORAGE) of the target's
+ * memory, which may be unaligned and dirty, and which no other run in flight may use. */
+
+/* Waiting. A GPU run is queued on `stream`, allocates nothing, and can be captured in a graph.
+ * It waits only if it can fail on its data: its code can throw, it divides integers, or a
+ * compacted output lacks room for every item. cccl_set_check_mode changes that. A throw gives
+ * CCCL_ERROR_OPERATOR_FAILED and an incomplete output; the build and the context stay usable. A
+ * CPU run first waits for `stream`, unless that is NULL, and has finished when it returns. */
+
+/* Compacted outputs, of select, partition, unique and reduce by key. Elements past the count are
+ * not written, and primitives convert to a pointer's type. Such an output may be shorter than
+ * num_items, even NULL. Its room ends with its allocation (on the CPU, at the first page that
+ * cannot be written) or where another argument begins. If more is selected than fits, the run
+ * gives CCCL_ERROR_INVALID_ARGUMENT, writes nothing past the room, and still writes the true
+ * count. Counts are 32- or 64-bit integers in the target's memory, and 0 for no items. */
+
+/* Ahead of time. Of these steps only _load needs a GPU.
+ *   _compile      _build_ex without the load. An operator with a name, CCCL_OP_LTOIR and no code
+ *                 gives a CCCL_PAYLOAD_LTOIR result, for a GPU
+ *   _link_ltoir   completes that result with `count` pieces of LTO-IR, of sizes[i] bytes each
+ *   _serialize    sets *buffer and *size; release it with cccl_serialization_buffer_free
+ *   _deserialize  makes a result, to be cleaned up, from a copy of such bytes. Damaged ones or
+ *                 another algorithm's give CCCL_ERROR_INVALID_DATA
+ *   _load         readies a result to run; CCCL_ERROR_UNSUPPORTED if it is for another GPU
+ * A failed link or deserialize leaves the result as it was. */
+
+/* One call. cccl_reduce and the like take primitive arrays and a built-in operator, and manage
+ * their own builds and storage. Device or managed memory is worked on by its GPU, asynchronously
+ * on `stream`; other host memory by the CPU, once `stream` is idle. A mixture gives
+ * CCCL_ERROR_INVALID_ARGUMENT. */
 
 /* Values of cc_major that name no architecture; cc_minor is then 0. */
 enum { CCCL_CC_HOST = -1, CCCL_CC_CURRENT = 0 };
@@ -93,7 +142,11 @@ typedef struct cccl_value_t {
   void* state; /* host memory */
 } cccl_value_t;
 
-/* A built-in kind on a primitive type reads only `type`. At run, a zeroed one means "as built". */
+/* A built-in kind on a primitive type reads only `type`. Otherwise `code` defines the function
+ * `name`, whose parameters each algorithm's header gives:
+ *   extern "C" __device__ void name(pointers...)
+ * A CCCL_STATEFUL one takes `State* state` before them. On structs, a built-in kind means
+ * CCCL_STATELESS. At run, a zeroed operator means "as built". */
 typedef struct cccl_op_t {
   cccl_op_kind_t type;
   const char* name;
@@ -116,7 +169,11 @@ typedef union cccl_increment_t {
 
 typedef void (*cccl_host_op_fn_ptr_t)(void* state, cccl_increment_t offset);
 
-/* A CCCL_POINTER reads only `type`, `value_type` and `state`, which is the pointer itself. */
+/* A CCCL_POINTER reads only `type`, `value_type` and `state`, which is the pointer itself. For a
+ * CCCL_ITERATOR, `state` is host memory, and two functions work on copies of it:
+ *   void advance(State* state, const uint64_t* count)
+ *   void dereference(State* state, T* result)       for an input
+ *   void dereference(State* state, const T* value)  for an output */
 typedef struct cccl_iterator_t {
   size_t size; /* of the state */
   size_t alignment;
@@ -135,16 +192,27 @@ typedef struct cccl_build_config {
   size_t num_extra_include_dirs;
 } cccl_build_config;
 
-/* Constructors. They check and copy nothing: the call that takes the result does. */
+/* Constructors. They check and copy nothing: the call that takes the result does, so what they
+ * point to must live until then. */
+
+/* Any type but CCCL_STORAGE, with its size and alignment. */
 CCCL_C_API cccl_type_info cccl_make_type(cccl_type_enum primitive);
+/* A CCCL_STORAGE type. `size` is a multiple of `alignment`, a power of two. */
 CCCL_C_API cccl_type_info cccl_make_struct_type(size_t size, size_t alignment);
+/* `value` is one element in host memory. */
 CCCL_C_API cccl_value_t cccl_make_value(const void* value, cccl_type_info type);
+/* `kind` is CCCL_PLUS or a later one. */
 CCCL_C_API cccl_op_t cccl_make_builtin_op(cccl_op_kind_t kind);
+/* A stateless operator: the function `name` in NUL-terminated C++ source, for either target. */
 CCCL_C_API cccl_op_t cccl_make_source_op(const char* name, const char* source);
+/* A stateless operator: the extern "C" function `name` in `size` bytes of LTO-IR, for a GPU. */
 CCCL_C_API cccl_op_t cccl_make_ltoir_op(const char* name, const void* ltoir, size_t size);
+/* `op` with `size` bytes of host memory as its state. */
 CCCL_C_API cccl_op_t cccl_make_stateful_op(cccl_op_t op, const void* state, size_t size,
                                            size_t alignment);
+/* An array of value_type in the target's memory, as an input or an output. */
 CCCL_C_API cccl_iterator_t cccl_make_pointer(const void* data, cccl_type_info value_type);
+/* An iterator over value_type, with `size` bytes of host memory as its state. */
 CCCL_C_API cccl_iterator_t cccl_make_iterator(cccl_op_t advance, cccl_op_t dereference,
                                               cccl_type_info value_type, const void* state,
                                               size_t size, size_t alignment);
