@@ -1,9 +1,14 @@
 #include "jit/source/decode.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdint>
+#include <optional>
 
+#include "error/error.hpp"
 #include "jit/source/lexer.hpp"
 
 namespace cccl_c::jit {
@@ -11,64 +16,73 @@ namespace {
 
 using namespace std::string_view_literals;
 
-void append_utf8(std::string& text, uint32_t code) {
-  if (code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) code = 0xFFFD;
-  const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((more == 0 ? 0 : 0xFF80 >> more) | code >> (6 * more));
-  for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
-
 struct Encoding {
-  size_t width = 1;
-  bool big_endian = false;
+  const char* name = "UTF-8";
+  size_t unit_bytes = 1;
 };
 
 // With no byte order mark, source starts with ASCII, whose zero bytes give the encoding away.
 Encoding encoding_of(std::string_view bytes) {
   if (bytes.size() < 4) return {};
   const auto zero = [&](size_t i) { return bytes[i] == 0; };
-  if (!zero(0) && zero(2) && zero(3) && (zero(1) || bytes.starts_with("\xFF\xFE"))) return {4};
-  if (zero(0) && zero(1) && !zero(3)) return {4, true};
-  if (bytes.starts_with("\xFF\xFE") || (!zero(0) && zero(1) && zero(3))) return {2};
-  if (bytes.starts_with("\xFE\xFF") || (zero(0) && !zero(1) && zero(2))) return {2, true};
+  const bool little_mark = bytes.starts_with("\xFF\xFE");
+  if (!zero(0) && zero(2) && zero(3) && (zero(1) || little_mark)) return {"UTF-32LE", 4};
+  if (zero(0) && zero(1) && !zero(3)) return {"UTF-32BE", 4};
+  if (little_mark || (!zero(0) && zero(1) && zero(3))) return {"UTF-16LE", 2};
+  if (bytes.starts_with("\xFE\xFF") || (zero(0) && !zero(1) && zero(2))) return {"UTF-16BE", 2};
   return {};
 }
 
-std::string from_wide(std::string_view bytes, Encoding encoding) {
-  const auto unit = [&](size_t at) {
-    uint32_t value = 0;
-    for (size_t i = 0; i < encoding.width && at + i < bytes.size(); ++i) {
-      const size_t place = encoding.big_endian ? encoding.width - 1 - i : i;
-      value |= uint32_t{static_cast<uint8_t>(bytes[at + i])} << (8 * place);
-    }
-    return value;
-  };
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += encoding.width) {
-    uint32_t code = unit(at);
-    if (encoding.width == 2 && code >> 10 == 0x36 && unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    append_utf8(text, code);
+class Decoder {
+ public:
+  explicit Decoder(const char* encoding) : handle_(iconv_open("UTF-8", encoding)) {
+    if (handle_ != reinterpret_cast<iconv_t>(-1)) return;
+    if (errno == ENOMEM) throw std::bad_alloc();
+    throw Error(CCCL_ERROR_TOOLCHAIN, "the source is {}, and iconv cannot load that encoding",
+                encoding)
+        .hint("save the source as UTF-8, or install the C library's gconv modules");
   }
-  return text;
-}
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { iconv_close(handle_); }
 
-// Keeps UTF-8, and reads any other byte as Windows-1252, of which Latin-1 is a part.
-std::string from_narrow(std::string_view bytes) {
-  constexpr std::u16string_view kFrom0x80 = u"€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
-  std::string text;
-  text.reserve(bytes.size());
-  while (!bytes.empty()) {
-    const auto lead = static_cast<uint8_t>(bytes[0]);
-    size_t size = lead < 0x80 ? 1 : lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    for (size_t i = 1; i < size; ++i) {
-      if (lead > 0xF4 || i == bytes.size() || (bytes[i] & 0xC0) != 0x80) size = 0;
+  // Appends `bytes` to `text` up to the first invalid unit, and returns the rest.
+  std::string_view append(std::string& text, std::string_view bytes) {
+    char* in = const_cast<char*>(bytes.data());
+    size_t left = bytes.size();
+    for (bool more = true; more;) {
+      std::array<char, 4096> chunk;
+      char* out = chunk.data();
+      size_t room = chunk.size();
+      more = iconv(handle_, &in, &left, &out, &room) == SIZE_MAX && errno == E2BIG;
+      text.append(chunk.data(), out);
     }
-    if (size == 0) append_utf8(text, lead < 0xA0 ? kFrom0x80[lead - 0x80] : lead);
-    text += bytes.substr(0, size);
-    bytes.remove_prefix(std::max<size_t>(size, 1));
+    return {in, left};
+  }
+
+ private:
+  iconv_t handle_;
+};
+
+// A byte that is not UTF-8 is read as Windows-1252, of which Latin-1 is a part.
+std::string to_utf8(std::string bytes) {
+  const auto [encoding, unit_bytes] = encoding_of(bytes);
+  const auto is_ascii = [](uint8_t c) { return c < 0x80; };
+  if (unit_bytes == 1 && std::ranges::all_of(bytes, is_ascii)) return bytes;
+  // A terminator may be narrower than a unit.
+  while (bytes.size() % unit_bytes != 0) bytes += '\0';
+
+  Decoder decoder(encoding);
+  std::optional<Decoder> windows;
+  std::string text;
+  for (std::string_view rest = bytes; !(rest = decoder.append(text, rest)).empty();) {
+    if (unit_bytes > 1) {
+      text += "\uFFFD";
+    } else {
+      if (!windows) windows.emplace("WINDOWS-1252");
+      if (!windows->append(text, rest.substr(0, 1)).empty()) text += '?';
+    }
+    rest.remove_prefix(unit_bytes);
   }
   return text;
 }
@@ -101,8 +115,7 @@ std::string with_plain_spaces(std::string_view text) {
 }  // namespace
 
 std::string decode_source(std::string_view bytes) {
-  const Encoding encoding = encoding_of(bytes);
-  std::string text = encoding.width == 1 ? from_narrow(bytes) : from_wide(bytes, encoding);
+  std::string text = to_utf8(std::string(bytes));
   if (text.starts_with("\uFEFF")) text.erase(0, "\uFEFF"sv.size());
   text.erase(text.find_last_not_of("\0\x1A"sv) + 1);
   return with_plain_spaces(with_plain_line_ends(text));
