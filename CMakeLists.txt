@@ -61,7 +61,12 @@ target_link_libraries(cccl_c_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 get_target_property(fmt_include fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(cccl_c_core SYSTEM PUBLIC "${fmt_include}")
 target_sources(cccl_c_core PRIVATE "${fmt_include}/fmt/format-inl.h")
-set(keep_inline_functions "$<IF:$<CXX_COMPILER_ID:GNU>,-fkeep-inline-functions,-O0;-femit-all-decls>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(keep_inline_functions -fkeep-inline-functions)
+else()
+  # With aliases, Clang leaves out the complete-object form of an inline destructor.
+  set(keep_inline_functions -O0 -femit-all-decls -Xclang=-mno-constructor-aliases)
+endif()
 set_source_files_properties("${fmt_include}/fmt/format-inl.h" PROPERTIES
   LANGUAGE CXX
   COMPILE_DEFINITIONS FMT_HEADER_ONLY
