@@ -1,3 +1,10 @@
+add_library(bench_plan STATIC plan.cpp)
+target_link_libraries(bench_plan PUBLIC cccl_c fmt::fmt-header-only ${CMAKE_DL_LIBS})
+set_target_properties(bench_plan PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_library(bench_numpy MODULE against_numpy.cpp)
+target_link_libraries(bench_numpy PRIVATE bench_plan)
+
 # The standard library's parallel algorithms run on oneTBB.
 find_package(TBB REQUIRED)
 add_executable(bench_cpu cpu.cpp)
@@ -31,6 +38,28 @@ enable_language(CUDA)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_EXTENSIONS OFF)
-add_library(bench_gpu_device OBJECT gpu/device.cu)
-add_executable(bench_gpu gpu/main.cpp gpu/measure.cpp $<TARGET_OBJECTS:bench_gpu_device>)
-target_link_libraries(bench_gpu PRIVATE cccl_c fmt::fmt-header-only CUDA::cudart_static)
+add_library(bench_gpu_device OBJECT gpu/cub_by_key.cu gpu/cub_selections.cu gpu/cub_sorts.cu
+                                    gpu/cub_sums.cu gpu/cub_transforms.cu gpu/data.cu)
+add_executable(bench_gpu gpu/cases.cpp gpu/main.cpp gpu/measure.cpp gpu/options.cpp
+                         gpu/workload.cpp $<TARGET_OBJECTS:bench_gpu_device>)
+target_link_libraries(bench_gpu PRIVATE bench_plan CUDA::cudart_static Threads::Threads)
+# With LD_LIBRARY_PATH it can then measure a release that lacks some algorithms.
+target_link_options(bench_gpu PRIVATE LINKER:-z,lazy LINKER:--enable-new-dtags)
+
+# The rival is the newest CUB, downloaded when it is first compiled; or else the toolkit's.
+if(CCCL_C_FETCH)
+  set(requirements "${CMAKE_CURRENT_SOURCE_DIR}/requirements.txt")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${requirements}")
+  file(SHA256 "${requirements}" pin)
+  string(SUBSTRING ${pin} 0 8 pin)
+  set(wheel "${CCCL_C_DEPS_DIR}/cub-${pin}")
+  add_custom_command(
+    OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/cub-${pin}.done"
+    COMMAND python3 -m pip install --quiet --disable-pip-version-check --no-deps --require-hashes
+            --upgrade --target "${wheel}" --requirement "${requirements}"
+    COMMAND "${CMAKE_COMMAND}" -E touch cub-${pin}.done
+    VERBATIM)
+  add_custom_target(bench_cub DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/cub-${pin}.done")
+  add_dependencies(bench_gpu_device bench_cub)
+  target_include_directories(bench_gpu_device PRIVATE "${wheel}/nvidia/cu13/include/cccl")
+endif()

@@ -1,0 +1,39 @@
+// What the GPU benchmark measures.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "../plan.hpp"
+#include "data.hpp"
+
+namespace bench {
+
+enum class Rival : uint8_t { cub, cub_radix, unchecked };
+
+// The share of its input that a compaction keeps, at random places.
+struct Selectivity {
+  std::string_view name;
+  double share = 0;
+};
+
+struct Case {
+  Algorithm algorithm;
+  Element element = Element::int32;
+  Operator op = Operator::builtin;
+  Pattern pattern = Pattern::random;
+  bool unaligned = false;
+  Rival rival = Rival::cub;
+  Selectivity kept;
+  std::vector<uint32_t> sizes;
+
+  [[nodiscard]] std::string_view suite() const { return shape_of(algorithm).name; }
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::string_view rival_name() const;
+};
+
+std::vector<Case> run_cases();
+// Those whose build is timed.
+std::vector<Case> build_cases();
+
+}  // namespace bench
