@@ -1,6 +1,7 @@
 #include "number_file.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -59,23 +60,24 @@ static const char* read_bytes(const char* path, char** bytes, size_t* size) {
   return problem;
 }
 
-/* Narrows UTF-16 in place. Of the characters beyond ASCII, only those of simplify() matter. */
-static size_t narrow_utf16(char* text, size_t size) {
-  if (size < 2 || size % 2) return size;
-  const bool little = memcmp(text, "\xFF\xFE", 2) == 0 || (text[0] && !text[1]);
-  const bool big = memcmp(text, "\xFE\xFF", 2) == 0 || (!text[0] && text[1]);
-  if (!little && !big) return size;
-  for (size_t i = 0; i < size / 2; ++i) {
-    const int unit = (unsigned char)text[2 * i + little] << 8 | (unsigned char)text[2 * i + big];
-    switch (unit) {
-      case 0xFEFF: text[i] = ' '; break;
-      case 0x2212: text[i] = '-'; break;
-      case 0x00A0:
-      case 0x202F: text[i] = '\xA0'; break;
-      default: text[i] = (char)(unit < 0x80 ? unit : '?');
-    }
-  }
-  return size / 2;
+/* Replaces UTF-16 with UTF-8, and an invalid unit with '?'. Returns what went wrong, or NULL. */
+static const char* decode_utf16(char** text, size_t* size) {
+  char* in = *text;
+  if (*size < 2 || *size % 2) return NULL;
+  const bool little = memcmp(in, "\xFF\xFE", 2) == 0 || (in[0] && !in[1]);
+  if (!little && memcmp(in, "\xFE\xFF", 2) != 0 && (in[0] || !in[1])) return NULL;
+  iconv_t decoder = iconv_open("UTF-8", little ? "UTF-16LE" : "UTF-16BE");
+  if (decoder == (iconv_t)-1) return "iconv cannot load UTF-16; save the file as UTF-8";
+  size_t room = *size / 2 * 3;
+  char* const utf8 = malloc(room + 1);
+  char* out = utf8;
+  for (; utf8 && iconv(decoder, &in, size, &out, &room) == (size_t)-1; in += 2, *size -= 2, --room)
+    *out++ = '?';
+  iconv_close(decoder);
+  free(*text);
+  *text = utf8;
+  *size = (size_t)(out - utf8);
+  return utf8 ? NULL : "out of memory";
 }
 
 /* Replaces line ends and typographers' characters with ASCII. */
@@ -290,9 +292,9 @@ number_list read_number_file(const char* path, FILE* log) {
   char* text = NULL;
   size_t size = 0;
   const char* problem = read_bytes(path, &text, &size);
+  if (!problem) problem = decode_utf16(&text, &size);
   bool read = false;
   if (!problem && text) {
-    size = narrow_utf16(text, size);
     text[size] = '\0';
     if (strlen(text) != size) {
       problem = "the file is not text; save it as CSV or plain text";

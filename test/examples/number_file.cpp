@@ -66,6 +66,7 @@ TEST_CASE("a number file reads the same however it was saved") {
            utf16(u"\uFEFFprix €\r\n12.5\r\n\u22123\r\n1250\r\n", false),
            utf16(u"\uFEFF12.5\n-3\n1250\n", true),
            utf16(u"12.5\n-3\n1250\n", false),
+           utf16(u"half a pair \xD83D\n12.5\n-3\n1\u202F250\n# \xD83D", true),
        }) {
     const Reading reading = read_text(text);
     CAPTURE(text, reading.log);
