@@ -7,5 +7,8 @@ target_include_directories(number_file PUBLIC .)
 add_executable(demo demo.c)
 target_link_libraries(demo PRIVATE cccl_c::cccl_c CUDA::cudart_static number_file)
 
+add_executable(orders orders.c)
+target_link_libraries(orders PRIVATE cccl_c::cccl_c CUDA::cudart_static)
+
 add_executable(doctor doctor.c)
 target_link_libraries(doctor PRIVATE cccl_c::cccl_c)

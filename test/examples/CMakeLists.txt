@@ -26,4 +26,4 @@ target_compile_definitions(readme_gpu PRIVATE malloc=managed_malloc free=managed
 target_link_libraries(readme_gpu PRIVATE managed_malloc)
 
 cccl_c_add_catch_test(test_examples SOURCES number_file.cpp programs.cpp LIBRARIES number_file)
-add_dependencies(test_examples demo doctor readme_cpu readme_gpu)
+add_dependencies(test_examples demo doctor orders readme_cpu readme_gpu)

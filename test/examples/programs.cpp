@@ -88,6 +88,20 @@ TEST_CASE("the demo stops at an unreadable line") {
   CHECK(outcome.status == 1);
 }
 
+TEST_CASE("the orders example prices, filters and groups its table") {
+  const Outcome outcome = run("../../examples/orders");
+  CHECK(outcome.output ==
+        "amounts:     25 70 120 35 135 25 110 50\n"
+        "selected:    120 135 110\n"
+        "large:       120 135 110\n"
+        "small:       25 25\n"
+        "the rest:    70 35 50\n"
+        "customers:   3 5 8 9\n"
+        "first order: 25 35 135 110\n"
+        "total:       215 35 160 160\n");
+  CHECK(outcome.status == 0);
+}
+
 TEST_CASE("the doctor prints the environment report") {
   const Outcome outcome = run("../../examples/doctor");
   CHECK_THAT(outcome.output,
