@@ -24,9 +24,12 @@ static void check(bool holds, const char* name, const char* what) {
 #define FIELD(owner, name, offset, type)                                                          \
   check(offsetof(owner, name) == (offset) && HAS_TYPE(((owner*)0)->name, type), #owner "." #name, \
         "has type " #type " and offset " #offset);
-#define FUNCTION(name, ...) \
-  ALIAS(name, __VA_ARGS__)  \
-  check(dlsym(library, #name) != NULL, #name, "is exported");
+/* A program links the function through a pointer of its type, and a binding looks it up. */
+#define FUNCTION(name, ...)                                              \
+  ALIAS(name, __VA_ARGS__) {                                             \
+    __typeof__(__VA_ARGS__)* const linked = name;                        \
+    check(dlsym(library, #name) == (void*)linked, #name, "is exported"); \
+  }
 
 int main(void) {
   void* library = dlopen(NULL, RTLD_NOW);

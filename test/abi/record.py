@@ -33,7 +33,9 @@ def facts(text):
             yield f"FIELD({name}, {field}", [f"offsetof({name}, {field})"], f", {kind}{extent}"
     for kind, name in re.findall(r"typedef ([\w ]+\*) (cccl_\w+);", text):
         yield f"ALIAS({name}", [], f", {kind}"
-    for result, name, parameters in re.findall(r"typedef (\w+) \(\*(cccl_\w+)\)(\(.*?\));", text):
+    for result, name, parameters in re.findall(
+        r"typedef ([\w*]+) \(\*(cccl_\w+)\)(\(.*?\));", text
+    ):
         yield f"ALIAS({name}", [], f", {result} (*){parameters}"
     for result, name, parameters in re.findall(r"(?<=;) ([\w *]+) (cccl_\w+)(\(.*?\));", text):
         yield f"FUNCTION({name}", [], f", {result}{parameters}"
