@@ -13,6 +13,7 @@
 #include <cccl/c/select.h>
 #include <cccl/c/serialization.h>
 #include <cccl/c/serialization_diagnostics.h>
+#include <cccl/c/stream.h>
 #include <cccl/c/three_way_partition.h>
 #include <cccl/c/transform.h>
 #include <cccl/c/types.h>
