@@ -156,7 +156,7 @@ TARGET_TEST("A built-in kind on a struct calls the code that comes with it", "[c
 }
 
 TARGET_TEST("Name and code need live only through the build", "[code]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_operators()) {
     INFO(run_function(algorithm));
     Sample sample(target, algorithm);
     auto name = std::make_unique<std::string>(sample_name(algorithm));
@@ -182,26 +182,31 @@ TARGET_TEST("Fields that do not apply are never read", "[code]") {
   const auto garbage = [](auto& descriptor) {
     std::memset(static_cast<void*>(&descriptor), 0x5A, sizeof descriptor);
   };
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     INFO(run_function(algorithm));
     Sample sample(target, algorithm);
     Call& call = sample.call;
-    for (cccl_iterator_t* pointer : {&call.in, &call.out, &call.in_items, &call.out_items}) {
+    for (cccl_iterator_t* pointer :
+         {&call.in, &call.out, &call.in_items, &call.out_items, &call.out_rest, &call.counts}) {
       const cccl_iterator_t given = *pointer;
       garbage(*pointer);
       pointer->type = given.type;
       pointer->value_type = given.value_type;
       pointer->state = given.state;
     }
-    const cccl_op_kind_t kind = call.op.type;
-    garbage(call.op);
-    call.op.type = kind;
-    CHECK_NOTHROW(sample.run_and_verify(Build(call)));
-
-    call.op = sample_op(algorithm);
-    garbage(call.op.size);
-    garbage(call.op.alignment);
-    garbage(call.op.state);
-    CHECK_NOTHROW(sample.run_and_verify(Build(call)));
+    for (int pass = 0; pass < 2; ++pass) {
+      for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+        cccl_op_t& op = call.*argument.member;
+        if (const cccl_op_kind_t kind = op.type; kind != CCCL_STATELESS) {
+          garbage(op);
+          op.type = kind;
+        }
+        garbage(op.size);
+        garbage(op.alignment);
+        garbage(op.state);
+      }
+      CHECK_NOTHROW(sample.run_and_verify(Build(call)));
+      use_source(call);
+    }
   }
 }

@@ -1,34 +1,7 @@
 #include "algorithms/fold.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace cccl_test {
 namespace {
-
-void combine_builtin(cccl_op_kind_t kind, cccl_type_info type, bool floats, const uint8_t* left,
-                     const uint8_t* right, uint8_t* result) {
-  const Number a = load(type.type, left);
-  const Number b = load(type.type, right);
-  if (kind == CCCL_MINIMUM || kind == CCCL_MAXIMUM) {
-    const bool right_wins =
-        !std::isnan(a) && (std::isnan(b) || (kind == CCCL_MINIMUM ? b < a : a < b));
-    std::memcpy(result, right_wins ? right : left, type.size);
-  } else if (kind == CCCL_LOGICAL_AND || kind == CCCL_LOGICAL_OR) {
-    store(type.type, result, kind == CCCL_LOGICAL_AND ? a != 0 && b != 0 : a != 0 || b != 0);
-  } else if (floats) {
-    store(type.type, result, kind == CCCL_PLUS ? a + b : a * b);
-  } else {
-    const uint64_t x = bits_of(a);
-    const uint64_t y = bits_of(b);
-    store(type.type, result,
-          kind == CCCL_PLUS         ? x + y
-          : kind == CCCL_MULTIPLIES ? x * y
-          : kind == CCCL_BIT_AND    ? x & y
-          : kind == CCCL_BIT_OR     ? x | y
-                                    : x ^ y);
-  }
-}
 
 // Values whose running result keeps changing instead of sticking at 0 or at an extreme, and for
 // which floats never round.
@@ -101,18 +74,7 @@ Array random_maps(cccl_type_info type, size_t n, Random& random) {
   return array;
 }
 
-const char* name_of(cccl_op_kind_t kind) {
-  static constexpr std::array kNames{"PLUS",    "MULTIPLIES",  "MINIMUM",
-                                     "MAXIMUM", "LOGICAL_AND", "LOGICAL_OR",
-                                     "BIT_AND", "BIT_OR",      "BIT_XOR"};
-  return kNames.at(std::ranges::find(kFoldKinds, kind) - kFoldKinds.begin());
-}
-
 }  // namespace
-
-bool applies(cccl_op_kind_t kind, cccl_type_enum type) {
-  return !is_float(type) || (kind != CCCL_BIT_AND && kind != CCCL_BIT_OR && kind != CCCL_BIT_XOR);
-}
 
 Fold builtin_fold(cccl_op_kind_t kind, cccl_type_enum primitive) {
   const cccl_type_info element = type(primitive);
@@ -121,7 +83,7 @@ Fold builtin_fold(cccl_op_kind_t kind, cccl_type_enum primitive) {
           element,
           element,
           cccl_make_builtin_op(kind),
-          std::bind_front(combine_builtin, kind, element, is_float(primitive)),
+          builtin_twin(kind, primitive, primitive),
           std::bind_front(builtin_operands, kind)};
 }
 

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "algorithms/sweep.hpp"
+#include "support/operators.hpp"
 
 namespace cccl_test {
-
-inline constexpr std::array kFoldKinds{CCCL_PLUS,    CCCL_MULTIPLIES,  CCCL_MINIMUM,
-                                       CCCL_MAXIMUM, CCCL_LOGICAL_AND, CCCL_LOGICAL_OR,
-                                       CCCL_BIT_AND, CCCL_BIT_OR,      CCCL_BIT_XOR};
 
 struct Fold {
   std::string name;
@@ -15,12 +12,11 @@ struct Fold {
   cccl_type_info accumulator;
   cccl_type_info out;
   cccl_op_t op;
-  std::function<void(const uint8_t* left, const uint8_t* right, uint8_t* result)> combine;
+  HostFunction combine;
   // Elements of a type. Any grouping of them must give the same bits.
   std::function<Array(cccl_type_info, size_t n, Random&)> generate;
 };
 
-bool applies(cccl_op_kind_t kind, cccl_type_enum type);
 Fold builtin_fold(cccl_op_kind_t kind, cccl_type_enum type);
 
 // Composes maps x -> ax + b, one in each pair of bytes. Nothing commutes, and as each a is odd,

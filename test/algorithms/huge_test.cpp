@@ -2,8 +2,11 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <deque>
 
+#include "algorithms/scenario.hpp"
 #include "algorithms/sort.hpp"
+#include "support/outcome.hpp"
 #include "support/process.hpp"
 
 using namespace cccl_test;
@@ -31,6 +34,16 @@ extern "C" __device__ void inspect(const Position* at, const uint64_t* sum) {
   if (*sum != (i + 1) / 2 * (i | 1) || i > at->last) at->notes[0] = i;
   else if (i == at->last) at->notes[1] = i;
   else if (i % (1 << 20) == 0) at->notes[2 + (i >> 20)] = i;
+}
+extern "C" __device__ void count_from_1(const Position* at, uint64_t* value) {
+  *value = at->index + 1;
+}
+extern "C" __device__ void expect_count(const Position* at, const uint64_t* value) {
+  if (*value != at->index + 1 || at->index > at->last) at->notes[0] = at->index;
+  else if (at->index == at->last) at->notes[1] = at->index;
+}
+extern "C" __device__ void is_not_zero(const uint64_t* value, bool* result) {
+  *result = *value != 0;
 })";
 
 struct Position {
@@ -113,6 +126,35 @@ void check_huge_sort(const Sort& sort, size_t n, bool with_items) {
   key_buffer.check_guards();
   item_buffer.check_guards();
 }
+
+// Reads 1, 2, 3 and so on, and keeps it all. Each output notes a wrong position, and its last.
+struct Counting {
+  Counting(Target target, Algorithm algorithm, uint64_t n)
+      : call(target, algorithm), counts(target, 16, 0, 0) {
+    for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      if (argument.use == Use::counts) continue;
+      const Position& start =
+          starts.emplace_back(Position{0, n - 1, notes.emplace_back(target, 16, 0, 0).data()});
+      call.*argument.member =
+          position_iterator(argument.is_output() ? "expect_count" : "count_from_1", start);
+    }
+    for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+      const Role role = argument.role;
+      call.*argument.member = role == Role::unary      ? cccl_make_builtin_op(CCCL_IDENTITY)
+                              : role == Role::equality ? cccl_make_builtin_op(CCCL_EQUAL_TO)
+                              : takes_one_operand(role)
+                                  ? cccl_make_source_op("is_not_zero", kCounting)
+                                  : cccl_make_builtin_op(CCCL_MAXIMUM);
+    }
+    call.counts = cccl_make_pointer(counts.data(), type(CCCL_UINT64));
+    call.n = n;
+  }
+
+  Call call;
+  Buffer counts;
+  std::deque<Buffer> notes;
+  std::deque<Position> starts;
+};
 
 }  // namespace
 
@@ -206,4 +248,102 @@ GPU_TEST("A built-in order sorts more than 2^32 keys", "[huge][sort]") {
 GPU_TEST("A comparator sorts more than 2^32 keys", "[huge][sort]") {
   check_huge_sort(source_sort(CCCL_UINT8, "unsigned char"), k31 + 1, true);
   check_huge_sort(source_sort(CCCL_UINT8, "unsigned char"), k32 + 70'001, false);
+}
+
+// The outputs repeat as the inputs do.
+GPU_TEST("Maps and compactions read and write more than 2^32 bytes", "[huge][scenario]") {
+  constexpr size_t kRepeats = 258;
+  need_memory(5 * kRepeats * kPeriod);
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    INFO(run_function(algorithm));
+    const Deadline deadline(120);
+    const Scenario scenario(algorithm, type(CCCL_UINT8));
+    const Description& row = scenario.description();
+    Random random(1);
+    std::vector<Array> arrays = scenario.generate(kPeriod, Kept::most, random);
+    for (uint8_t joined = row.has(Role::equality) ? 1 : 0; joined != 0;) {
+      ++arrays[0].bytes.back();  // until each period starts a run
+      scenario.twins[0](arrays[0][kPeriod - 1], arrays[0][0], &joined);
+    }
+    Call call = scenario.call(target);
+    call.n = kRepeats * kPeriod;
+    std::deque<Buffer> buffers;
+    for (size_t i = 0; i < arrays.size(); ++i) {
+      const IteratorArgument& argument = row.iterators[i];
+      const Buffer& buffer =
+          buffers.emplace_back(target, argument.use == Use::counts ? 8 * argument.length : call.n);
+      if (!argument.is_output()) fill_repeating(buffer, arrays[i].bytes);
+      (call.*argument.member).state = buffer.data();
+    }
+    Build(call).run(call);
+
+    row.reference(arrays, scenario.twins);
+    for (size_t i = 0; i < arrays.size(); ++i) {
+      INFO(row.iterators[i].name);
+      buffers[i].check_guards();
+      if (row.iterators[i].use == Use::counts) {
+        const std::vector<uint64_t> counts = buffers[i].read_as<uint64_t>();
+        for (size_t j = 0; j < counts.size(); ++j) {
+          CHECK(counts[j] == kRepeats * bits_of(load(CCCL_UINT64, arrays[i][j])));
+        }
+      } else if (!row.iterators[i].is_input()) {
+        for (const size_t repeat : {0, 1, 127, 128, 200, 255, 256, 257}) {
+          require_part(buffers[i], repeat * arrays[i].size(), arrays[i].bytes);
+        }
+      }
+    }
+  }
+}
+
+GPU_TEST("Maps and compactions count past 2^32", "[huge][scenario]") {
+  constexpr uint64_t kCount = k32 + 70'001;
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    const Description& row = description_of(algorithm);
+    if (row.has(Use::updated)) continue;
+    INFO(run_function(algorithm));
+    const Deadline deadline(120);
+    const Counting counting(target, algorithm, kCount);
+    Build(counting.call).run(counting.call);
+    for (size_t i = 0; i < counting.notes.size(); ++i) {
+      INFO(row.iterators[i].name);
+      const bool is_filled = row.iterators[i].is_output() &&
+                             (row.iterators[i].member == &Call::out || row.has(Role::equality));
+      CHECK(counting.notes[i].read_as<uint64_t>() ==
+            std::vector<uint64_t>{0, is_filled ? kCount - 1 : 0});
+    }
+    CHECK(counting.counts.read_as<uint64_t>() ==
+          std::vector<uint64_t>{row.has(Use::counts) ? kCount : 0, 0});
+  }
+}
+
+GPU_TEST("One run of keys is longer than 2^32", "[huge][scenario]") {
+  const Deadline deadline(120);
+  Counting counting(target, Algorithm::reduce_by_key, k32 + 70'001);
+  const Buffer sum(target, 8);
+  Call& call = counting.call;
+  call.op = cccl_make_builtin_op(CCCL_LOGICAL_AND);
+  call.second_op = cccl_make_builtin_op(CCCL_PLUS);
+  call.out_items = cccl_make_pointer(sum.data(), type(CCCL_UINT64));
+  Build(call).run(call);
+  CHECK(counting.counts.read_as<uint64_t>()[0] == 1);
+  CHECK(sum.read_as<uint64_t>()[0] == triangle(call.n + 1));
+}
+
+TARGET_TEST("A count that its type cannot hold is refused", "[huge][scenario]") {
+  for (const Algorithm algorithm : {Algorithm::select_if, Algorithm::reduce_by_key}) {
+    const Deadline deadline(240);
+    const bool is_signed = algorithm == Algorithm::select_if;
+    Counting counting(target, algorithm, is_signed ? k31 : k32);
+    Call& call = counting.call;
+    call.counts.value_type = type(is_signed ? CCCL_INT32 : CCCL_UINT32);
+    const Build build(call);
+    const Outcome outcome = attempt([&] {
+      size_t bytes = 0;
+      const cccl_status_t status = try_run(build.result, call, nullptr, &bytes);
+      return status != CCCL_SUCCESS ? status : build.start(call, Buffer(target, bytes));
+    });
+    CHECK_THAT(outcome,
+               Fails(CCCL_ERROR_INVALID_ARGUMENT)
+                   .saying({iterator_arguments(algorithm).back().name, std::to_string(call.n)}));
+  }
 }

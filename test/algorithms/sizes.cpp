@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "algorithms/array.hpp"
+#include "support/array.hpp"
 
 namespace cccl_test {
 namespace {

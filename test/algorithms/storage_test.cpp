@@ -4,8 +4,18 @@
 
 using namespace cccl_test;
 
+namespace {
+
+void forget_pointers(Call& call) {
+  for (const IteratorArgument& argument : iterator_arguments(call.algorithm)) {
+    (call.*argument.member).state = nullptr;
+  }
+}
+
+}  // namespace
+
 TARGET_TEST("The size query needs no data and writes none", "[storage]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_storage()) {
     INFO(run_function(algorithm));
     Sample sample(target, algorithm);
     const Build build(sample.call);
@@ -14,7 +24,7 @@ TARGET_TEST("The size query needs no data and writes none", "[storage]") {
     CHECK(sample.output_untouched());
 
     Call& call = sample.call;
-    call.in.state = call.out.state = call.in_items.state = call.out_items.state = nullptr;
+    forget_pointers(call);
     CHECK(build.storage_bytes(call) == bytes);
     call.n = 0;
     CHECK(build.storage_bytes(call) >= 1);
@@ -23,14 +33,14 @@ TARGET_TEST("The size query needs no data and writes none", "[storage]") {
 
 TARGET_TEST("Storage stays within its stated share of a large input", "[storage]") {
   constexpr size_t kItems = size_t{1} << 28;
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_storage()) {
     for (const bool custom : {false, true}) {
       INFO(run_function(algorithm) << (custom ? " with source" : " with a built-in"));
       Sample sample(target, algorithm);
       Call& call = sample.call;
-      if (custom) call.op = sample_op(algorithm);
+      if (custom) use_source(call);
       const Build build(call);
-      call.in.state = call.out.state = call.in_items.state = call.out_items.state = nullptr;
+      forget_pointers(call);
       call.n = kItems;
       CHECK(build.storage_bytes(call) <=
             (algorithm == Algorithm::merge_sort ? 8 * kItems * 11 / 10 : 4 * kItems / 100));
@@ -55,7 +65,7 @@ TARGET_TEST("One oversized storage serves run after run with no wait between", "
   const Buffer storage(target, 40 * large, 3);
   std::vector<std::unique_ptr<Sample>> samples;
   std::vector<std::unique_ptr<Build>> builds;
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_storage()) {
     for (const size_t n : {large, large, size_t{70'001}, size_t{70'001}, size_t{100}}) {
       samples.push_back(std::make_unique<Sample>(target, algorithm, n, samples.size()));
       samples.back()->call.stream = stream;
@@ -79,23 +89,25 @@ TARGET_TEST("One oversized storage serves run after run with no wait between", "
 }
 
 TARGET_TEST("An empty input needs no data", "[storage]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     INFO(run_function(algorithm));
     Sample sample(target, algorithm, 0);
     const Build build(sample.call);
     Call& call = sample.call;
-    call.in.state = call.in_items.state = call.out_items.state = nullptr;
-    if (algorithm != Algorithm::reduce) call.out.state = nullptr;
+    for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      if (argument.length == 0) (call.*argument.member).state = nullptr;
+    }
     CHECK_NOTHROW(sample.run_and_verify(build));
   }
 }
 
 TARGET_TEST("Data pointers may be NULL at build", "[storage]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     INFO(run_function(algorithm));
     const Sample sample(target, algorithm);
     Call call = sample.call;
-    call.in.state = call.out.state = nullptr;
+    forget_pointers(call);
+    if (algorithm == Algorithm::merge_sort) call.in_items = sample.call.in_items;  // or keys only
     CHECK_NOTHROW(sample.run_and_verify(Build(call)));
   }
 }

@@ -26,13 +26,14 @@ bool thread_has_context() {
 void change_input(Sample& sample, int32_t by) {
   for (int32_t& value : sample.values) value = (value * 37 + by) % 100;
   sample.in.write(bytes_of(sample.values));
+  sample.clear_output();
 }
 
 }  // namespace
 
 GPU_TEST("A run follows earlier work on its stream and does not wait for it", "[stream]") {
   const Stream own(target);
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Sample sample(target, algorithm, 100'000);
     const Build build(sample.call);
     const Buffer storage(target, build.storage_bytes(sample.call));
@@ -42,11 +43,12 @@ GPU_TEST("A run follows earlier work on its stream and does not wait for it", "[
          {cudaStream_t{own}, cudaStreamPerThread, cudaStreamLegacy, cudaStream_t{}}) {
       INFO(run_function(algorithm) << " on stream " << stream);
       sample.call.stream = stream;
-      sample.in.write(Bytes(sample.in.size()));
+      const Buffer& data = sample.buffer_of(sample.first_argument());
       sample.clear_output();
+      data.write(Bytes(data.size()));
       {
         const Gate gate(stream, 5s);
-        must_cuda(cudaMemcpyAsync(sample.in.data(), staged.data(), staged.size(),
+        must_cuda(cudaMemcpyAsync(data.data(), staged.data(), staged.size(),
                                   cudaMemcpyDeviceToDevice, stream));
         must(build.start(sample.call, storage));
         CHECK_FALSE(gate.passed());
@@ -70,7 +72,7 @@ GPU_TEST("The CPU target waits for a stream that it is given", "[stream]") {
 
 GPU_TEST("A thread with no context can run and is left with none", "[stream]") {
   const Stream own(target);
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     for (cudaStream_t stream : {cudaStream_t{own}, cudaStream_t{}}) {
       INFO(run_function(algorithm) << " on stream " << stream);
       Sample sample(target, algorithm, 100'000);
@@ -97,7 +99,7 @@ TARGET_TEST("One thread builds and another runs", "[stream]") {
 
 TARGET_TEST("Threads share a build on streams of their own", "[stream]") {
   const Deadline deadline;
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     INFO(run_function(algorithm));
     const Build build(Sample(target, algorithm).call);
     std::vector<std::future<void>> threads(6);
@@ -122,14 +124,14 @@ TARGET_TEST("Threads share a build on streams of their own", "[stream]") {
 GPU_TEST("A captured run replays on new data", "[graph]") {
   const Stream stream(target);
   const Stream other(target);
-  for (const Algorithm algorithm :
-       {Algorithm::reduce, Algorithm::exclusive_scan, Algorithm::merge_sort}) {
+  for (const Algorithm algorithm : every_build()) {
+    const size_t large = description_of(algorithm).reference != nullptr ? 1'500'007 : kLargeSort;
     for (const bool custom : {false, true}) {
-      for (const size_t n : Sizes{100, 70'001, kLargeSort}) {
+      for (const size_t n : Sizes{100, 70'001, large}) {
         INFO(run_function(algorithm) << (custom ? " with source" : "") << ", n = " << n);
         const Deadline deadline;
         Sample sample(target, algorithm, n);
-        if (custom) sample.call.op = sample_op(algorithm);
+        if (custom) use_source(sample.call);
         sample.call.stream = stream;
         const Build build(sample.call);
         const Buffer storage(target, build.storage_bytes(sample.call));
@@ -152,7 +154,7 @@ GPU_TEST("A captured run replays on new data", "[graph]") {
 
 GPU_TEST("Graphs of one build replay side by side", "[graph]") {
   const Deadline deadline;
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     INFO(run_function(algorithm));
     const Stream first(target);
     const Stream second(target);

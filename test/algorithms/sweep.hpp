@@ -1,10 +1,10 @@
-// What the sweeps of folds and sorts share: how the data is reached, and where it lies.
+// What the sweeps share: how the data is reached, and where it lies.
 #pragma once
 
 #include <functional>
 
-#include "algorithms/array.hpp"
 #include "algorithms/sizes.hpp"
+#include "support/array.hpp"
 #include "support/build.hpp"
 #include "support/code.hpp"
 

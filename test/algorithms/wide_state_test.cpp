@@ -27,10 +27,10 @@ extern "C" __device__ void look_up(const Table* table, int* value) {
 TARGET_TEST("A wide iterator state keeps a conditional change", "[iterator]") {
   std::array<int32_t, 64> table{};
   std::iota(table.begin() + 1, table.end(), 10);
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Sample sample(target, algorithm, 200);
-    for (size_t i = 0; i < sample.values.size(); ++i) sample.values[i] = table.at(1 + i % 63);
-    sample.call.in = cccl_make_iterator(
+    for (size_t i = 0; i < sample.values.size(); ++i) sample.set(i, table.at(1 + i % 63));
+    sample.call.*sample.first_argument().member = cccl_make_iterator(
         make_op(Code::source, "step", kSource), make_op(Code::source, "look_up", kSource),
         cccl_make_type(CCCL_INT32), table.data(), sizeof table, alignof(int32_t));
     CHECK_NOTHROW(sample.run_and_verify(Build(sample.call)));

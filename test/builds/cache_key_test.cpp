@@ -179,3 +179,29 @@ extern "C" __device__ void capped(const int* cap, const int* a, const int* b, in
   }
   CHECK(cache.events() == "memory miss write");
 }
+
+TEST_CASE("each argument of a map or compaction is in the key", "[cache]") {
+  FreshCache cache;
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    Call call = Sample(Target::cpu, algorithm).call;
+    call.cc_major = kGpuMajor;
+    use_source(call);
+    const auto check_is_new = [&](const std::string& what) {
+      INFO(builder_of(algorithm) << ": " << what);
+      payload_of(call);
+      CHECK(cache.events() == "miss write");
+    };
+    check_is_new("the algorithm");
+    for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      (call.*argument.member).value_type = cccl_make_type(CCCL_UINT32);
+      check_is_new(argument.name);
+    }
+    for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+      call.*argument.member = sample_op(argument.role, ";");
+      check_is_new(argument.name);
+    }
+    if (!description_of(algorithm).has(Role::second_predicate)) continue;
+    std::swap(call.op, call.second_op);
+    check_is_new("the predicates' order");
+  }
+}

@@ -12,9 +12,9 @@ namespace fs = std::filesystem;
 
 TARGET_TEST("a build is compiled once, then comes from memory or disk", "[cache]") {
   FreshCache cache;
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_operators()) {
     Sample sample(target, algorithm);
-    sample.call.op = sample_op(algorithm);
+    use_source(sample.call);
     const auto events_of_build = [&] {
       sample.run_and_verify(Build(sample.call));
       return cache.events();

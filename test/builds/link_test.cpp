@@ -1,4 +1,6 @@
 // Builds whose functions arrive later, as LTO-IR.
+#include <catch2/generators/catch_generators_range.hpp>
+
 #include "builds/blob.hpp"
 #include "builds/cache.hpp"
 #include "support/code.hpp"
@@ -19,7 +21,7 @@ cccl_status_t link_with(Build& build, Algorithm algorithm, const std::vector<std
 }
 
 void compile_without_code(Build& build, Call& call) {
-  call.op = cccl_make_ltoir_op(sample_name(call.algorithm), nullptr, 0);
+  use_names_alone(call);
   must(try_compile(&build.result, call));
   REQUIRE(build.result.reduce.payload_kind == CCCL_PAYLOAD_LTOIR);
 }
@@ -27,8 +29,7 @@ void compile_without_code(Build& build, Call& call) {
 }  // namespace
 
 TEST_CASE("a failed link leaves the build ready for the right one", "[link]") {
-  const Algorithm algorithm =
-      GENERATE(Algorithm::reduce, Algorithm::inclusive_scan, Algorithm::merge_sort);
+  const Algorithm algorithm = GENERATE(from_range(builds_with_operators()));
   const std::string name = sample_name(algorithm);
   Sample sample(Target::cpu, algorithm);
   sample.call.cc_major = kGpuMajor;
@@ -38,8 +39,11 @@ TEST_CASE("a failed link leaves the build ready for the right one", "[link]") {
              Fails(CCCL_ERROR_INVALID_BUILD).saying({family_of(algorithm) + "_link_ltoir"}));
 
   const std::string before = serialize(build, algorithm);
-  const std::string right = compile_to_ltoir(sample_source(algorithm));
-  const auto link = [&](const std::vector<std::string>& ltoirs) {
+  const std::vector<std::string> all = sample_ltoirs(algorithm);
+  const std::string& right = all.front();
+  // The other operators' code is always right.
+  const auto link = [&](std::vector<std::string> ltoirs) {
+    if (!ltoirs.empty()) ltoirs.insert(ltoirs.end(), all.begin() + 1, all.end());
     return attempt([&] { return link_with(build, algorithm, ltoirs); });
   };
   const std::string start = "extern \"C\" __device__ ";
@@ -54,39 +58,58 @@ TEST_CASE("a failed link leaves the build ready for the right one", "[link]") {
   CHECK_THAT(link({}), Fails(CCCL_ERROR_INVALID_ARGUMENT));
   CHECK((serialize(build, algorithm) == before));
 
-  must(link_with(build, algorithm, {right}));
+  must(link_with(build, algorithm, all));
   CHECK(build.result.reduce.payload_kind == CCCL_PAYLOAD_CUBIN);
   CHECK(std::string_view(static_cast<char*>(build.result.reduce.payload), 4) == "\177ELF");
   CHECK_THAT(link({right}), Fails(CCCL_ERROR_INVALID_ARGUMENT).saying({"already linked"}));
 }
 
+TEST_CASE("a partition links both predicates late or neither", "[link]") {
+  for (const OperatorArgument& argument : operator_arguments(Algorithm::three_way_partition)) {
+    for (const Code code : {Code::source, Code::ltoir}) {
+      Call call = Sample(Target::cpu, Algorithm::three_way_partition).call;
+      call.cc_major = kGpuMajor;
+      use_names_alone(call);
+      call.*argument.member =
+          make_op(code, sample_name(argument.role), sample_source(argument.role));
+      Build build(call.algorithm);
+      CHECK_THAT(attempt([&] { return try_compile(&build.result, call); }),
+                 Fails(CCCL_ERROR_INVALID_ARGUMENT).saying({"_part_op"}));
+      CHECK(is_zeroed(build.result, call.algorithm));
+    }
+  }
+}
+
 TEST_CASE("an unlinked build can be shipped, and links to the same code", "[link]") {
   const Setting uncached("CCCL_C_CACHE", "off");
-  Sample sample(Target::cpu, Algorithm::reduce);
+  const Algorithm algorithm =
+      GENERATE(Algorithm::reduce, Algorithm::for_each, Algorithm::reduce_by_key);
+  Sample sample(Target::cpu, algorithm);
   sample.call.cc_major = kGpuMajor;
-  Build here(Algorithm::reduce);
+  Build here(algorithm);
   compile_without_code(here, sample.call);
-  Build there(Algorithm::reduce);
-  must(try_open(there, Algorithm::reduce, serialize(here, Algorithm::reduce)));
+  Build there(algorithm);
+  must(try_open(there, algorithm, serialize(here, algorithm)));
   CHECK(there.result.reduce.payload_kind == CCCL_PAYLOAD_LTOIR);
 
-  const std::string ltoir = compile_to_ltoir(sample_source(Algorithm::reduce));
-  must(link_with(here, Algorithm::reduce, {ltoir}));
-  must(link_with(there, Algorithm::reduce, {ltoir}));
-  CHECK((serialize(here, Algorithm::reduce) == serialize(there, Algorithm::reduce)));
+  const std::vector<std::string> ltoirs = sample_ltoirs(algorithm);
+  must(link_with(here, algorithm, ltoirs));
+  must(link_with(there, algorithm, ltoirs));
+  CHECK((serialize(here, algorithm) == serialize(there, algorithm)));
 }
 
 GPU_TEST("a linked build runs, and reports an assert in its LTO-IR", "[link]") {
   const Deadline deadline;
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_operators()) {
     Sample sample(target, algorithm, 100'003);
     Build made(algorithm);
     compile_without_code(made, sample.call);
-    must(link_with(
-        made, algorithm,
-        {compile_to_ltoir("extern \"C\" __device__ bool is_fine(int);" +
-                          sample_source(algorithm, "assert(is_fine(*a) && is_fine(*b));")),
-         compile_to_ltoir("extern \"C\" __device__ bool is_fine(int x) { return x >= 0; }")}));
+    std::vector<std::string> ltoirs = sample_ltoirs(algorithm);
+    ltoirs[0] = compile_to_ltoir("extern \"C\" __device__ bool is_fine(int);" +
+                                 sample_source(algorithm, "assert(is_fine(*a) && is_fine(*b));"));
+    ltoirs.push_back(
+        compile_to_ltoir("extern \"C\" __device__ bool is_fine(int x) { return x >= 0; }"));
+    must(link_with(made, algorithm, ltoirs));
     must(try_load(&made.result, algorithm));
     sample.run_and_verify(made);
 

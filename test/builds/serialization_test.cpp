@@ -20,7 +20,7 @@ const std::vector<std::string> kNoCompilers{"CCCL_C_NVRTC_LIBRARY=/nonexistent",
 std::string gpu_blob(Algorithm algorithm, int cc_major = kGpuMajor) {
   Sample sample(Target::cpu, algorithm);
   sample.call.cc_major = cc_major;
-  sample.call.op = sample_op(algorithm);
+  use_source(sample.call);
   return blob_of(sample.call);
 }
 
@@ -32,12 +32,10 @@ cccl_status_t validate(std::string_view blob) {
 
 TARGET_TEST("a serialized build opens unloaded, and then runs", "[serialization]") {
   const bool is_builtin = GENERATE(true, false);
-  for (const Algorithm algorithm :
-       {Algorithm::reduce, Algorithm::inclusive_scan_no_init,
-        Algorithm::exclusive_scan_future_value, Algorithm::merge_sort}) {
+  for (const Algorithm algorithm : every_algorithm()) {
     CAPTURE(is_builtin, run_function(algorithm));
     Sample sample(target, algorithm, 100'003);
-    if (!is_builtin) sample.call.op = sample_op(algorithm);
+    if (!is_builtin) use_source(sample.call);
     const std::string blob = serialize(Build(sample.call), algorithm);
     must(validate(blob));
 
@@ -49,21 +47,22 @@ TARGET_TEST("a serialized build opens unloaded, and then runs", "[serialization]
                Fails(CCCL_ERROR_INVALID_BUILD).saying({family_of(algorithm) + "_load"}));
     must(try_load(&build.result, algorithm));
     sample.run_and_verify(build);
-    sample.call.op = {};
+    sample.call.op = sample.call.second_op = {};
     sample.run_and_verify(build);
     CHECK((serialize(build, algorithm) == blob));
 
+    if (operator_arguments(algorithm).empty()) continue;
     sample.call.op =
         cccl_make_builtin_op(algorithm == Algorithm::merge_sort ? CCCL_GREATER : CCCL_MAXIMUM);
     CHECK_THAT(attempt([&] { return try_run(build.result, sample.call, nullptr, &bytes); }),
-               Fails(CCCL_ERROR_TYPE_MISMATCH).naming("op"));
+               Fails(CCCL_ERROR_TYPE_MISMATCH).naming(operator_arguments(algorithm)[0].name));
   }
 }
 
 TARGET_TEST("a blob made with no driver runs and throws with no compiler", "[serialization]") {
   const TempFolder folder;
   const auto file_of = [](Algorithm algorithm) {
-    return fill_in("$0/$1", {std::getenv("BLOBS"), family_of(algorithm)});
+    return fill_in("$0/$1", {std::getenv("BLOBS"), builder_of(algorithm)});
   };
   const int cc = is_child() ? 0 : Build(Sample(target, Algorithm::reduce).call).result.reduce.cc;
 
@@ -72,7 +71,7 @@ TARGET_TEST("a blob made with no driver runs and throws with no compiler", "[ser
             "CCCL_C_DRIVER_LIBRARY=/nonexistent"},
            [&] {
              const int wanted = std::stoi(std::getenv("CC_OF_GPU"));
-             for (const Algorithm algorithm : kFamilies) {
+             for (const Algorithm algorithm : builds_with_operators()) {
                Sample sample(Target::cpu, algorithm);
                sample.call.op = sample_op(algorithm, kGuard);
                if (target == Target::gpu) {
@@ -86,9 +85,9 @@ TARGET_TEST("a blob made with no driver runs and throws with no compiler", "[ser
   std::vector<std::string> settings = kNoCompilers;
   settings.push_back("BLOBS=" + folder.path());
   in_child("user", settings, [&] {
-    for (const Algorithm algorithm : kFamilies) {
+    for (const Algorithm algorithm : builds_with_operators()) {
       Sample sample(target, algorithm, 50'000);
-      sample.call.op = {};
+      sample.call.op = sample.call.second_op = {};
       Build build(algorithm);
       must(try_open(build, algorithm, read_file(file_of(algorithm))));
       must(try_load(&build.result, algorithm));
@@ -96,7 +95,7 @@ TARGET_TEST("a blob made with no driver runs and throws with no compiler", "[ser
       const Buffer storage(target, build.storage_bytes(sample.call));
       CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }),
                  Fails(CCCL_ERROR_OPERATOR_FAILED)
-                     .naming("op")
+                     .naming(operator_arguments(algorithm)[0].name)
                      .saying({sample_name(algorithm) + std::string(".cu:2"), " is in debt"}));
       sample.set(30'000, 1);
       sample.run_and_verify(build);
@@ -176,10 +175,11 @@ TEST_CASE("a refused blob is told what it is", "[serialization]") {
 }
 
 TEST_CASE("another algorithm's blob is named as such", "[serialization]") {
-  for (const Algorithm stored : kFamilies) {
-    const std::string blob = gpu_blob(stored);
-    for (const Algorithm wanted : kFamilies) {
-      if (wanted == stored) continue;
+  for (const Algorithm stored : every_build()) {
+    const std::string blob = gpu_blob(stored, 8);
+    CHECK(validate(blob) == CCCL_SUCCESS);  // whatever GPU is here
+    for (const Algorithm wanted : every_family()) {
+      if (family_of(wanted) == family_of(stored)) continue;
       Build build(wanted);
       CHECK_THAT(attempt([&] { return try_open(build, wanted, blob); }),
                  Fails(CCCL_ERROR_INVALID_DATA).saying({family_of(stored) + "_deserialize"}));

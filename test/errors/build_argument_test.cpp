@@ -1,5 +1,6 @@
 // Every argument of the build functions.
 #include "errors/trial.hpp"
+#include "support/operators.hpp"
 
 using namespace cccl_test;
 
@@ -94,10 +95,6 @@ void add_state_mistakes(Mistakes& table, const std::string& name,
   row(SIZE_MAX, 8, invalid(name, {"18446744073709551615"}));
 }
 
-BuildMistake with_kind(cccl_op_kind_t kind, const Parts& parts) {
-  return {parts[0], [=](Call& call) { call.op.type = kind; }, invalid("op", parts)};
-}
-
 BuildMistake with_flag(const char* flag) {
   const auto flags = std::make_shared<const char*>(flag);
   return {flag,
@@ -107,14 +104,53 @@ BuildMistake with_flag(const char* flag) {
           invalid("config.extra_compile_flags", {flag})};
 }
 
+// Of all but the counts.
 void set_types(Call& call, cccl_type_info type) {
-  call.in.value_type = call.out.value_type = call.init.type = type;
+  for (const IteratorArgument& argument : iterator_arguments(call.algorithm)) {
+    if (argument.use != Use::counts) (call.*argument.member).value_type = type;
+  }
+  call.init.type = type;
+}
+
+void add_kind_mistakes(Mistakes& table, const OperatorArgument& argument) {
+  const std::string& name = argument.name;
+  const Role role = argument.role;
+  const auto row = [&](cccl_op_kind_t kind, const Fails& expected, cccl_type_info type) {
+    table.push_back({fill_in("$0 has kind $1, on type $2", {name, int{kind}, int{type.type}}),
+                     [=](Call& call) {
+                       use_source(call);
+                       set_types(call, type);
+                       call.*argument.member = cccl_make_builtin_op(kind);
+                     },
+                     expected});
+  };
+  const cccl_type_info integer = cccl_make_type(CCCL_INT32);
+  row(bad<cccl_op_kind_t>(24), invalid(name, {"24", "cccl_op_kind_t"}), integer);
+  row(bad<cccl_op_kind_t>(-3), invalid(name, {"-3"}), integer);
+  for (const cccl_op_kind_t kind : builtin_kinds()) {
+    const std::string text = name_of(kind);
+    if (!is_allowed(kind, role)) {
+      const bool is_order_for_fold = role == Role::fold && kind == CCCL_LESS;
+      row(kind,
+          invalid(name, {text, role == Role::order ? "CCCL_LESS"
+                               : is_order_for_fold ? "associative"
+                                                   : ""}),
+          integer);
+      continue;
+    }
+    row(kind, invalid(name, {"12-byte struct"}), cccl_make_struct_type(12, 4));
+    if (role == Role::predicate || role == Role::second_predicate) {
+      if (kind != CCCL_LOGICAL_NOT) row(kind, mismatch(name, {text, "int32"}), integer);
+    } else if (!applies(kind, CCCL_FLOAT32)) {
+      row(kind, mismatch(name, {text, "float32"}), cccl_make_type(CCCL_FLOAT32));
+    }
+  }
 }
 
 }  // namespace
 
 TARGET_TEST("A build refuses bad types", "[build]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Mistakes table;
     for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
       add_type_mistakes(
@@ -122,7 +158,7 @@ TARGET_TEST("A build refuses bad types", "[build]") {
             return (call.*argument.member).value_type;
           });
     }
-    if (algorithm != Algorithm::merge_sort) {
+    if (init_kind_of(algorithm) != CCCL_NO_INIT) {
       add_type_mistakes(
           table, "init", [](Call & call) -> auto& { return call.init.type; });
     }
@@ -131,11 +167,11 @@ TARGET_TEST("A build refuses bad types", "[build]") {
 }
 
 TARGET_TEST("A build refuses bad iterators", "[build]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Mistakes table;
     for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
       const auto custom = [=](Call& call) -> cccl_iterator_t& {
-        return call.*argument.member = array_iterator(nullptr, argument.is_output);
+        return call.*argument.member = array_iterator(nullptr, argument.is_output());
       };
       table.push_back({"kind",
                        [=](Call& call) { custom(call).type = bad<cccl_iterator_kind_t>(2); },
@@ -151,7 +187,9 @@ TARGET_TEST("A build refuses bad iterators", "[build]") {
         custom(call).size = size;
         (call.*argument.member).alignment = alignment;
       });
-      if (!argument.is_output) continue;
+      const bool has_init = init_kind_of(algorithm) != CCCL_NO_INIT;
+      if (has_init ? !argument.is_output() : !description_of(algorithm).receives_copies(argument))
+        continue;
       table.push_back({"an output iterator of another type",
                        [=](Call& call) { custom(call).value_type = cccl_make_type(CCCL_FLOAT64); },
                        mismatch(argument.name, {"float64", "int32"})});
@@ -161,68 +199,102 @@ TARGET_TEST("A build refuses bad iterators", "[build]") {
 }
 
 TARGET_TEST("A build refuses bad operators", "[build]") {
-  for (const Algorithm algorithm : kFamilies) {
-    const auto stateful = [=](Call& call, size_t size, size_t alignment) {
-      call.op = cccl_make_stateful_op(sample_op(algorithm), nullptr, size, alignment);
-    };
-    Mistakes table{
-        with_kind(bad<cccl_op_kind_t>(24), {"24", "cccl_op_kind_t"}),
-        with_kind(bad<cccl_op_kind_t>(-3), {"-3"}),
-        with_kind(CCCL_MINUS, {"CCCL_MINUS"}),
-        with_kind(CCCL_DIVIDES, {"CCCL_DIVIDES"}),
-        with_kind(CCCL_MODULUS, {"CCCL_MODULUS"}),
-        with_kind(CCCL_EQUAL_TO, {"CCCL_EQUAL_TO"}),
-        with_kind(CCCL_NOT_EQUAL_TO, {"CCCL_NOT_EQUAL_TO"}),
-        with_kind(CCCL_LESS_EQUAL, {"CCCL_LESS_EQUAL"}),
-        with_kind(CCCL_GREATER_EQUAL, {"CCCL_GREATER_EQUAL"}),
-        with_kind(CCCL_LOGICAL_NOT, {"CCCL_LOGICAL_NOT"}),
-        with_kind(CCCL_BIT_NOT, {"CCCL_BIT_NOT"}),
-        with_kind(CCCL_IDENTITY, {"CCCL_IDENTITY"}),
-        with_kind(CCCL_NEGATE, {"CCCL_NEGATE"}),
-        algorithm == Algorithm::merge_sort ? with_kind(CCCL_PLUS, {"CCCL_PLUS", "CCCL_LESS"})
-                                           : with_kind(CCCL_LESS, {"CCCL_LESS", "associative"}),
-        {"a zeroed operator", [](Call& call) { call.op = {}; }, invalid("op", {"NULL"})},
-        {"a built-in on a struct",
-         [](Call& call) { set_types(call, cccl_make_struct_type(12, 4)); },
-         invalid("op", {"12-byte struct"})},
-        {"stateful with no state", [=](Call& call) { stateful(call, 0, 4); },
-         invalid("op", {"size 0"})},
-    };
-    add_function_mistakes(
-        table, "op", [=](Call & call) -> auto& { return call.op = sample_op(algorithm); });
-    add_state_mistakes(table, "op", stateful);
+  for (const Algorithm algorithm : builds_with_operators()) {
+    Mistakes table;
+    for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+      const std::string& name = argument.name;
+      const auto source = [=](Call& call) -> cccl_op_t& {
+        return call.*argument.member = sample_op(argument.role);
+      };
+      const auto stateful = [=](Call& call, size_t size, size_t alignment) {
+        cccl_op_t& op = source(call);
+        op = cccl_make_stateful_op(op, nullptr, size, alignment);
+      };
+      table.push_back(
+          {"a zeroed operator", [=](Call& call) { source(call) = {}; }, invalid(name, {"NULL"})});
+      table.push_back({"stateful with no state", [=](Call& call) { stateful(call, 0, 4); },
+                       invalid(name, {"size 0"})});
+      add_kind_mistakes(table, argument);
+      add_function_mistakes(table, name, source);
+      add_state_mistakes(table, name, stateful);
+    }
     check_mistakes(Sample(target, algorithm), table);
   }
 }
 
 TARGET_TEST("A build refuses types that do not fit each other", "[build]") {
   const cccl_type_info twelve = cccl_make_struct_type(12, 4);
-  for (const Algorithm algorithm : kFamilies) {
-    const bool sorts = algorithm == Algorithm::merge_sort;
+  for (const Algorithm algorithm : every_build()) {
+    const Description& description = description_of(algorithm);
     Mistakes table;
-    for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
-      if (sorts && !argument.is_output) continue;  // a sort's inputs set the types
-      table.push_back({"a struct among primitives",
-                       [=](Call& call) { (call.*argument.member).value_type = twelve; },
-                       mismatch(argument.name, {"12-byte struct", "int32"})});
-    }
-    table.push_back({"structs of two sizes",
-                     [=](Call& call) {
-                       call.op = sample_op(algorithm);
-                       set_types(call, twelve);
-                       call.out.value_type.size = 16;
-                     },
-                     mismatch(sorts ? "d_out_keys" : "d_out", {"12-byte", "16-byte"})});
-    for (const cccl_op_kind_t kind : {CCCL_BIT_AND, CCCL_BIT_OR, CCCL_BIT_XOR}) {
-      if (sorts) break;
-      table.push_back({"bits of a float",
+    for (const IteratorArgument& argument : description.iterators) {
+      const auto row = [&](cccl_type_info type, const Parts& parts) {
+        table.push_back({fill_in("$0 is $1", {argument.name, parts[0]}),
+                         [=](Call& call) { (call.*argument.member).value_type = type; },
+                         mismatch(argument.name, parts)});
+      };
+      if (argument.use == Use::counts) {
+        row(cccl_make_type(CCCL_INT16), {"int16"});
+        row(cccl_make_type(CCCL_FLOAT32), {"float32"});
+        row(cccl_make_type(CCCL_BOOLEAN), {"bool"});
+        row(cccl_make_struct_type(8, 8), {"8-byte struct"});
+      } else if (argument.name == "d_flags") {
+        row(twelve, {"12-byte struct"});
+      } else if (description.receives_copies(argument) ||
+                 (description.has(Role::fold) && argument.use != Use::compacted &&
+                  argument.name != "d_keys_in")) {
+        row(twelve, {"12-byte struct", "int32"});
+      }
+      if (!description.receives_copies(argument) &&
+          !(description.has(Role::fold) && argument.use == Use::written))
+        continue;
+      table.push_back({"structs of two sizes",
                        [=](Call& call) {
-                         call.op.type = kind;
-                         set_types(call, cccl_make_type(CCCL_FLOAT32));
+                         use_source(call);
+                         set_types(call, twelve);
+                         (call.*argument.member).value_type.size = 16;
                        },
-                       mismatch("op", {"CCCL_BIT_", "float32"})});
+                       mismatch(argument.name, {"12-byte", "16-byte"})});
     }
     check_mistakes(Sample(target, algorithm), table);
+  }
+}
+
+TARGET_TEST("A transform's built-in converts nothing", "[build]") {
+  for (const Algorithm algorithm : {Algorithm::unary_transform, Algorithm::binary_transform}) {
+    const cccl_op_kind_t test =
+        algorithm == Algorithm::unary_transform ? CCCL_LOGICAL_NOT : CCCL_LESS;
+    Mistakes table{{"a truth value as an integer", [=](Call& call) { call.op.type = test; },
+                    mismatch("", {name_of(test), "int32", "bool"})}};
+    for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      table.push_back(
+          {argument.name + " is wider",
+           [=](Call& call) { (call.*argument.member).value_type = cccl_make_type(CCCL_INT64); },
+           mismatch("", {"int32", "int64"})});
+    }
+    check_mistakes(Sample(target, algorithm), table);
+  }
+}
+
+// Each operator is compiled for its own role, and named when it is at fault.
+TARGET_TEST("A build refuses code that does not compile or has another signature", "[build]") {
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    if (operator_arguments(algorithm).empty()) continue;
+    const OperatorArgument& argument = operator_arguments(algorithm).back();
+    const std::string name = sample_name(argument.role);
+    for (const bool compiles : {false, true}) {
+      INFO(builder_of(algorithm) << (compiles ? " with one parameter too many" : ""));
+      Sample sample(target, algorithm);
+      sample.call.*argument.member =
+          make_op(Code::source, name,
+                  compiles ? sample_source(argument.role, "", "int* unused")
+                           : sample_source(argument.role, "Flaot x;"));
+      Build build(algorithm);
+      CHECK_THAT(attempt([&] { return try_build(&build.result, sample.call); }),
+                 compiles ? Fails(CCCL_ERROR_LINK).saying({name})
+                          : Fails(CCCL_ERROR_COMPILATION).saying({name + ".cu:2", "Flaot"}));
+      CHECK(is_zeroed(build.result, algorithm));
+    }
   }
 }
 
@@ -238,7 +310,7 @@ TARGET_TEST("A build refuses bad options", "[build]") {
       call.cc_minor = minor;
     };
   };
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Mistakes table{
         {"cc -2", cc(-2, 0), invalid("cc_major", {"-2"})},
         {"cc 900", cc(900, 0), invalid("cc_major", {"900"})},
@@ -299,9 +371,14 @@ TARGET_TEST("Several bad arguments are all listed under the first one's status",
 }
 
 TEST_CASE("The CPU refuses LTO-IR and says what to pass", "[build][cpu]") {
-  check_mistakes(
-      Sample(Target::cpu, Algorithm::reduce),
-      {{"LTO-IR",
-        [](Call& call) { call.op = make_op(Code::ltoir, "add", sample_source(call.algorithm)); },
-        unsupported("op", {"LTO-IR", "CCCL_OP_CPP_SOURCE"})}});
+  for (const Algorithm algorithm : builds_with_operators()) {
+    Mistakes table;
+    for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+      const cccl_op_t op =
+          make_op(Code::ltoir, sample_name(argument.role), sample_source(argument.role));
+      table.push_back({"LTO-IR", [=](Call& call) { call.*argument.member = op; },
+                       unsupported(argument.name, {"LTO-IR", "CCCL_OP_CPP_SOURCE"})});
+    }
+    check_mistakes(Sample(Target::cpu, algorithm), table);
+  }
 }

@@ -22,10 +22,8 @@ struct Job {
   }
 
   [[nodiscard]] cccl_build_handle_t handle() const {
-    const Algorithm algorithm = sample.call.algorithm;
-    return algorithm == Algorithm::reduce       ? build.result.reduce.handle
-           : algorithm == Algorithm::merge_sort ? build.result.sort.handle
-                                                : build.result.scan.handle;
+    BuildResult result = build.result;
+    return handle_of(result, sample.call.algorithm);
   }
 
   Stream stream;

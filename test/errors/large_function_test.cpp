@@ -56,3 +56,17 @@ TARGET_TEST("Large operators and iterators give the same results and failures",
     CHECK_NOTHROW(sample.run_and_verify(build));
   }
 }
+
+TARGET_TEST("Large operators of maps and compactions give the same results and failures",
+            "[large][sanitize]") {
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    if (operator_arguments(algorithm).empty()) continue;
+    Sample sample(target, algorithm, 70'001);
+    use_source(sample.call, guards(9, "*a"));
+    sample.set(69'000, -5'000'000);
+    CHECK_THAT(attempt_run(sample.call),
+               Fails(CCCL_ERROR_OPERATOR_FAILED).saying({"guard 5 saw -5000000"}));
+    sample.set(69'000, 1);
+    CHECK_NOTHROW(sample.run_and_verify(Build(sample.call)));
+  }
+}

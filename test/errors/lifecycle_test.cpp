@@ -31,27 +31,22 @@ void check_unusable(const Sample& sample, const Build& good, BuildResult bad,
   check_users_refuse(&bad, sample.call.algorithm, expected);
 }
 
-cccl_build_handle_t& handle_of(BuildResult& result, Algorithm algorithm) {
-  return algorithm == Algorithm::reduce       ? result.reduce.handle
-         : algorithm == Algorithm::merge_sort ? result.sort.handle
-                                              : result.scan.handle;
-}
-
 }  // namespace
 
 TARGET_TEST("A NULL build pointer is refused everywhere", "[lifecycle]") {
   const Fails expected = invalid("build", {"NULL"});
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     const Sample sample(target, algorithm);
     const std::string family = family_of(algorithm);
+    const std::string builder = builder_of(algorithm);
     Call configured = sample.call;
     configured.config = portable_config();
     CHECK_THAT(attempt([&] { return try_build(nullptr, sample.call); }),
-               expected.in(family + "_build"));
+               expected.in(builder + "_build"));
     CHECK_THAT(attempt([&] { return try_build(nullptr, configured); }),
-               expected.in(family + "_build_ex"));
+               expected.in(builder + "_build_ex"));
     CHECK_THAT(attempt([&] { return try_compile(nullptr, sample.call); }),
-               expected.in(family + "_compile"));
+               expected.in(builder + "_compile"));
     CHECK_THAT(attempt([&] { return try_cleanup(nullptr, algorithm); }),
                expected.in(family + "_cleanup"));
     CHECK_THAT(attempt([&] { return try_deserialize(nullptr, algorithm, "blob", 4); }),
@@ -61,7 +56,7 @@ TARGET_TEST("A NULL build pointer is refused everywhere", "[lifecycle]") {
 }
 
 TARGET_TEST("An unusable build is refused with what is wrong with it", "[lifecycle]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     const Sample sample(target, algorithm);
     const Build good(sample.call);
     check_unusable(sample, good, {}, invalid_build({"zeroed"}));
@@ -89,7 +84,7 @@ TARGET_TEST("An unusable build is refused with what is wrong with it", "[lifecyc
 }
 
 TARGET_TEST("A compiled build runs only once it is loaded", "[lifecycle]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     const Sample sample(target, algorithm);
     Build compiled(algorithm);
     must(try_compile(&compiled.result, sample.call));
@@ -103,13 +98,14 @@ TARGET_TEST("A compiled build runs only once it is loaded", "[lifecycle]") {
 }
 
 TEST_CASE("A build that lacks its code says how to finish it", "[lifecycle][cpu]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_operators()) {
     Call call = Sample(Target::cpu, algorithm).call;
     call.cc_major = 9;
-    call.op = cccl_make_ltoir_op(sample_name(algorithm), nullptr, 0);
+    use_names_alone(call);
     Build build(algorithm);
     BuildResult* result = &build.result;
-    CHECK_THAT(attempt([&] { return try_build(result, call); }), invalid("op.code", {"_compile"}));
+    CHECK_THAT(attempt([&] { return try_build(result, call); }),
+               invalid(operator_arguments(algorithm)[0].name + ".code", {"_compile"}));
     must(try_compile(result, call));
 
     const Fails unlinked = invalid_build({"not linked", family_of(algorithm) + "_link_ltoir"});
@@ -133,7 +129,7 @@ TEST_CASE("A build that lacks its code says how to finish it", "[lifecycle][cpu]
 }
 
 TARGET_TEST("Cleanup works twice on one struct and not on a stale copy", "[lifecycle]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Build build(Sample(target, algorithm).call);
     BuildResult copy = build.result;
     CHECK(try_cleanup(&build.result, algorithm) == CCCL_SUCCESS);
@@ -163,7 +159,7 @@ GPU_TEST("A build for another GPU is refused with both versions", "[lifecycle]")
   int minor = 0;
   must_cuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
   must_cuda(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, 0));
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Call call = Sample(target, algorithm).call;
     call.cc_major = major == 8 ? 9 : 8;
     const Fails expected =
@@ -178,7 +174,7 @@ GPU_TEST("A build for another GPU is refused with both versions", "[lifecycle]")
 }
 
 TEST_CASE("The remaining exports check their arguments", "[lifecycle][cpu]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Build build(Sample(Target::cpu, algorithm).call);
     BuildResult* result = &build.result;
     void* buffer = nullptr;

@@ -1,4 +1,4 @@
-// A Sample whose operator throws when its two operands add up to more than `limit`.
+// A Sample whose first operator throws when its two operands add up to more than `limit`.
 #pragma once
 
 #include <climits>
@@ -12,14 +12,13 @@ struct Limited : Sample {
 
   Limited(Target target, Algorithm algorithm, size_t n = 5003, cccl_stream_t stream = nullptr)
       : Sample(target, algorithm, n) {
-    constexpr const char* kSource =
-        R"(extern "C" __device__ void limited(const int* limit, const int* a, const int* b, $0* r) {
-             if (*a + *b > *limit) throw cccl::error("{} is over the limit of {}.", *a + *b, *limit);
-             *r = *a $1 *b;
-           })";
-    const bool sorts = algorithm == Algorithm::merge_sort;
-    const std::string source = fill_in(kSource, {sorts ? "bool" : "int", sorts ? "<" : "+"});
+    const std::string source = sample_source(
+        operator_arguments(algorithm).at(0).role,
+        R"(if (*a + *b > *limit) throw cccl::error("{} is over the limit of {}.", *a + *b, *limit);)",
+        "const int* limit", "limited");
     call.op = cccl_make_stateful_op(make_op(Code::source, "limited", source), &limit, 4, 4);
+    // Their operators may see nothing but small operands otherwise.
+    if (description_of(algorithm).reference != nullptr) set(n / 2, 1000);
     call.stream = stream;
   }
 

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 #include <sys/mman.h>
 
+#include "errors/allocation.hpp"
 #include "errors/trial.hpp"
 #include "support/graph.hpp"
 
@@ -10,26 +11,7 @@ using namespace cccl_test;
 
 namespace {
 
-using Memory = std::shared_ptr<void>;
 constexpr size_t kBytes = 4000;  // of a Sample's input
-
-Memory pages(size_t size, int protection) {
-  return {mmap(nullptr, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-          [=](void* start) { munmap(start, size); }};
-}
-
-// Memory whose end the library can see.
-Memory tight(Target target, size_t size) {
-  if (target == Target::gpu) {
-    void* memory = nullptr;
-    must_cuda(cudaMalloc(&memory, size));
-    return {memory, cudaFree};
-  }
-  const size_t whole = (size / 65536 + 1) * 65536;
-  Memory area = pages(whole + (size_t{1} << 24), PROT_NONE);
-  mprotect(area.get(), whole, PROT_READ | PROT_WRITE);
-  return {area, static_cast<char*>(area.get()) + whole - size};
-}
 
 Memory pinned(size_t size) {
   void* memory = nullptr;
@@ -96,14 +78,16 @@ bool reads_pageable_memory() {
 // Gives each pointer argument in turn, storage too, the address that `where` returns.
 void check_refused_everywhere(Target target, const std::function<void*()>& where,
                               const std::vector<std::string>& parts) {
-  for (const Algorithm algorithm :
-       {Algorithm::reduce, Algorithm::inclusive_scan_future_value, Algorithm::merge_sort}) {
+  for (const Algorithm algorithm : every_algorithm()) {
     auto arguments = iterator_arguments(algorithm);
     if (init_kind_of(algorithm) == CCCL_FUTURE_VALUE_INIT) {
-      arguments.push_back({"init", &Call::future_init, false});
+      arguments.push_back({"init", &Call::future_init, Use::read});
     }
-    std::vector<RunMistake> table{
-        {"storage", [&](Run& run) { run.storage = where(); }, invalid("d_temp_storage", parts)}};
+    std::vector<RunMistake> table;
+    if (description_of(algorithm).run.takes_storage) {
+      table.push_back(
+          {"storage", [&](Run& run) { run.storage = where(); }, invalid("d_temp_storage", parts)});
+    }
     for (const IteratorArgument& argument : arguments) {
       table.push_back({argument.name, [&](Run& run) { (run.*argument.member).state = where(); },
                        invalid(argument.name, parts)});
@@ -167,19 +151,23 @@ GPU_TEST("An init or a state in device memory is refused", "[memory]") {
 }
 
 TARGET_TEST("A range that runs past its allocation is refused", "[memory]") {
-  for (const Algorithm algorithm : {Algorithm::exclusive_scan, Algorithm::merge_sort}) {
+  for (const Algorithm algorithm : every_build()) {
     const Sample sample(target, algorithm);
     const Build build(sample.call);
     const size_t needed = build.storage_bytes(sample.call);
     const Memory half = tight(target, kBytes / 2);
     const Memory storage = tight(target, needed);
-    std::vector<RunMistake> table{{"storage said to be larger than it is",
-                                   [&](Run& run) {
-                                     run.storage = storage.get();
-                                     run.bytes = needed + 100'000;
-                                   },
-                                   invalid("d_temp_storage", {std::to_string(needed + 100'000)})}};
+    std::vector<RunMistake> table;
+    if (needed != 0) {
+      table.push_back({"storage said to be larger than it is",
+                       [&](Run& run) {
+                         run.storage = storage.get();
+                         run.bytes = needed + 100'000;
+                       },
+                       invalid("d_temp_storage", {std::to_string(needed + 100'000)})});
+    }
     for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      if (argument.length != 0 || argument.use == Use::compacted) continue;
       table.push_back({argument.name, [=](Run& run) { (run.*argument.member).state = half.get(); },
                        invalid(argument.name, {"1000 int32", "4000"})});
     }
@@ -188,7 +176,7 @@ TARGET_TEST("A range that runs past its allocation is refused", "[memory]") {
 }
 
 TEST_CASE("Read-only input that ends with its mapping is accepted", "[memory][cpu]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Sample sample(Target::cpu, algorithm);
     const Memory exact = tight(Target::cpu, kBytes);
     std::memcpy(exact.get(), sample.values.data(), kBytes);
@@ -214,7 +202,7 @@ GPU_TEST("The CPU accepts pinned and managed memory", "[memory]") {
 
 GPU_TEST("Memory that a graph will allocate is accepted during capture", "[memory]") {
   const Stream stream(target);
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_storage()) {
     const Sample sample(target, algorithm);
     const Build build(sample.call);
     Call call = sample.call;

@@ -1,5 +1,6 @@
 // Every argument of the run functions, but for where its memory is.
 #include "errors/trial.hpp"
+#include "support/operators.hpp"
 
 using namespace cccl_test;
 
@@ -7,21 +8,19 @@ namespace {
 
 using Mistakes = std::vector<RunMistake>;
 
-std::vector<Algorithm> every_algorithm() {
-  std::vector<Algorithm> all{Algorithm::reduce, Algorithm::merge_sort};
-  all.insert(all.end(), kScans.begin(), kScans.end());
-  return all;
-}
-
 void* past(void* pointer, ptrdiff_t bytes) { return static_cast<char*>(pointer) + bytes; }
 
-void add_pointer_mistakes(Mistakes& table, const std::string& name, cccl_iterator_t Call::*member) {
+void add_pointer_mistakes(Mistakes& table, const IteratorArgument& argument) {
+  const std::string& name = argument.name;
+  const auto member = argument.member;
   const auto row = [&](const char* what, const std::function<void(cccl_iterator_t&)>& spoil,
                        const Fails& fails) {
     table.push_back({name + ": " + what, [=](Run& run) { spoil(run.*member); }, fails});
   };
   // clang-format off
-  row("NULL", [](auto& it) { it.state = nullptr; }, invalid(name, {"NULL"}));
+  if (argument.use != Use::compacted) {
+    row("NULL", [](auto& it) { it.state = nullptr; }, invalid(name, {"NULL"}));
+  }
   row("misaligned", [](auto& it) { it.state = past(it.state, 2); },
       invalid(name, {"misaligned", "int32", "4"}));
   row("float", [](auto& it) { it.value_type.type = CCCL_FLOAT32; },
@@ -38,38 +37,64 @@ void add_pointer_mistakes(Mistakes& table, const std::string& name, cccl_iterato
   // clang-format on
 }
 
+void add_operator_mistakes(Mistakes& table, const OperatorArgument& argument) {
+  const std::string& name = argument.name;
+  const auto row = [&](const char* what, cccl_op_t op, const Fails& fails) {
+    table.push_back({name + ": " + what, [=](Run& run) { run.*argument.member = op; }, fails});
+  };
+  const cccl_op_kind_t other = argument.role == Role::order ? CCCL_GREATER : CCCL_MAXIMUM;
+  row("another built-in", cccl_make_builtin_op(other),
+      mismatch(name, {name_of(other), name_of(sample_kind(argument.role))}));
+  row("other source", sample_op(argument.role, ";"), mismatch(name));
+  row("no kind", cccl_make_builtin_op(static_cast<cccl_op_kind_t>(88)), invalid(name, {"88"}));
+}
+
+// In bytes, from the start of `first` to that of an output that overlaps it. A compacted output
+// ends where another argument starts.
+std::vector<ptrdiff_t> overlapping_distances(const Sample& sample, const IteratorArgument& first,
+                                             const IteratorArgument& output) {
+  std::vector<ptrdiff_t> distances;
+  for (const auto& [earlier, sign] : {std::pair{&first, 1}, {&output, -1}}) {
+    const auto size = static_cast<ptrdiff_t>(sample.buffer_of(*earlier).size());
+    if (earlier->use != Use::compacted && size > 4)
+      distances.insert(distances.end(), {ptrdiff_t{4} * sign, (size - 4) * sign});
+  }
+  const bool are_items = sample.call.algorithm == Algorithm::merge_sort &&
+                         first.member == &Call::in_items && output.member == &Call::out_items;
+  if (!are_items && !Description::may_replace(output, first)) distances.push_back(0);
+  return distances;
+}
+
 Mistakes common_mistakes(Algorithm algorithm) {
-  const bool sorts = algorithm == Algorithm::merge_sort;
   Mistakes table{
-      {"no size", [](Run& run) { run.passes_bytes = false; },
-       invalid("temp_storage_bytes", {"NULL"})},
-      {"a size query with no size",
-       [](Run& run) {
-         run.storage = nullptr;
-         run.passes_bytes = false;
-       },
-       invalid("temp_storage_bytes", {"NULL"})},
       {"a negative count", [](Run& run) { run.n = static_cast<uint64_t>(-5); },
        invalid("num_items", {"-5"})},
       {"a count whose bytes overflow", [](Run& run) { run.n = uint64_t{1} << 62; },
        invalid("num_items", {"4611686018427387904"})},
       {"a count past the limit", [](Run& run) { run.n = (uint64_t{1} << 40) + 1; },
        unsupported("num_items", {"1099511627777", "1099511627776"})},
-      {"another built-in", [=](Run& run) { run.op.type = sorts ? CCCL_GREATER : CCCL_MAXIMUM; },
-       mismatch("op",
-                {sorts ? "CCCL_GREATER" : "CCCL_MAXIMUM", sorts ? "CCCL_LESS" : "CCCL_PLUS"})},
-      {"source for a built-in", [=](Run& run) { run.op = sample_op(algorithm); }, mismatch("op")},
-      {"no operator kind", [](Run& run) { run.op.type = static_cast<cccl_op_kind_t>(88); },
-       invalid("op", {"88"})},
       {"a stream that is a small number",
        [](Run& run) { run.stream = reinterpret_cast<cccl_stream_t>(0x40); },
        invalid("stream", {"0x40"})},
   };
+  if (description_of(algorithm).run.takes_storage) {
+    table.push_back({"no size", [](Run& run) { run.passes_bytes = false; },
+                     invalid("temp_storage_bytes", {"NULL"})});
+    table.push_back({"a size query with no size",
+                     [](Run& run) {
+                       run.storage = nullptr;
+                       run.passes_bytes = false;
+                     },
+                     invalid("temp_storage_bytes", {"NULL"})});
+  }
   for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
-    add_pointer_mistakes(table, argument.name, argument.member);
+    add_pointer_mistakes(table, argument);
+  }
+  for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+    add_operator_mistakes(table, argument);
   }
   if (init_kind_of(algorithm) == CCCL_FUTURE_VALUE_INIT) {
-    add_pointer_mistakes(table, "init", &Call::future_init);
+    add_pointer_mistakes(table, {"init", &Call::future_init, Use::read});
   } else if (init_kind_of(algorithm) == CCCL_VALUE_INIT) {
     table.push_back(
         {"no init", [](Run& run) { run.init.state = nullptr; }, invalid("init", {"NULL"})});
@@ -107,6 +132,7 @@ TARGET_TEST("A run refuses bad arguments", "[run]") {
 
 TARGET_TEST("Too little storage is refused with both sizes", "[run]") {
   for (const Algorithm algorithm : every_algorithm()) {
+    if (!description_of(algorithm).run.takes_storage) continue;
     const Sample sample(target, algorithm, 100'000);
     const Build build(sample.call);
     const size_t needed = build.storage_bytes(sample.call);
@@ -134,24 +160,41 @@ TARGET_TEST("A scan's build names the function that runs it", "[run]") {
   }
 }
 
+TARGET_TEST("A build of one variant does not run the other", "[run]") {
+  for (const Algorithm built : algorithms_with_reference()) {
+    for (const Algorithm called : algorithms_with_reference()) {
+      if (called == built || family_of(called) != family_of(built)) continue;
+      const Sample sample(target, called);
+      const Build other(Sample(target, built).call);
+      check_mistakes(
+          sample, Build(sample.call),
+          {{"the other variant", [&](Run& run) { run.build = other.result; },
+            Fails(CCCL_ERROR_INVALID_BUILD).naming("build").saying({run_function(built)})}});
+    }
+  }
+}
+
 TARGET_TEST("Ranges that overlap in part are refused", "[run]") {
-  for (const Algorithm algorithm : {Algorithm::exclusive_scan, Algorithm::merge_sort}) {
+  for (const Algorithm algorithm : every_build()) {
+    if (algorithm == Algorithm::reduce) continue;
     const Sample sample(target, algorithm);
     const Build build(sample.call);
     const Buffer arena(target, build.storage_bytes(sample.call) + 3 * sample.in.size());
-    const auto arguments = iterator_arguments(algorithm);
+    const auto& arguments = iterator_arguments(algorithm);
     Mistakes table;
     for (size_t i = 0; i < arguments.size(); ++i) {
       const IteratorArgument& first = arguments[i];
-      table.push_back({"storage over the last byte of " + first.name,
-                       [&](Run& run) {
-                         (run.*first.member).state = arena.data();
-                         run.storage = arena.data() + sample.in.size() - 1;
-                       },
-                       invalid("d_temp_storage", {"overlaps " + first.name})});
+      if (description_of(algorithm).run.takes_storage && first.use != Use::compacted) {
+        table.push_back({"storage over the last byte of " + first.name,
+                         [&](Run& run) {
+                           (run.*first.member).state = arena.data();
+                           run.storage = arena.data() + sample.buffer_of(first).size() - 1;
+                         },
+                         invalid("d_temp_storage", {"overlaps " + first.name})});
+      }
       for (const IteratorArgument& second : std::span(arguments).subspan(i + 1)) {
-        if (!second.is_output) continue;
-        for (const ptrdiff_t distance : {4, -4, 3996, -3996}) {
+        if (!second.is_output()) continue;
+        for (const ptrdiff_t distance : overlapping_distances(sample, first, second)) {
           table.push_back({fill_in("$0 is $1 bytes past $2", {second.name, distance, first.name}),
                            [&, distance](Run& run) {
                              (run.*first.member).state = arena.data() + 3996;
@@ -161,26 +204,25 @@ TARGET_TEST("Ranges that overlap in part are refused", "[run]") {
         }
       }
     }
-    if (algorithm == Algorithm::merge_sort) {
-      table.push_back({"keys and items go to one place", [](Run& run) { run.out_items = run.out; },
-                       invalid("d_out_items", {"overlaps d_out_keys"})});
-    }
     check_mistakes(sample, build, table);
     CHECK(arena.untouched());
   }
 }
 
 TARGET_TEST("A wider output cannot be in place", "[run]") {
-  const Sample sample(target, Algorithm::inclusive_scan);
-  const Buffer both(target, 8 * sample.call.n);
-  Call call = sample.call;
-  call.in.state = both.data();
-  call.out = cccl_make_pointer(both.data(), cccl_make_type(CCCL_INT64));
-  const Build build(call);
-  const Buffer storage(target, build.storage_bytes(call));
-  CHECK_THAT(attempt([&] { return build.start(call, storage); }),
-             invalid("d_out", {"overlaps d_in", "8000", "4000"}));
-  CHECK(both.untouched());
+  for (const Algorithm algorithm :
+       {Algorithm::inclusive_scan, Algorithm::unary_transform, Algorithm::select_if}) {
+    const Sample sample(target, algorithm);
+    const Buffer both(target, 8 * sample.call.n);
+    Call call = sample.call;
+    call.in.state = both.data();
+    call.out = cccl_make_pointer(both.data(), cccl_make_type(CCCL_INT64));
+    if (algorithm == Algorithm::unary_transform) use_source(call);
+    CHECK_THAT(attempt_run(call),
+               invalid("d_out",
+                       {"overlaps d_in", "4000", algorithm == Algorithm::select_if ? "" : "8000"}));
+    CHECK(both.untouched());
+  }
 }
 
 TARGET_TEST("Ranges that only touch and inputs that coincide are accepted", "[run]") {
@@ -217,36 +259,41 @@ TARGET_TEST("A keys-only build refuses items", "[run]") {
 }
 
 TARGET_TEST("A run refuses other code or state than the build's", "[run]") {
-  for (const Algorithm algorithm : kFamilies) {
-    const bool sorts = algorithm == Algorithm::merge_sort;
-    const std::string in = iterator_arguments(algorithm)[0].name;
-    const std::string source = fill_in(
-        R"(extern "C" __device__ void biased(int* by, int* a, int* b, $0* r) { *r = *a + *by $1 *b; })",
-        {sorts ? "bool" : "int", sorts ? "<" : "+"});
-    std::string changed = source;
-    changed[changed.find('+')] = '-';
+  for (const Algorithm algorithm : every_build()) {
     const int32_t bias = 0;
     Sample sample(target, algorithm);
-    void* const data = sample.in.data();
-    sample.call.in = array_iterator(&data, false);
-    sample.call.op = cccl_make_stateful_op(make_op(Code::source, "biased", source), &bias, 4, 4);
+    const std::string& in = sample.first_argument().name;
+    const auto it = sample.first_argument().member;
+    void* const data = sample.buffer_of(sample.first_argument()).data();
+    sample.call.*it = array_iterator(&data, false);
     // clang-format off
-    check_mistakes(sample, Build(sample.call), {
-        {"another name", [](Run& r) { r.op.name = "other"; }, mismatch("op", {"other", "biased"})},
-        {"other code", [&](Run& r) { r.op.code = changed.c_str(); }, mismatch("op", {"code"})},
-        {"shorter code", [](Run& r) { --r.op.code_size; }, mismatch("op", {"code"})},
-        {"stateless", [](Run& r) { r.op.type = CCCL_STATELESS; }, mismatch("op", {"STATEFUL"})},
-        {"a built-in", [](Run& r) { r.op = cccl_make_builtin_op(CCCL_PLUS); }, mismatch("op")},
-        {"a larger state", [](Run& r) { r.op.size = 8; }, mismatch("op", {"size 8", "4"})},
-        {"no state", [](Run& r) { r.op.state = nullptr; }, invalid("op.state", {"NULL"})},
-        {"no iterator state", [](Run& r) { r.in.state = nullptr; }, invalid(in, {"NULL"})},
-        {"a larger iterator", [](Run& r) { r.in.size = 16; }, mismatch(in, {"size 16", "8"})},
-        {"a pointer", [](Run& r) { r.in.type = CCCL_POINTER; }, mismatch(in, {"pointer"})},
-        {"another advance", [](Run& r) { r.in.advance.name = "hop"; },
+    Mistakes table{
+        {"no iterator state", [=](Run& r) { (r.*it).state = nullptr; }, invalid(in, {"NULL"})},
+        {"a larger iterator", [=](Run& r) { (r.*it).size = 16; }, mismatch(in, {"size 16", "8"})},
+        {"a pointer", [=](Run& r) { (r.*it).type = CCCL_POINTER; }, mismatch(in, {"pointer"})},
+        {"another advance", [=](Run& r) { (r.*it).advance.name = "hop"; },
          mismatch(in + ".advance", {"hop", "skip"})},
-        {"another dereference", [&](Run& r) { r.in = array_iterator(&data, false, "", ";"); },
-         mismatch(in + ".dereference", {"fetch"})},
-    });
+        {"another dereference", [&](Run& r) { r.*it = array_iterator(&data, false, "", ";"); },
+         mismatch(in + ".dereference", {"fetch"})}};
+    for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+      const std::string& name = argument.name;
+      const auto op = argument.member;
+      const char* function = sample_name(argument.role);
+      const std::string source = sample_source(argument.role, "(void)+*by;", "int* by");
+      const char* changed = keep(sample_source(argument.role, "(void)-*by;", "int* by"));
+      sample.call.*op = cccl_make_stateful_op(make_op(Code::source, function, source), &bias, 4, 4);
+      const auto row = [&](const char* what, void (*spoil)(cccl_op_t&), const Fails& fails) {
+        table.push_back({what, [=](Run& r) { spoil(r.*op); }, fails});
+      };
+      row("another name", [](cccl_op_t& o) { o.name = "other"; }, mismatch(name, {"other", function}));
+      row("shorter code", [](cccl_op_t& o) { --o.code_size; }, mismatch(name, {"code"}));
+      row("stateless", [](cccl_op_t& o) { o.type = CCCL_STATELESS; }, mismatch(name, {"STATEFUL"}));
+      row("a built-in", [](cccl_op_t& o) { o = cccl_make_builtin_op(CCCL_PLUS); }, mismatch(name));
+      row("a larger state", [](cccl_op_t& o) { o.size = 8; }, mismatch(name, {"size 8", "4"}));
+      row("no state", [](cccl_op_t& o) { o.state = nullptr; }, invalid(name + ".state", {"NULL"}));
+      table.push_back({"other code", [=](Run& r) { (r.*op).code = changed; }, mismatch(name, {"code"})});
+    }
     // clang-format on
+    check_mistakes(sample, Build(sample.call), table);
   }
 }

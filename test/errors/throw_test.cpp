@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "errors/limited.hpp"
 #include "support/process.hpp"
@@ -21,6 +22,7 @@ Outcome poisoned_run(Sample& sample, size_t position = 777) {
   Outcome outcome = attempt([&] { return build.start(sample.call, storage); });
   CHECK(sample.input_intact());
   sample.set(position, 1);
+  sample.clear_output();
   must(build.start(sample.call, storage));
   must(cccl_synchronize(nullptr));
   CHECK_NOTHROW(sample.verify());
@@ -118,7 +120,7 @@ class Planter {
 }  // namespace
 
 TARGET_TEST("A throw gives its message and its place", "[throw]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_operators()) {
     Sample sample(target, algorithm);
     sample.call.op = sample_op(
         algorithm, R"(if (*a < 0 || *b < 0) throw std::invalid_argument("100%s \"négatif\"");)");
@@ -126,7 +128,7 @@ TARGET_TEST("A throw gives its message and its place", "[throw]") {
     const Outcome outcome = poisoned_run(sample);
     REQUIRE_THAT(outcome, failed({"threw at " + file + ":2", "100%s \"négatif\"", "the output is"})
                               .in(run_function(algorithm))
-                              .naming("op"));
+                              .naming(operator_arguments(algorithm)[0].name));
     const cccl_location_t* at = cccl_error_location(outcome.error.get());
     REQUIRE(at != nullptr);
     CHECK(at->file == file);
@@ -158,7 +160,7 @@ TARGET_TEST("An assertion shows its condition", "[throw]") {
 }
 
 GPU_TEST("An assertion in LTO-IR shows its condition", "[throw]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_operators()) {
     Sample sample(target, algorithm);
     sample.call.op = make_op(Code::ltoir, sample_name(algorithm),
                              sample_source(algorithm, "assert(*a >= 0 && *b >= 0);"));
@@ -173,10 +175,10 @@ TARGET_TEST("The last element of an exclusive scan reaches the operator", "[thro
 }
 
 TARGET_TEST("An iterator's throw names the iterator and protects the access after it", "[throw]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Sample sample(target, algorithm, 70'001);
-    void* const data = sample.in.data();
-    sample.call.in = array_iterator(
+    void* const data = sample.buffer_of(sample.first_argument()).data();
+    sample.call.*sample.first_argument().member = array_iterator(
         &data, false, "",
         R"(if (**at < 0) throw std::out_of_range("no such row"); *at += (long long)(**at >> 8) << 30;)");
     CHECK_THAT(poisoned_run(sample, 69'000),
@@ -192,6 +194,47 @@ TARGET_TEST("An output iterator may throw", "[throw]") {
     sample.call.out =
         array_iterator(&data, true, "", R"(if (*value < 0) throw std::range_error("overdrawn");)");
     CHECK_THAT(poisoned_run(sample), failed({"put.cu:2", "overdrawn"}));
+  }
+}
+
+TARGET_TEST("A second operator's throw names it", "[throw]") {
+  for (const Algorithm algorithm : builds_with_operators()) {
+    if (operator_arguments(algorithm).size() < 2) continue;
+    const OperatorArgument& second = operator_arguments(algorithm)[1];
+    Sample sample(target, algorithm, 70'001);
+    use_source(sample.call, R"(if (*a < 0 && *b < 0 && *a > -9) throw std::range_error("first");)");
+    sample.call.second_op =
+        sample_op(second.role, R"(if (*a < 0 || *b < 0) throw std::range_error("second");)");
+    const bool folds = second.role == Role::fold;
+    sample.set(60'000, folds ? sample.values[59'999] : kPoison);
+    if (folds) sample.set_item(60'000, kPoison);
+    CHECK_THAT(
+        attempt_run(sample.call),
+        failed({fill_in("$0.cu:2", {sample_name(second.role)}), ": second"}).naming(second.name));
+    CHECK(sample.input_intact());
+  }
+}
+
+TARGET_TEST("Each iterator of a map or compaction may throw", "[throw]") {
+  const Deadline deadline;
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    Sample sample(target, algorithm, 70'001);
+    const auto& arguments = iterator_arguments(algorithm);
+    std::vector<void*> data(arguments.size());
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      data[i] = sample.buffer_of(arguments[i]).data();
+      sample.call.*arguments[i].member =
+          array_iterator(&data[i], arguments[i].is_output(), "if (*at == nullptr) return;",
+                         R"(if (*at == nullptr) throw std::logic_error("no array");)");
+    }
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      INFO(run_function(algorithm) << ", " << arguments[i].name);
+      void* const array = std::exchange(data[i], nullptr);
+      CHECK_THAT(attempt_run(sample.call),
+                 failed({arguments[i].is_output() ? "put.cu:2" : "fetch.cu:2", "no array"}));
+      data[i] = array;
+      CHECK_NOTHROW(sample.run_and_verify(Build(sample.call)));
+    }
   }
 }
 
@@ -234,14 +277,20 @@ TARGET_TEST("A sort vouches for its input unless an output iterator failed", "[t
   }
 }
 
-TARGET_TEST("A failed scan in place says that the input is gone", "[throw]") {
-  Limited sample(target, Algorithm::inclusive_scan);
-  sample.call.out = sample.call.in;
-  sample.limit = 1000;
-  const Build build(sample.call);
-  const Buffer storage(target, build.storage_bytes(sample.call));
-  CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }),
-             Limited::over(1000).saying({"replaced part of the input"}));
+TARGET_TEST("A failed run in place says that the input is gone", "[throw]") {
+  for (const Algorithm algorithm : {Algorithm::inclusive_scan, Algorithm::unary_transform,
+                                    Algorithm::binary_transform, Algorithm::select_if}) {
+    Limited sample(target, algorithm);
+    sample.call.out = sample.call.in;
+    sample.limit = 999;
+    CHECK_THAT(attempt_run(sample.call), Limited::over(999).saying({"replaced part of the input"}));
+  }
+  Limited updated(target, Algorithm::for_each);
+  updated.limit = 999;
+  const Outcome outcome = attempt_run(updated.call);
+  CHECK_THAT(outcome, Limited::over(999));
+  CHECK_FALSE(
+      contains(outcome.text(), target == Target::gpu ? "input and the CUDA" : "input is intact"));
 }
 
 TARGET_TEST("A failed scan through an iterator does not vouch for the input", "[throw]") {
@@ -285,4 +334,15 @@ TARGET_TEST("A thousand planted throws are each reported and followed by a corre
     }
   }
   CHECK(planted >= 1000);
+}
+
+TARGET_TEST("Throws planted in maps and compactions are each followed by a correct run",
+            "[throw]") {
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    if (operator_arguments(algorithm).empty()) continue;
+    for (const size_t n : {2, 5003, 140'001, target == Target::gpu ? 5'300'007 : 300'007}) {
+      Planter planter(target, algorithm, n);
+      for (const int kind : {0, 1, 2, 3, 4, 8, 9}) planter.plant(kind);
+    }
+  }
 }

@@ -14,16 +14,6 @@ Fails unsupported(const std::string& argument, const std::vector<std::string>& p
   return Fails(CCCL_ERROR_UNSUPPORTED).naming(argument).saying(parts);
 }
 
-std::vector<IteratorArgument> iterator_arguments(Algorithm algorithm) {
-  if (algorithm != Algorithm::merge_sort) {
-    return {{"d_in", &Call::in, false}, {"d_out", &Call::out, true}};
-  }
-  return {{"d_in_keys", &Call::in, false},
-          {"d_in_items", &Call::in_items, false},
-          {"d_out_keys", &Call::out, true},
-          {"d_out_items", &Call::out_items, true}};
-}
-
 cccl_iterator_t array_iterator(void* const* state, bool is_output, const std::string& in_advance,
                                const std::string& in_dereference) {
   const char* name = is_output ? "put" : "fetch";
@@ -42,14 +32,14 @@ cccl_iterator_t array_iterator(void* const* state, bool is_output, const std::st
 void check_mistakes(const Sample& sample, const std::vector<BuildMistake>& mistakes) {
   const Algorithm algorithm = sample.call.algorithm;
   for (const BuildMistake& mistake : mistakes) {
-    INFO(family_of(algorithm) << ": " << mistake.what);
+    INFO(builder_of(algorithm) << ": " << mistake.what);
     Call call = sample.call;
     mistake.commit(call);
     for (const auto create : {try_build, try_compile}) {
       BuildResult result;
       std::memset(&result, 0x5A, sizeof result);
       const Outcome outcome = attempt([&] { return create(&result, call); });
-      CHECK_THAT(outcome, mistake.expected.saying({family_of(algorithm) +
+      CHECK_THAT(outcome, mistake.expected.saying({builder_of(algorithm) +
                                                    (create == try_build ? "_build" : "_compile")}));
       CHECK(is_zeroed(result, algorithm));
     }
@@ -77,6 +67,12 @@ void check_mistakes(const Sample& sample, const Build& build,
     CHECK((sample.output_untouched() && sample.input_intact() && storage.untouched()));
     CHECK_NOTHROW(sample.run_and_verify(build));
   }
+}
+
+Outcome attempt_run(const Call& call) {
+  const Build build(call);
+  const Buffer storage(call.target, build.storage_bytes(call));
+  return attempt([&] { return build.start(call, storage); });
 }
 
 bool keeps_every_element(const Sample& sample) {

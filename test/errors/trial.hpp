@@ -13,14 +13,6 @@ Fails invalid(const std::string& argument, const std::vector<std::string>& parts
 Fails mismatch(const std::string& argument, const std::vector<std::string>& parts = {});
 Fails unsupported(const std::string& argument, const std::vector<std::string>& parts = {});
 
-struct IteratorArgument {
-  std::string name;
-  cccl_iterator_t Call::*member;
-  bool is_output;
-};
-
-std::vector<IteratorArgument> iterator_arguments(Algorithm algorithm);
-
 // An iterator over the int32 array that `*state` points to. `in_advance` and `in_dereference` are
 // put on line 2 of those functions, which are called "skip" and "fetch" or "put".
 cccl_iterator_t array_iterator(void* const* state, bool is_output,
@@ -53,6 +45,9 @@ void check_mistakes(const Sample& sample, const std::vector<BuildMistake>& mista
 // Each must leave all memory as it was, and a correct run on the same build must follow.
 void check_mistakes(const Sample& sample, const Build& build,
                     const std::vector<RunMistake>& mistakes);
+
+// Builds, and starts one run.
+Outcome attempt_run(const Call& call);
 
 // Whether the keys and items are a Sample's own, each once and still paired.
 bool keeps_every_element(const Sample& sample);

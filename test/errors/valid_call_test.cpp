@@ -36,51 +36,97 @@ cccl_op_t renamed(const std::string& name, const char* pattern) {
 }  // namespace
 
 GPU_TEST("A run's LTO-IR may have another name and code than the build's", "[arguments]") {
-  Sample sample(target, Algorithm::inclusive_scan);
-  void* const data = sample.in.data();
-  const auto describe = [&](const std::string& suffix) {
-    sample.call.op = renamed("add" + suffix, "(int* a, int* b, int* r) { *r = *a + *b; }");
-    sample.call.in =
-        cccl_make_iterator(renamed("skip" + suffix, "(int** at, long* n) { *at += *n; }"),
-                           renamed("get" + suffix, "(int** at, int* r) { *r = **at; }"),
-                           sample.call.init.type, static_cast<const void*>(&data), 8, 8);
-  };
-  describe("_1");
-  const Build build(sample.call);
-  describe("_of_another_wrapper");
-  CHECK_NOTHROW(sample.run_and_verify(build));
+  for (const Algorithm algorithm : every_build()) {
+    INFO(run_function(algorithm));
+    Sample sample(target, algorithm);
+    void* const data = sample.buffer_of(sample.first_argument()).data();
+    cccl_iterator_t& in = sample.call.*sample.first_argument().member;
+    const auto describe = [&](const std::string& suffix) {
+      for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+        const std::string name = sample_name(argument.role) + suffix;
+        sample.call.*argument.member =
+            make_op(Code::ltoir, name, sample_source(argument.role, "", "", name));
+      }
+      in = cccl_make_iterator(renamed("skip" + suffix, "(int** at, long* n) { *at += *n; }"),
+                              renamed("get" + suffix, "(int** at, int* r) { *r = **at; }"),
+                              in.value_type, static_cast<const void*>(&data), 8, 8);
+    };
+    describe("_1");
+    const Build build(sample.call);
+    describe("_of_another_wrapper");
+    CHECK_NOTHROW(sample.run_and_verify(build));
 
-  size_t bytes = 0;
-  sample.call.in.size = 16;
-  CHECK_THAT(attempt([&] { return try_run(build.result, sample.call, nullptr, &bytes); }),
-             Fails(CCCL_ERROR_TYPE_MISMATCH).naming("d_in"));
+    size_t bytes = 0;
+    in.size = 16;
+    CHECK_THAT(attempt([&] { return try_run(build.result, sample.call, nullptr, &bytes); }),
+               mismatch(sample.first_argument().name));
+  }
+}
+
+TEST_CASE("An iterator may repeat another's names, with LTO-IR of an empty source", "[arguments]") {
+  Call call = Sample(Target::cpu, Algorithm::binary_transform).call;
+  call.cc_major = 9;
+  call.in = cccl_make_iterator(renamed("skip", "(int** at, long* n) { *at += *n; }"),
+                               renamed("get", "(int** at, int* r) { *r = **at; }"),
+                               call.in.value_type, nullptr, 8, 8);
+  call.in_items = call.in;
+  call.in_items.advance = make_op(Code::ltoir, "skip", "");
+  call.in_items.dereference = make_op(Code::ltoir, "get", "");
+  const std::string blob = blob_of(call);
+  CHECK(cccl_serialization_validate_blob(blob.data(), blob.size()) == CCCL_SUCCESS);
+}
+
+TARGET_TEST("Iterators that do nothing stand for values and parts that nobody wants",
+            "[arguments]") {
+  constexpr const char* kSource = R"(void stay(void*, const void*) {}
+    void ignore(void*, void*) {}
+    void never(const int*, bool* r) { *r = false; })";
+  const cccl_iterator_t nothing = cccl_make_iterator(cccl_make_source_op("stay", kSource),
+                                                     cccl_make_source_op("ignore", kSource),
+                                                     cccl_make_type(CCCL_INT32), nullptr, 0, 1);
+  for (const auto& [algorithm, alike] :
+       {std::pair{Algorithm::unique_by_key, Algorithm::unique_by_key},
+        {Algorithm::three_way_partition, Algorithm::select_if}}) {
+    const Sample usual(target, alike, 70'001);
+    usual.run_and_verify(Build(usual.call));
+    Sample sample(target, algorithm, 70'001);
+    Call& call = sample.call;
+    call.in_items = call.out_items = call.out_rest = nothing;
+    call.second_op = cccl_make_source_op("never", kSource);
+    Build(call).run(call);
+    CHECK((sample.out.read() == usual.out.read()));
+    CHECK(sample.counts.read_as<int32_t>()[0] == usual.counts.read_as<int32_t>()[0]);
+  }
 }
 
 TARGET_TEST("A state may lack its tail padding", "[arguments]") {
   constexpr const char* kSource = R"(struct State { const int* at; int one; };
     void skip(State* s, const uint64_t* n) { s->at += *n * s->one; }
-    void get(State* s, int* r) { *r = *s->at; }
-    void add(State* s, const int* a, const int* b, int* r) { *r = *a + *b * s->one; }
-    void less(State* s, const int* a, const int* b, bool* r) { *r = *b - *a >= s->one; })";
-  for (const Algorithm algorithm : kFamilies) {
+    void get(State* s, int* r) { *r = *s->at; })";
+  for (const Algorithm algorithm : every_build()) {
+    INFO(run_function(algorithm));
     Sample sample(target, algorithm);
     const struct {
       const void* at;
       int32_t one;
-    } whole{sample.in.data(), 1};
+    } whole{sample.buffer_of(sample.first_argument()).data(), 1};
     const AtPageEnd state(&whole, 12);
-    sample.call.in = cccl_make_iterator(cccl_make_source_op("skip", kSource),
-                                        cccl_make_source_op("get", kSource), sample.call.init.type,
-                                        state.data(), 12, 8);
-    sample.call.op = cccl_make_stateful_op(cccl_make_source_op(sample_name(algorithm), kSource),
-                                           state.data(), 12, 8);
+    sample.call.*sample.first_argument().member = cccl_make_iterator(
+        cccl_make_source_op("skip", kSource), cccl_make_source_op("get", kSource),
+        sample.call.init.type, state.data(), 12, 8);
+    for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+      const std::string source =
+          sample_source(argument.role, "if (words[2] != 1) { *result = 0; return; }", "int* words");
+      sample.call.*argument.member = cccl_make_stateful_op(
+          make_op(Code::source, sample_name(argument.role), source), state.data(), 12, 8);
+    }
     const Build build(sample.call);
     CHECK_NOTHROW(sample.run_and_verify(build));
 
     Build reopened(algorithm);
     must(try_open(reopened, algorithm, serialize(build, algorithm)));
     must(try_load(&reopened.result, algorithm));
-    sample.call.op = {};
+    sample.call.op = sample.call.second_op = {};
     CHECK_NOTHROW(sample.run_and_verify(reopened));
   }
 }
@@ -90,6 +136,10 @@ TARGET_TEST("Equality and inequality fold booleans", "[arguments]") {
   for (size_t i = 0; i < flags.size(); ++i) flags[i] = i * i % 7 % 3;  // 2 is true as well
   const Buffer in(target, flags);
   const Buffer out(target, flags.size());
+  Sample by_key(target, Algorithm::reduce_by_key, flags.size());
+  by_key.in.write(Bytes(by_key.in.size()));
+  by_key.call.in_items = cccl_make_pointer(in.data(), cccl_make_type(CCCL_BOOLEAN));
+  by_key.call.out_items.value_type = by_key.call.in_items.value_type;
   for (const cccl_op_kind_t kind : {CCCL_EQUAL_TO, CCCL_NOT_EQUAL_TO}) {
     Bytes expected;
     bool running = kind == CCCL_EQUAL_TO;
@@ -103,6 +153,9 @@ TARGET_TEST("Equality and inequality fold booleans", "[arguments]") {
     uint8_t total = 2;
     must(cccl_reduce(in.data(), &total, flags.size(), CCCL_BOOLEAN, kind, nullptr, nullptr));
     CHECK(total == (running ? 1 : 0));
+    by_key.call.second_op = cccl_make_builtin_op(kind);
+    Build(by_key.call).run(by_key.call);
+    CHECK(by_key.out_items.read()[0] == total);
     CHECK_THAT(attempt([&] {
                  return cccl_reduce(in.data(), &total, 1, CCCL_UINT8, kind, nullptr, nullptr);
                }),

@@ -35,25 +35,28 @@ void check_opened(Build& build, Algorithm algorithm, const std::string& blob) {
   // A checksum is no signature: edited machine code is not safe to load.
   if (build.result.reduce.payload_kind == CCCL_PAYLOAD_HOST_LIBRARY) return;
   if (!succeeded(try_load(&build.result, algorithm))) return;
-  const Sample sample(Target::cpu, algorithm, 100);
-  size_t bytes = 0;
-  if (!succeeded(try_run(build.result, sample.call, nullptr, &bytes))) return;
-  succeeded(build.start(sample.call, Buffer(Target::cpu, bytes)));
+  for (const Algorithm variant : every_build()) {
+    if (family_of(variant) != family_of(algorithm)) continue;
+    const Sample sample(Target::cpu, variant, 100);
+    size_t bytes = 0;
+    if (!succeeded(try_run(build.result, sample.call, nullptr, &bytes))) continue;
+    succeeded(build.start(sample.call, Buffer(Target::cpu, bytes)));
+  }
 }
 
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(int*, char***) {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     Sample sample(Target::cpu, algorithm);
     keep_original(sample.call);
     sample.call.cc_major = 9;
-    sample.call.op = sample_op(algorithm, "assert(*a >= 0);");
+    use_source(sample.call, "assert(*a >= 0);");
     keep_original(sample.call);
     // Unlinked, so with source pieces and an iterator.
-    sample.call.in = cccl_make_iterator(cccl_make_ltoir_op("step", nullptr, 0),
-                                        cccl_make_ltoir_op("peek", nullptr, 0),
-                                        sample.call.in.value_type, &Sample::kInit, 4, 4);
+    sample.call.*sample.first_argument().member = cccl_make_iterator(
+        cccl_make_ltoir_op("step", nullptr, 0), cccl_make_ltoir_op("peek", nullptr, 0),
+        sample.call.in.value_type, &Sample::kInit, 4, 4);
     keep_original(sample.call);
   }
   hide_toolchain();
@@ -73,7 +76,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   const std::vector<char> exact(blob.begin(), blob.end());
   const bool is_valid = succeeded(cccl_serialization_validate_blob(exact.data(), exact.size()));
   int opened = 0;
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_family()) {
     Build build(algorithm);
     if (!succeeded(try_open(build, algorithm, {exact.data(), exact.size()}))) continue;
     ++opened;

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "faults/fuzz.hpp"
-#include "support/build.hpp"
+#include "support/sample.hpp"
 
 using namespace cccl_test;
 
@@ -25,11 +25,17 @@ class Descriptors {
     made.in = iterator(made.init.type, made.n);
     made.out = rarely() ? made.in : iterator(made.init.type, made.n);
     made.future_init = iterator(made.init.type, 1);
-    if (input_.ConsumeBool()) {
+    if (algorithm != Algorithm::merge_sort || input_.ConsumeBool()) {
       made.in_items = iterator(made.init.type, made.n);
       made.out_items = rarely() ? made.in_items : iterator(made.in_items.value_type, made.n);
     }
-    made.op = function(algorithm == Algorithm::merge_sort ? CCCL_LESS : CCCL_PLUS);
+    made.out_rest = rarely() ? made.out : iterator(made.init.type, made.n);
+    made.counts = iterator(cccl_make_type(CCCL_INT32), 2);
+    for (const OperatorArgument& argument : operator_arguments(algorithm)) {
+      // No compiler is at hand, so only built-ins get as far as a run.
+      const cccl_op_kind_t kind = sample_kind(argument.role);
+      made.*argument.member = function(kind == CCCL_STATELESS ? CCCL_LOGICAL_NOT : kind);
+    }
     made.determinism = number(made.determinism);
     made.init_kind = number(made.init_kind);
     made.cc_major = number(made.cc_major);
@@ -41,7 +47,10 @@ class Descriptors {
     return made;
   }
 
-  Algorithm algorithm() { return static_cast<Algorithm>(input_.ConsumeIntegralInRange(0, 6)); }
+  Algorithm algorithm() {
+    static const Algorithms kAll = every_algorithm();
+    return kAll[input_.ConsumeIntegralInRange<size_t>(0, kAll.size() - 1)];
+  }
   bool rarely() { return input_.ConsumeIntegral<uint8_t>() >= 224; }
 
   // Of the exact size, so that the sanitizer sees any access beyond it.
@@ -147,7 +156,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   }
   const Call run = descriptors.rarely() ? descriptors.call(descriptors.algorithm()) : built;
   size_t needed = 0;
-  if (succeeded(try_run(result, run, nullptr, &needed))) {
+  if (succeeded(try_run(result, run, nullptr, &needed)) &&
+      description_of(run.algorithm).run.takes_storage) {
     demand(needed != 0, "the size is at least 1");
     needed -= descriptors.rarely() ? 1 : 0;
     succeeded(try_run(result, run, descriptors.memory(needed), &needed));

@@ -16,8 +16,10 @@ namespace {
 // Each is different, so that no cache can hide its cost.
 void fail_to_build(const Sample& sample, int number) {
   Call call = sample.call;
-  call.algorithm = kFamilies.at(number % kFamilies.size());
-  call.cc_major = number % 20 == 1 ? CCCL_CC_HOST : 9;
+  static const Algorithms kAlgorithms = builds_with_operators();
+  call.algorithm = kAlgorithms.at(number / 4 % kAlgorithms.size());
+  use_source(call);
+  call.cc_major = number % 28 == 1 ? CCCL_CC_HOST : 9;
   const std::string source = sample_source(call.algorithm, fill_in("unknown_$0 x;", {number}));
   const std::string name = fill_in("no name $0", {number});
   const std::string flag = fill_in("--no-flag-$0", {number});

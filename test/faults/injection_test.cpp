@@ -39,7 +39,7 @@ class Life {
         sample_(machine == Machine::gpu ? Target::gpu : Target::cpu, algorithm, 20'000),
         call_(sample_.call) {
     if (machine != Machine::cpu) call_.cc_major = CCCL_CC_CURRENT;
-    call_.op = sample_op(algorithm, kGuard);
+    if (has_operator()) call_.op = sample_op(algorithm, kGuard);
   }
 
   void sweep_all(Domain domain) {
@@ -51,7 +51,7 @@ class Life {
             }});
     }
     builds();
-    if (machine_ != Machine::cpu) links();
+    if (machine_ != Machine::cpu && has_operator()) links();
     if (domain != Domain::nvrtc && domain != Domain::nvjitlink) {
       shipping();
       runs();
@@ -63,6 +63,13 @@ class Life {
   void each(const Step& step) {
     INFO(run_function(algorithm_));
     operations_ += sweep(domain_, step, machine_ != Machine::cpu);
+  }
+
+  [[nodiscard]] bool has_operator() const { return !operator_arguments(algorithm_).empty(); }
+  // Most allocations of a step that compiles are the same for all algorithms. Three sweep them all.
+  [[nodiscard]] unsigned compiling_stride() const {
+    return domain_ == Domain::allocation && description_of(algorithm_).reference != nullptr ? 23
+                                                                                            : 1;
   }
 
   void clean_up() { must(try_cleanup(&build_.result, algorithm_)); }
@@ -97,25 +104,28 @@ class Life {
               [&] { verify_build(); },
               [&] { forget_disk_too(); },
               CCCL_SUCCESS,
-              sampled};
+              sampled,
+              compiling_stride()};
     // Starting a compiler is slow, and all algorithms find their throws and errors in the same way.
-    const bool is_brief = machine_ == Machine::cpu && algorithm_ != Algorithm::reduce;
-    const cccl_op_t guarded = std::exchange(call_.op, is_brief ? sample_op(algorithm_) : call_.op);
+    const bool is_brief =
+        (machine_ == Machine::cpu && algorithm_ != Algorithm::reduce) || !has_operator();
+    const cccl_op_t guarded = call_.op;
+    if (is_brief && has_operator()) call_.op = sample_op(algorithm_);
     each(step);
     call_.op = guarded;
 
     Call broken = call_;
-    broken.op = sample_op(algorithm_, "Flaot x = sqr(1);");
     if (!is_brief) {
+      broken.op = sample_op(algorithm_, "Flaot x = sqr(1);");
       each({"build with errors", [&] { return try_build(&build_.result, broken); },
-            step.is_unharmed, [] {}, [] {}, CCCL_ERROR_COMPILATION, sampled});
+            step.is_unharmed, [] {}, [] {}, CCCL_ERROR_COMPILATION, sampled, step.stride});
     }
-    broken.in.value_type.size = 3;
+    (broken.*sample_.first_argument().member).value_type.size = 3;
     broken.op.name = "a b";
     each({"build with bad arguments", [&] { return try_build(&build_.result, broken); },
           step.is_unharmed, [] {}, [] {}, CCCL_ERROR_INVALID_ARGUMENT});
 
-    step.retry_every = 1;
+    step.retry_every = step.stride = 1;
     step.name = "build from disk";
     step.reset = [&] { forget(); };
     must(step.act());
@@ -128,12 +138,20 @@ class Life {
 
   void links() {
     Call later = call_;
-    later.op = cccl_make_ltoir_op(sample_name(algorithm_), nullptr, 0);
+    use_names_alone(later);
     const std::string unlinked = blob_of(later);
-    const cccl_op_t op =
-        make_op(Code::ltoir, later.op.name, sample_source(algorithm_, "assert(*a >= 0);"));
-    const void* ltoir = op.code;
-    each({"link", [&] { return try_link(&build_.result, algorithm_, &ltoir, &op.code_size, 1); },
+    std::vector<const void*> ltoirs;
+    std::vector<size_t> sizes;
+    for (const OperatorArgument& argument : operator_arguments(algorithm_)) {
+      const cccl_op_t op = make_op(Code::ltoir, sample_name(argument.role),
+                                   sample_source(argument.role, "assert(*a >= 0);"));
+      ltoirs.push_back(op.code);
+      sizes.push_back(op.code_size);
+    }
+    each({"link",
+          [&] {
+            return try_link(&build_.result, algorithm_, ltoirs.data(), sizes.data(), sizes.size());
+          },
           [&] { return serialize(build_, algorithm_) == unlinked; },
           [&] {
             must(try_load(&build_.result, algorithm_));
@@ -145,7 +163,7 @@ class Life {
             forget_disk_too();
             must(try_open(build_, algorithm_, unlinked));
           },
-          CCCL_SUCCESS, domain_ == Domain::allocation ? 50U : 1U});
+          CCCL_SUCCESS, domain_ == Domain::allocation ? 50U : 1U, compiling_stride()});
     forget();
   }
 
@@ -200,6 +218,13 @@ class Life {
       step.expected = CCCL_SUCCESS;
       each(step);
       if (machine_ == Machine::fake_driver) continue;
+      if (description_of(algorithm_).has(Use::compacted)) {
+        void* const out = std::exchange(call_.out.state, nullptr);
+        each({step.name + " with a short output", step.act, is_intact, [] {}, [] {},
+              CCCL_ERROR_INVALID_ARGUMENT});
+        call_.out.state = out;
+      }
+      if (!has_operator()) continue;
 
       step.name += " that throws";
       step.verify = [&] { REQUIRE(sample_.input_intact()); };
@@ -208,6 +233,7 @@ class Life {
       each(step);
       sample_.set(10'000, 1);
     }
+    if (description_of(algorithm_).reference != nullptr) return;
     const auto refill = [&] {
       sample_.clear_output();
       if (algorithm_ != Algorithm::merge_sort) return;
@@ -239,7 +265,7 @@ class Life {
 
 // Each algorithm has a fresh process, so that each meets the work that is done only once.
 void inject(Machine machine, Domain domain) {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : every_build()) {
     const TempFolder folder;
     const std::string compiler = folder.write("compiler/c++", kRememberingCompiler);
     fs::permissions(compiler, fs::perms::owner_all);
@@ -249,7 +275,7 @@ void inject(Machine machine, Domain domain) {
     settings.insert(settings.end(),
                     {"CCCL_C_CACHE=on", "CCCL_C_CACHE_DIR=" + folder.path() + "/cache",
                      "TMPDIR=" + folder.path() + "/tmp"});
-    in_child(family_of(algorithm), settings, [&] {
+    in_child(builder_of(algorithm), settings, [&] {
       if (machine != Machine::cpu) use_driver(machine == Machine::gpu);
       Life(machine, algorithm).sweep_all(domain);
     });

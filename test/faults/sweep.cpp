@@ -112,7 +112,7 @@ class Sweep {
   }
 
   uint64_t pass(bool persists, bool has_context) const {
-    for (uint64_t nth = 1;; ++nth) {
+    for (uint64_t nth = 1;; nth += step_.stride) {
       INFO(step_.name << ": operation " << nth << (persists ? " and all after it" : "")
                       << (has_context ? ", with a context" : ""));
       reset();

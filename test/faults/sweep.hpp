@@ -23,6 +23,8 @@ struct Step {
   cccl_status_t expected = CCCL_SUCCESS;
   // A slow step is retried after a sample of its failures. Leaks add up, so none is missed.
   unsigned retry_every = 1;
+  // Above 1, only so many operations apart are failed, and the count returned is a rough one.
+  unsigned stride = 1;
 };
 
 // Fails each operation once, and then each with all that follow it. Every time, the status and

@@ -3,6 +3,8 @@
 #include <link.h>
 
 #include <atomic>
+#include <deque>
+#include <future>
 #include <mutex>
 #include <random>
 #include <thread>
@@ -23,6 +25,8 @@ constexpr int kRounds = 60;
 
 // A build that all threads copy by value, and that any may end or replace at any time.
 struct Shared {
+  explicit Shared(Algorithm what) : algorithm(what) {}
+
   Algorithm algorithm;
   cccl_op_t op = sample_op(
       algorithm,
@@ -47,13 +51,12 @@ struct Tally {
 
 class Worker {
  public:
-  Worker(Target target, int number, Shared& shared, Tally& tally)
+  Worker(Target target, int number, size_t n, Shared& shared, Tally& tally)
       : number_(number),
         shared_(shared),
         tally_(tally),
         stream_(target),
-        // A few are large enough for the CPU to share among its own threads.
-        sample_(target, shared.algorithm, number < 3 ? 140'000 : 3'000 + number, number) {
+        sample_(target, shared.algorithm, n, number) {
     sample_.call.op = shared.op;
     sample_.call.stream = stream_;
   }
@@ -135,7 +138,8 @@ class Worker {
 
 TARGET_TEST("32 threads build, run, fail and clean up shared builds", "[faults][threads]") {
   const Deadline deadline(240);
-  std::array shared{Shared{kFamilies[0]}, Shared{kFamilies[1]}, Shared{kFamilies[2]}};
+  std::deque<Shared> shared;
+  for (const Algorithm algorithm : builds_with_operators()) shared.emplace_back(algorithm);
   Tally tally;
   std::vector<std::string> failures(kThreads);
   std::vector<std::jthread> threads;
@@ -143,7 +147,9 @@ TARGET_TEST("32 threads build, run, fail and clean up shared builds", "[faults][
   for (int number = 0; number < kThreads; ++number) {
     threads.emplace_back([&, number] {
       try {
-        Worker(target, number, shared.at(number % shared.size()), tally).work();
+        // One of each algorithm is large enough for the CPU to share among its own threads.
+        const size_t n = number < std::ssize(shared) ? 140'000 : 3'000 + number;
+        Worker(target, number, n, shared.at(number % shared.size()), tally).work();
       } catch (const std::exception& error) {
         failures[number] = error.what();
       }
@@ -154,6 +160,18 @@ TARGET_TEST("32 threads build, run, fail and clean up shared builds", "[faults][
   CHECK(tally.right_results > kThreads);
   CHECK(tally.own_throws > kThreads);
   for (Shared& one : shared) CHECK(try_cleanup(&one.result, one.algorithm) == CCCL_SUCCESS);
+}
+
+TEST_CASE("threads run large maps and compactions side by side", "[faults][threads]") {
+  const Deadline deadline(240);
+  std::vector<std::future<void>> threads;
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    threads.push_back(std::async(std::launch::async, [=] {
+      const Sample sample(Target::cpu, algorithm, 600'011);
+      sample.run_and_verify(Build(sample.call));
+    }));
+  }
+  for (auto& thread : threads) CHECK_NOTHROW(thread.get());
 }
 
 TEST_CASE("a build looks for the toolkit while another thread has loaded a library",

@@ -9,7 +9,7 @@
 
 namespace cccl_test {
 
-// One for each run function.
+// One for each run function. Each has a row in description.cpp.
 enum class Algorithm {
   reduce,
   exclusive_scan,
@@ -17,13 +17,21 @@ enum class Algorithm {
   inclusive_scan_no_init,
   exclusive_scan_future_value,
   inclusive_scan_future_value,
-  merge_sort
+  merge_sort,
+  for_each,
+  unary_transform,
+  binary_transform,
+  select_if,
+  select_flagged,
+  three_way_partition,
+  unique_by_key,
+  reduce_by_key
 };
 
 inline constexpr std::array kScans{
     Algorithm::exclusive_scan, Algorithm::inclusive_scan, Algorithm::inclusive_scan_no_init,
     Algorithm::exclusive_scan_future_value, Algorithm::inclusive_scan_future_value};
-// One for each kind of build result.
+// Three unlike families, which are enough for tests of what all algorithms share.
 inline constexpr std::array kFamilies{Algorithm::reduce, Algorithm::inclusive_scan,
                                       Algorithm::merge_sort};
 
@@ -31,6 +39,7 @@ bool is_exclusive(Algorithm algorithm);
 cccl_init_kind_t init_kind_of(Algorithm algorithm);
 std::string run_function(Algorithm algorithm);  // "cccl_device_inclusive_scan"
 std::string family_of(Algorithm algorithm);     // "cccl_device_scan"
+std::string builder_of(Algorithm algorithm);    // what goes before "_build" and "_compile"
 
 // The arguments of a build and of its runs. Each function takes those that it has.
 struct Call {
@@ -40,9 +49,12 @@ struct Call {
   Algorithm algorithm;
   cccl_iterator_t in{};
   cccl_iterator_t out{};
-  cccl_iterator_t in_items{};
-  cccl_iterator_t out_items{};
+  cccl_iterator_t in_items{};   // any second input
+  cccl_iterator_t out_items{};  // any second output
+  cccl_iterator_t out_rest{};
+  cccl_iterator_t counts{};
   cccl_op_t op{};
+  cccl_op_t second_op{};
   cccl_value_t init{};  // its type is the accumulator's for every kind of init
   cccl_iterator_t future_init{};
   uint64_t n = 0;
@@ -59,14 +71,21 @@ struct Call {
 // The configuration that selects the kernels' paths without Hopper instructions.
 cccl_build_config portable_config();
 
-// The three build results begin alike, so `cc` and the payload can be read through any of them.
+// The build results begin alike, so `cc` and the payload can be read through any of them.
 union BuildResult {
   cccl_device_reduce_build_result_t reduce;
   cccl_device_scan_build_result_t scan;
   cccl_device_merge_sort_build_result_t sort;
+  cccl_device_for_build_result_t for_each;
+  cccl_device_transform_build_result_t transform;
+  cccl_device_select_build_result_t select;
+  cccl_device_three_way_partition_build_result_t partition;
+  cccl_device_unique_by_key_build_result_t unique;
+  cccl_device_reduce_by_key_build_result_t reduce_by_key;
 };
 
-// The exports themselves: these allocate nothing and throw nothing, and pass NULL on.
+// The exports themselves: these allocate nothing and throw nothing, and pass NULL on. An
+// algorithm that takes no storage has no size query: try_run runs it.
 cccl_status_t try_build(BuildResult* result, const Call& call);
 cccl_status_t try_compile(BuildResult* result, const Call& call);
 cccl_status_t try_run(const BuildResult& result, const Call& call, void* storage, size_t* bytes);
@@ -79,6 +98,7 @@ cccl_status_t try_serialize(const BuildResult* result, Algorithm algorithm, void
 cccl_status_t try_deserialize(BuildResult* result, Algorithm algorithm, const void* buffer,
                               size_t size);
 
+cccl_build_handle_t& handle_of(BuildResult& result, Algorithm algorithm);
 bool is_zeroed(const BuildResult& result, Algorithm algorithm);
 
 // Owns a build result.
@@ -91,6 +111,7 @@ class Build {
   Build& operator=(const Build&) = delete;
   ~Build() { try_cleanup(&result, algorithm_); }
 
+  // 0 for an algorithm that takes none.
   [[nodiscard]] size_t storage_bytes(const Call& call) const;
 
   // Returns the run function's status, and does not wait.

@@ -1,4 +1,4 @@
-#include "algorithms/array.hpp"
+#include "support/array.hpp"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>

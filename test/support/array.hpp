@@ -56,6 +56,11 @@ struct Array {
   [[nodiscard]] ByteView slice(size_t first, size_t n) const {
     return {(*this)[first], n * type.size};
   }
+  // Gives the new last element.
+  uint8_t* grow() {
+    bytes.resize(bytes.size() + type.size);
+    return bytes.data() + bytes.size() - type.size;
+  }
 
   cccl_type_info type;
   Bytes bytes;
