@@ -1,7 +1,8 @@
 """Times calls from Python, and prints one CSV row for each, with its result checked.
 
 python_plan: a plan beside the same C function called from C, so the difference is all that Python
-adds. python_function: a plain function beside its array library's own, each waited for.
+adds, at a fixed length and at one that changes with each call.
+python_function: a plain function beside its array library's own, each waited for.
 """
 
 import csv
@@ -116,25 +117,81 @@ def address(array: Any) -> ctypes.c_void_p:
     return ctypes.c_void_p(interface["data"][0])
 
 
-def plan_row(library: Library, c: ctypes.CDLL, algorithm: str, kind: Any) -> Row:
-    case = f"{library.name} {algorithm}"
-    host, expected = sample(PLAN_ITEMS)
-    x, storage = library.put(host), library.put(np.zeros(1 << 22, "uint8"))
-    out, c_out = (library.put(np.zeros_like(expected[algorithm])) for _ in range(2))
-    plan = kind(x)
+@dataclass
+class Job:
+    """An algorithm on int32. python_calls.c has the same, with its arrays in the same order."""
+
+    name: str
+    plan: Callable[..., Any]  # of the inputs
+    inputs: int
+    expected: Callable[..., list[Any]]  # of the inputs; the start of each output
+    counts: int = 0
+
+
+def runs_of(keys: Any) -> Any:
+    return np.flatnonzero(np.diff(keys, prepend=keys[0] - 1))
+
+
+JOBS = [
+    Job("reduce", cc.ReducePlan, 1, lambda x: [[x.sum()]]),
+    Job("inclusive_scan", cc.InclusiveScanPlan, 1, lambda x: [x.cumsum()]),
+    Job("merge_sort", cc.MergeSortPlan, 1, lambda x: [np.sort(x)]),
+    Job("unary_transform", partial(cc.UnaryTransformPlan, op="negate"), 1, lambda x: [-x]),
+    Job("binary_transform", partial(cc.BinaryTransformPlan, op="plus"), 2, lambda x, y: [x + y]),
+    Job("select", cc.SelectPlan, 2, lambda x, flags: [x[flags != 0]], counts=1),
+    Job(
+        "reduce_by_key",
+        cc.ReduceByKeyPlan,
+        2,
+        lambda k, v: [k[runs_of(k)], np.add.reduceat(v, runs_of(k))],
+        counts=1,
+    ),
+]
+
+
+def plan_row(library: Library, c: ctypes.CDLL, job: Job, changing: bool) -> Row:
+    case = f"{library.name} {job.name}{', changing length' if changing else ''}"
+    lengths = [PLAN_ITEMS - changing * (call + 1) for call in range(PLAN_CALLS)]
+    hosts = list(np.random.default_rng(1).integers(0, 3, (job.inputs, PLAN_ITEMS), dtype="int32"))
+    expected = job.expected(*(host[: lengths[-1]] for host in hosts))
+    inputs, storage = list(map(library.put, hosts)), library.put(np.zeros(1 << 22, "uint8"))
+    size = 1 if job.name == "reduce" else PLAN_ITEMS
+    outs, c_outs = ([library.put(np.zeros(size, "int32")) for _ in expected] for _ in range(2))
+    counts = [library.put(np.zeros(1, "int64"))] * job.counts
+    plan, calls = job.plan(*inputs), []
+    for n in lengths:
+        out = tuple(each[:n] for each in outs)
+        calls.append(([each[:n] for each in inputs], out if len(out) > 1 else out[0]))
 
     def from_python() -> None:
-        for _ in range(PLAN_CALLS):
-            plan(x, out=out)
+        if counts:
+            (count,) = counts
+            for (x, y), out in calls:
+                plan(x, y, out=out, count=count)
+        elif job.inputs == 2:
+            for (x, y), out in calls:
+                plan(x, y, out=out)
+        else:
+            for (x,), out in calls:
+                plan(x, out=out)
+
+    pointers = [address(each) for each in (*inputs, *c_outs, *counts)]
+    arguments = (
+        library.on_gpu,
+        (ctypes.c_void_p * len(pointers))(*pointers),
+        address(storage),
+        ctypes.c_size_t(len(storage)),
+        (ctypes.c_int * len(lengths))(*lengths),
+        len(lengths),
+    )
 
     def from_c() -> None:
-        memory = address(x), address(c_out), address(storage), ctypes.c_size_t(len(storage))
-        if getattr(c, f"repeat_{algorithm}")(library.on_gpu, *memory, PLAN_ITEMS, PLAN_CALLS):
+        if getattr(c, f"repeat_{job.name}")(*arguments):
             sys.exit(f"{case}: the C call failed")
 
     ours, theirs = medians([from_python, from_c], PLAN_CALLS, library.wait)
-    for result in (out, c_out):
-        check(case, library.get(result), expected[algorithm])
+    for result, start in zip(outs + c_outs, 2 * expected, strict=True):
+        check(case, library.get(result)[: len(start)], start)
     return "python_plan", case, PLAN_ITEMS, ours, "the C call", theirs
 
 
@@ -158,15 +215,10 @@ def function_rows(library: Library, n: int) -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     c = c_caller()
-    plans = {
-        "reduce": cc.ReducePlan,
-        "inclusive_scan": cc.InclusiveScanPlan,
-        "merge_sort": cc.MergeSortPlan,
-    }
     for library in libraries():
         print(f"python: {library.name}", file=sys.stderr)
-        for algorithm, kind in plans.items():
-            yield plan_row(library, c, algorithm, kind)
+        for job in JOBS:
+            yield from (plan_row(library, c, job, changing) for changing in (False, True))
         for exponent in (10, 20, 24) if library.on_gpu else (10, 20):
             yield from function_rows(library, 1 << exponent)
 

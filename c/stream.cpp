@@ -75,10 +75,11 @@ class ManagedRun {
     return call(cuda::Scratch(storage_bytes_, scope_->device(), options_.stream).data());
   }
 
-  cccl_status_t run_into_stack() {
+  // Apart, so that other runs keep their small frame.
+  [[gnu::noinline]] cccl_status_t run_into_stack() {
     alignas(128) std::array<char, CCCL_MAX_RESULT_BYTES> memory;
     d_result_ = memory.data();
-    const cccl_status_t status = run_in_order(false);
+    const cccl_status_t status = run_in_order(options_.wait);
     if (status == CCCL_SUCCESS) std::memcpy(options_.result, d_result_, options_.result_bytes);
     return status;
   }
@@ -137,7 +138,7 @@ class ManagedRun {
       if (status == CCCL_SUCCESS) throw;  // the run's own failure explains more
     }
     if (storage_ && workspace.keeps(storage_->size())) workspace.put_back(std::move(storage_));
-    if (status != CCCL_SUCCESS || !wait || scope_ == nullptr) return status;
+    if (status != CCCL_SUCCESS || !wait) return status;
     return cccl_synchronize_build(options_.build, options_.stream);
   }
 

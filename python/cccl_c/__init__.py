@@ -1,8 +1,23 @@
-"""Reduce, scan and merge sort on the GPU or the CPU, with failures that explain themselves."""
+"""Parallel algorithms on the GPU or the CPU, with failures that explain themselves."""
 
-from . import _legacy
+from . import _abi, _legacy
 from ._abi import cdef, library_path
-from ._abi import quick as _quick
+from ._algorithms.for_each import ForEachPlan, for_each
+from ._algorithms.merge_sort import MergeSortPlan, merge_sort
+from ._algorithms.partition import PartitionPlan, partition
+from ._algorithms.reduce import ReducePlan, reduce
+from ._algorithms.reduce_by_key import ReduceByKeyPlan, reduce_by_key
+from ._algorithms.scan import ExclusiveScanPlan, InclusiveScanPlan, exclusive_scan, inclusive_scan
+from ._algorithms.select import SelectPlan, select
+from ._algorithms.transform import (
+    BinaryTransformPlan,
+    UnaryTransformPlan,
+    binary_transform,
+    unary_transform,
+)
+from ._algorithms.unique_by_key import UniqueByKeyPlan, unique_by_key
+from ._device_array import DeviceArray
+from ._environment import build_timeout, check_mode, environment_report, synchronize
 from ._errors import (
     CompilationError,
     ContextLostError,
@@ -26,24 +41,14 @@ from ._errors import (
     TypeMismatchError,
     UnsupportedError,
 )
-from ._functions import (
-    build_timeout,
-    check_mode,
-    environment_report,
-    exclusive_scan,
-    inclusive_scan,
-    merge_sort,
-    reduce,
-    synchronize,
-)
 from ._iterators import Iterator, constant, counting, field, reverse, transform, view, zip
-from ._libraries import DeviceArray
 from ._operators import Operator
-from ._plans import ExclusiveScanPlan, InclusiveScanPlan, MergeSortPlan, Plan, ReducePlan
+from ._plans import Plan
 
-__version__: str = _quick.cccl_version_string().decode()
+__version__: str = _abi.lib_with_gil.cccl_version_string().decode()
 
 __all__ = [
+    "BinaryTransformPlan",
     "CompilationError",
     "ContextLostError",
     "CudaError",
@@ -51,6 +56,7 @@ __all__ = [
     "Diagnostic",
     "Error",
     "ExclusiveScanPlan",
+    "ForEachPlan",
     "InclusiveScanPlan",
     "InsufficientStorageError",
     "InternalError",
@@ -67,12 +73,18 @@ __all__ = [
     "OperatorFailedError",
     "OutOfDeviceMemoryError",
     "OutOfHostMemoryError",
+    "PartitionPlan",
     "Plan",
+    "ReduceByKeyPlan",
     "ReducePlan",
+    "SelectPlan",
     "Status",
     "ToolchainError",
     "TypeMismatchError",
+    "UnaryTransformPlan",
+    "UniqueByKeyPlan",
     "UnsupportedError",
+    "binary_transform",
     "build_timeout",
     "cdef",
     "check_mode",
@@ -81,13 +93,19 @@ __all__ = [
     "environment_report",
     "exclusive_scan",
     "field",
+    "for_each",
     "inclusive_scan",
     "library_path",
     "merge_sort",
+    "partition",
     "reduce",
+    "reduce_by_key",
     "reverse",
+    "select",
     "synchronize",
     "transform",
+    "unary_transform",
+    "unique_by_key",
     "view",
     "zip",
 ]

@@ -1,19 +1,21 @@
 """The C library, and ctypes mirrors of the structs that its functions take."""
 
 import ctypes
+import importlib
 import os
+import sys
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 
 SONAME = "libcccl_c.so.1"
 
 CC_HOST = -1
+HOST = -1  # as a device
 STATELESS, STATEFUL = 0, 1
 OP_LTOIR, OP_CPP_SOURCE = 0, 1
 POINTER_KIND, ITERATOR_KIND = 0, 1
 VALUE_INIT, NO_INIT = 0, 2
 RUN_TO_RUN = 1
-DOMAIN_DRIVER = 0
 
 # In the order of cccl_type_enum, cccl_op_kind_t and cccl_check_mode_t.
 TYPES = (
@@ -94,11 +96,13 @@ class cccl_device_reduce_build_result_t(ctypes.Structure):
 
 
 class cccl_device_scan_build_result_t(ctypes.Structure):
+    """The other algorithms' results have the same fields."""
+
     _fields_ = (*_PAYLOAD, _HANDLE)
 
 
-class cccl_device_merge_sort_build_result_t(ctypes.Structure):
-    _fields_ = (*_PAYLOAD, _HANDLE)
+def address_of(function: str) -> int:
+    return ctypes.cast(getattr(lib, function), c_void_p).value or 0
 
 
 def library_path() -> str:
@@ -118,17 +122,27 @@ def cdef() -> str:
 
 _path = os.path.abspath(os.environ.get("CCCL_C_LIBRARY") or Path(__file__).with_name(SONAME))
 try:
-    # Functions of `lib` release the GIL. Those of `quick` never wait, and save that cost.
+    # Functions of `lib` release the GIL. Those of `lib_with_gil` never wait, and save that cost.
     lib = ctypes.CDLL(_path)
-    quick = ctypes.PyDLL(_path)
-    quick.cccl_version_string.restype = c_char_p
+    lib_with_gil = ctypes.PyDLL(_path)
+    lib_with_gil.cccl_version_string.restype = c_char_p
+    lib.cccl_stream_run.restype = c_int  # release 1.0 lacks it
 except (OSError, AttributeError) as error:
     raise ImportError(
         f"cannot load the cccl_c library: {error}\n"
         f"hint: install the package with pip, or set CCCL_C_LIBRARY to a built {SONAME}"
     ) from error
 
-quick.cccl_error_take.restype = c_void_p
-quick.cccl_error_json.restype = c_char_p
-quick.cccl_error_text.restype = c_char_p
-lib.cccl_error_from_native.restype = c_void_p
+lib_with_gil.cccl_error_take.restype = c_void_p
+lib_with_gil.cccl_error_json.restype = c_char_p
+lib_with_gil.cccl_error_text.restype = c_char_p
+
+# A wheel has the extension in the package, and a build folder has it beside the library.
+sys.modules["cccl_c"].__path__.append(str(Path(_path).with_name("cccl_c")))
+try:
+    importlib.import_module("cccl_c._native")
+except ImportError as error:
+    raise ImportError(
+        f"cannot load the package's extension: {error}\n"
+        f"hint: install the package with pip, or install Python's headers and build {_path} again"
+    ) from error

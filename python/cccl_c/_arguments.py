@@ -1,279 +1,262 @@
-"""Checks the sequences of one call against each other, and makes the outputs that are missing."""
+"""Turns a call's arguments into what the library takes, or says why it cannot.
 
-from collections.abc import Sequence
+Dense arrays need none of this, and the extension binds them with the same result.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
+from ._abi import HOST
 from ._conversions import refuse_nulls_as
-from ._driver import HOST
-from ._dtypes import (
-    BYTE,
-    DType,
-    fields,
-    is_native,
-    is_reordered,
-    native_dtype,
-    primitive,
-    same_layout,
-)
-from ._errors import InvalidArgumentError, TypeMismatchError
-from ._iterators import Source, as_operand, native_copy, zipped
-from ._layouts import ArgumentLayout, Operand, strided, words
+from ._description import Algorithm, Parameter, Spec
+from ._dtypes import BYTE, is_native, native_dtype, same_layout
+from ._errors import InvalidArgumentError
+from ._iterators import AnyView, as_iterator, native_copy, resolve
+from ._layouts import ArgumentLayout, ArgumentType, IteratorView
 from ._libraries import NUMPY
-from ._recipes import BuildRecipe, is_float
-from ._views import View
+from ._views import Shape, View
 
-_ANY_HOST_ARRAY = NUMPY.empty(0, BYTE, None)
+Data: TypeAlias = int | bytes | None  # a pointer, an iterator's state, or nothing yet
+
+_ANY_HOST_ARRAY = View(NUMPY, None, 0, 0, 1, BYTE, HOST)
 
 
-def views_in(source: Source | None) -> tuple[View, ...]:
+class Bound(NamedTuple):
+    """The arguments of one call. Its sequences follow the algorithm's parameters."""
+
+    signature: tuple[Any, ...]  # the device, then each ArgumentType, or None for a new output
+    n: int
+    shape: Shape  # of a new output
+    data: list[Data]
+    streams: tuple[int, ...]  # on which their libraries use the arrays; the first is the default
+    likes: Sequence[Any]  # an array of each ArgumentType's library
+    write_notes: list[tuple[Callable[[Any], None], Any]]  # what to call, with which array
+    conversion: "Conversion | None"  # keeps the memory alive
+
+
+def _views_in(source: AnyView | None) -> tuple[View, ...]:
     if source is None:
         return ()
     return (source,) if isinstance(source, View) else source.views
-
-
-def names_of(recipe: BuildRecipe) -> tuple[str, ...]:
-    """Of the inputs, then the outputs."""
-    if recipe.algorithm != "merge_sort":
-        return "x", "out"
-    return ("keys", "out") if len(recipe.inputs) == 1 else ("keys", "values", "out[0]", "out[1]")
 
 
 def _place(device: int) -> str:
     return "in host memory" if device == HOST else f"on GPU {device}"
 
 
-def _columns(dtype: DType, layout: ArgumentLayout | None, n: int, like: View) -> tuple[Source, Any]:
-    """New memory for `n` elements, as the library writes it and as the caller gets it."""
-    while layout is not None and layout.kind == "reverse":
-        layout = layout.parts[0]
-    members = fields(dtype)
-    parts = layout.parts if layout is not None and layout.kind == "zip" else ()
-    if not members or (like.library.has_records and len(parts) != len(members)):
-        view = like.library.empty(n, dtype, like)
-        return view, view.array
-    columns = [
-        _columns(member, parts[index] if len(parts) == len(members) else None, n, like)
-        for index, (_, member, _) in enumerate(members)
-    ]
-    operand = zipped([as_operand(source, 0, "out") for source, _ in columns], dtype, "out")
-    return operand, tuple(result for _, result in columns)
+class Conversion:
+    """Checks the arguments against each other, and makes each a dense pointer or an iterator.
 
-
-class Arguments:
-    """The sequences of a call, as the library takes them.
-
-    Attributes:
-        like: The array whose library and device the call uses.
-        views: All the caller's arrays.
-        written: Those among them that are outputs.
-        sources: The inputs, then the outputs. Each view among them is a plain pointer.
-        results: For each output, the new array or arrays; None where the caller gave one.
+    With `for_gpu`, host arrays stand for a GPU's.
     """
 
-    __slots__ = (
-        "_stages_on_host",
-        "_stream",
-        "_write_backs",
-        "like",
-        "n",
-        "results",
-        "sources",
-        "views",
-        "written",
-    )
-
     def __init__(
-        self,
-        recipe: BuildRecipe,
-        inputs: Sequence[Source],
-        outputs: Sequence[Source | None],
-        stream: int = 0,
-        for_gpu: bool = False,
-        rehearsal: bool = False,
+        self, algorithm: Algorithm, arrays: Sequence[Any], stream: int, for_gpu: bool = False
     ) -> None:
-        """A `rehearsal` is only for the layouts. With `for_gpu`, host arrays stand for a GPU's."""
-        names = names_of(recipe)
+        self._algorithm, self._parameters = algorithm, algorithm.parameters
+        self._arrays, self._stream = arrays, stream
+        self._given = [
+            None
+            if array is None and each.access == "write"
+            else resolve(array, stream, each.name, each.shape in ("any", "same"))
+            for each, array in zip(self._parameters, arrays, strict=True)
+        ]
+        self._like = self._find_place()
+        # On the CPU a copy is quicker than compiling an iterator, and needs no compiler.
+        self._stages = self._like.device == HOST and not for_gpu
+        self._n, self._shape = self._find_shape()
+        self._written: list[tuple[View, str]] = []
         self._write_backs: list[tuple[View, View]] = []
-        self._stream = stream
-        self.written: list[View] = []
-        self._find_place(names, (*inputs, *outputs))
-        self._stages_on_host = self.like.device == HOST and not for_gpu
-        self.n = _count(inputs, names)
-        length = 1 if recipe.algorithm == "reduce" else self.n
-        if recipe.operand.kind in "biu" and recipe.inputs[0].kind == "f":
-            _refuse_nulls(inputs[0], recipe.operand)
+        self._sources: list[AnyView | None] = []
+        for each, given in zip(self._parameters, self._given, strict=True):
+            convert = self._input if each.access == "read" else self._output
+            self._sources.append(None if given is None else convert(given, each))
 
-        self.sources = [self._input(source, names[i]) for i, source in enumerate(inputs)]
-        self.results: list[Any] = []
-        for index, output in enumerate(outputs):
-            if output is None:
-                source = inputs[index]
-                layout = source.layout if isinstance(source, Operand) else None
-                dtype = recipe.results[index]
-                if recipe.algorithm == "reduce":  # a run is given its scalar's memory as `out`
-                    output, result = NUMPY.empty(1, dtype, None), None
-                else:
-                    like = next(iter(views_in(source)), self.like)
-                    output, result = _columns(dtype, layout, 0 if rehearsal else length, like)
+    def bound(self) -> Bound:
+        views = [_views_in(given) or (self._like,) for given in self._given]
+        types: list[ArgumentType | None] = []
+        data: list[Data] = []
+        for source, within in zip(self._sources, views, strict=True):
+            libraries = (view.library for view in within)
+            if isinstance(source, View):
+                types.append(ArgumentType.of(ArgumentLayout("pointer", source.dtype), *libraries))
+                data.append(source.address)
             else:
-                name = names[len(inputs) + index]
-                _check_writable(output, length, name)
-                self._check_apart(output, name, names[-2])
-                output, result = self._output(recipe, index, output, inputs, name), None
-                self._check_overlap(recipe, output, index, names)
-            self.sources.append(output)
-            self.results.append(result)
-        if recipe.keeps_last:
-            self.sources[1] = self._last(self.sources[1])
-
-    def layouts(self) -> tuple[ArgumentLayout, ...]:
-        return tuple(
-            [
-                ArgumentLayout("pointer", s.dtype) if isinstance(s, View) else s.layout
-                for s in self.sources
-            ]
+                types.append(ArgumentType.of(source.layout, *libraries) if source else None)
+                data.append(source.state if source else None)
+        streams = (view.stream for within in views for view in within)
+        notes = ((view.library.note_write, view.array) for view, _ in self._written)
+        return Bound(
+            (self._like.device, *types),
+            self._n,
+            self._shape,
+            data,
+            tuple(dict.fromkeys(stream for stream in streams if stream is not None)),
+            [within[0].array for within in views],
+            [(note, array) for note, array in notes if note],
+            self,
         )
+
+    def refuse_nulls(self, spec: Spec) -> None:
+        """Those of a column have become NaN, which an integer would take as 0."""
+        source, dtype = self._given[0], spec.accumulator
+        if dtype is None or dtype.kind not in "biu" or source is None or source.dtype.kind != "f":
+            return
+        if isinstance(source, View) or not source.layout.transforms():
+            for view in _views_in(source):
+                if view.library.converts and view.dtype.kind == "f":
+                    refuse_nulls_as(view.to_numpy(), dtype, self._parameters[0].name)
 
     def write_back(self) -> None:
         for target, staged in self._write_backs:
-            target.to_numpy()[...] = staged.to_numpy()  # field by field, so gaps are kept
+            array = target.to_numpy()
+            array[...] = staged.to_numpy().reshape(array.shape)  # by field, so gaps are kept
 
-    def _find_place(self, names: Sequence[str], sources: Sequence[Source | None]) -> None:
-        self.views: list[View] = []
-        self.like, first = _ANY_HOST_ARRAY, ""
-        for name, source in zip(names, sources, strict=True):
-            for view in views_in(source):
+    def _find_place(self) -> View:
+        """The array whose device the call uses."""
+        like, first = _ANY_HOST_ARRAY, ""
+        for (name, *_), given in zip(self._parameters, self._given, strict=True):
+            for view in _views_in(given):
                 if not first:
-                    self.like, first = view, name
-                elif view.device != self.like.device:
+                    like, first = view, name
+                elif view.device != like.device:
                     raise InvalidArgumentError(
                         f"{name} has data {_place(view.device)}, but {first} has data "
-                        f"{_place(self.like.device)}",
+                        f"{_place(like.device)}",
                         hint="move all arrays of a call to one device",
                         argument=name,
                     )
-                self.views.append(view)
+        return like
 
-    def _input(self, source: Source, name: str) -> Source:
-        if isinstance(source, Operand) or (source.is_dense() and is_native(source.dtype)):
+    def _find_shape(self) -> tuple[int, Shape]:
+        pairs = [
+            (p, given) for p, given in zip(self._parameters, self._given, strict=True) if given
+        ]
+        lengths = [(p.name, g.n) for p, g in pairs if p.access != "write" and g.n is not None]
+        shapes = [(p.name, g.shape) for p, g in pairs if p.shape == "same" and isinstance(g, View)]
+        if not lengths:
+            name = self._parameters[0].name
+            raise InvalidArgumentError(f"{name} has no end", hint="give it n=", argument=name)
+        for name, shape in shapes:
+            if shape != shapes[0][1] and (len(shape), len(shapes[0][1])) != (1, 1):
+                raise InvalidArgumentError(
+                    f"{name} has shape {shape}, but {shapes[0][0]} has {shapes[0][1]}",
+                    hint="nothing is broadcast: reshape it, or use cccl_c.constant for one value",
+                    argument=name,
+                )
+        first, n = lengths[0]
+        for name, other in lengths:
+            if other != n:
+                raise InvalidArgumentError(
+                    f"{name} has {other} elements, but {first} has {n}", argument=name
+                )
+        return n, shapes[0][1] if shapes and len(shapes[0][1]) != 1 else n
+
+    def _input(self, source: AnyView, parameter: Parameter) -> AnyView:
+        if isinstance(source, IteratorView) or (source.is_dense() and is_native(source.dtype)):
             return source
-        # On the CPU a copy is quicker than compiling an iterator, and needs no compiler.
-        return (
-            native_copy(source, self._stream)
-            if self._stages_on_host
-            else as_operand(source, self._stream, name)
-        )
+        if self._stages:
+            return native_copy(source, self._stream)
+        return as_iterator(source, self._stream, parameter.name)
 
-    def _stage(self, output: View, flow: int, given: Source, in_place: bool) -> View:
+    def _output(self, output: AnyView, parameter: Parameter) -> AnyView:
+        name, is_computed = parameter.name, False
+        if isinstance(output, IteratorView):
+            if parameter.access == "update" and not output.layout.writable_part():
+                return output  # its operator gets copies
+            is_computed = parameter.access == "write" and not output.layout.is_writable()
+        length = parameter.shape if isinstance(parameter.shape, int) else self._n
+        _check_writable(output, is_computed, length, name)
+        self._check_sliceable(parameter)
+        self._check_apart(output, name)
+        if isinstance(output, View):
+            is_plain = output.is_dense() and is_native(output.dtype) and not output.shares_gaps
+            if not self._stages:
+                output = output if is_plain else as_iterator(output, 0, name)
+            elif not is_plain or self._overlaps_staged(output):
+                output = self._stage(output, parameter)
+        if isinstance(output, IteratorView) and any(view.shares_gaps for view in output.views):
+            output = replace(output, layout=output.layout.without_gaps())
+        self._check_overlap(output, parameter)
+        return output
+
+    def _stage(self, output: View, parameter: Parameter) -> View:
         """Dense host memory that stands in for `output`.
 
         It is copied back even after a failure, if that is deferred, so it must never hold garbage.
         """
-        source, dtype = self.sources[flow], native_dtype(output.dtype)
-        if in_place and isinstance(source, View) and same_layout(source.dtype, dtype):
-            # The library keeps every element only of a sort that it sees to be in place.
-            if source is given:
-                source = self.sources[flow] = native_copy(source, self._stream)
-            staged = replace(source, dtype=dtype)
-        else:
-            staged = native_copy(output, self._stream)
+        index, dtype, staged = parameter.like, native_dtype(output.dtype), None
+        if self._algorithm.permutes and self._overlaps_an_input(output):
+            # The library keeps every element only of a run that it sees to be in place.
+            source = self._sources[index]
+            if isinstance(source, View) and same_layout(source.dtype, dtype):
+                if source is self._given[index]:
+                    source = self._sources[index] = native_copy(source, self._stream)
+                staged = replace(source, dtype=dtype)
+        staged = staged or native_copy(output, self._stream)
         self._write_backs.append((output, staged))
         return staged
 
-    def _output(
-        self, recipe: BuildRecipe, flow: int, output: Source, inputs: Sequence[Source], name: str
-    ) -> Source:
-        sorts = recipe.algorithm == "merge_sort"
-        if isinstance(output, View):
-            is_plain = output.is_dense() and is_native(output.dtype) and not output.shares_gaps
-            if not self._stages_on_host:
-                output = output if is_plain else as_operand(output, 0, name)
-            elif not is_plain or self._overlaps_staged(output, inputs):
-                overlaps = any(output.overlaps(v, False) for x in inputs for v in views_in(x))
-                in_place = overlaps and recipe.algorithm != "reduce"
-                output = self._stage(output, flow, inputs[flow], in_place)
-        if isinstance(output, Operand) and any(view.shares_gaps for view in output.views):
-            output = replace(output, layout=output.layout.without_gaps())
+    def _inputs(self) -> list[tuple[AnyView | None, AnyView | None]]:
+        """Each as it was given, and as the library takes it."""
+        triples = zip(self._parameters, self._given, self._sources, strict=False)
+        return [(given, source) for each, given, source in triples if each.access == "read"]
 
-        have, want = output.dtype, recipe.results[flow] if sorts else recipe.operand
-        converts = isinstance(output, View) and not sorts and not recipe.keeps_last
-        if (not same_layout(have, want) or is_reordered(have, want)) and not (
-            converts and primitive(have) and primitive(want) and is_float(have) >= is_float(want)
-        ):
-            raise TypeMismatchError(
-                f"{name} has dtype {have}, but the results are {want}",
-                hint=f"give {name} that dtype"
-                + ("" if sorts else ", or choose theirs with dtype="),
-                argument=name,
-            )
-        return output
+    def _overlaps_an_input(self, output: View) -> bool:
+        return any(output.overlaps(v, False) for x, _ in self._inputs() for v in _views_in(x))
 
-    def _overlaps_staged(self, output: View, inputs: Sequence[Source]) -> bool:
+    def _overlaps_staged(self, output: View) -> bool:
         """Whether it overlaps an input of which the library is given only a copy."""
         return any(
             given is not source and isinstance(given, View) and output.overlaps(given, False)
-            for given, source in zip(inputs, self.sources, strict=False)
+            for given, source in self._inputs()
         )
 
-    def _check_apart(self, output: Source, name: str, earlier: str) -> None:
-        """The library cannot see that two outputs overlap once either is staged."""
-        if self._stages_on_host and any(
-            view.shares_bytes(other) for view in views_in(output) for other in self.written
+    def _check_sliceable(self, parameter: Parameter) -> None:
+        """Without a place for its count, a compacted output is returned as a slice."""
+        array = self._arrays[len(self._sources)]
+        if (
+            parameter.count_index is not None
+            and self._given[-1] is None
+            and not hasattr(array, "__getitem__")
         ):
             raise InvalidArgumentError(
-                f"{name} overlaps {earlier}", hint="write to separate memory", argument=name
+                f"{parameter.name} cannot be sliced to the number of results",
+                hint="pass count=, an array of integers that is to hold that number",
+                argument=parameter.name,
             )
-        self.written += views_in(output)
 
-    def _check_overlap(
-        self, recipe: BuildRecipe, output: Source, flow: int, names: Sequence[str]
-    ) -> None:
+    def _check_apart(self, output: AnyView, name: str) -> None:
+        """The library cannot see that two outputs overlap once either is staged."""
+        for other, earlier in self._written if self._stages else ():
+            if any(view.shares_bytes(other) for view in _views_in(output)):
+                raise InvalidArgumentError(
+                    f"{name} overlaps {earlier}", hint="write to separate memory", argument=name
+                )
+        self._written += [(view, name) for view in _views_in(output)]
+
+    def _check_overlap(self, output: AnyView, parameter: Parameter) -> None:
         """The library compares plain pointers, but cannot see into iterators."""
-        for index, other in enumerate(self.sources):
+        # One that permutes may use a pointer output as scratch space, unless it sees the overlap.
+        is_scratch = self._algorithm.permutes and isinstance(output, View)
+        for index, other in enumerate(self._sources):
             if isinstance(output, View) and isinstance(other, View):
                 continue
-            # A sort may use a pointer output as scratch space, unless it sees that it is in place.
-            in_step = index == flow and (
-                recipe.algorithm != "merge_sort" or isinstance(output, Operand)
-            )
-            if any(a.overlaps(b, in_step) for a in views_in(output) for b in views_in(other)):
-                name = names[len(self.sources)]
+            in_step = index in parameter.in_place and not is_scratch
+            if any(a.overlaps(b, in_step) for a in _views_in(output) for b in _views_in(other)):
                 raise InvalidArgumentError(
-                    f"{name} overlaps {names[index]}",
-                    hint="write to the very same elements, or to separate memory",
-                    argument=name,
+                    f"{parameter.name} overlaps {self._parameters[index].name}",
+                    hint="write to the very same elements, or to separate memory"
+                    if parameter.in_place
+                    else "write to separate memory",
+                    argument=parameter.name,
                 )
 
-    def _last(self, output: Source) -> Operand:
-        inner = strided(output) if isinstance(output, View) else output
-        layout = ArgumentLayout("last", inner.dtype, None, (inner.layout,))
-        return replace(inner, layout=layout, state=words(self.n - 1) + inner.state)
 
-
-def _count(inputs: Sequence[Source], names: Sequence[str]) -> int:
-    n, other = inputs[0].n, inputs[-1].n
-    n = other if n is None else n
-    if n is None:
-        raise InvalidArgumentError(f"{names[0]} has no end", hint="give it n=", argument=names[0])
-    if other not in (None, n):
-        raise InvalidArgumentError(
-            f"values has {other} elements, but keys has {n}", argument="values"
-        )
-    return n
-
-
-def _refuse_nulls(source: Source, operand: DType) -> None:
-    """Those of a column have become NaN, which an integer would take as 0."""
-    if isinstance(source, View) or not source.layout.transforms():
-        for view in views_in(source):
-            if view.library.converts and view.dtype.kind == "f":
-                refuse_nulls_as(view.to_numpy(), operand, "x")
-
-
-def _check_writable(output: Source, n: int, name: str) -> None:
-    views = views_in(output)
-    if isinstance(output, Operand) and not output.layout.is_writable():
+def _check_writable(output: AnyView, is_computed: bool, n: int, name: str) -> None:
+    views = _views_in(output)
+    if is_computed:
         problem, hint = "is computed", "write to arrays, or to their zip, reverse, field or view"
     elif any(view.library.converts for view in views):
         problem = "is read-only here, since NumPy's conversion of its type may be a copy"
@@ -283,11 +266,12 @@ def _check_writable(output: Source, n: int, name: str) -> None:
     elif output.n != n:
         problem, hint = f"has {output.n} elements, but the result has {n}", "pass a slice of it"
     elif any(
-        (n > 1 and abs(view.stride) < view.dtype.itemsize)
-        or any(view.overlaps(v, False) for v in views[:i])
+        view.repeats_memory() or any(view.overlaps(v, False) for v in views[:i])
         for i, view in enumerate(views)
     ):
         problem, hint = "has elements that share memory", "pass a contiguous array"
+    elif any(view.axes and view.shares_gaps and view.device != HOST for view in views):
+        problem, hint = "is a selection of fields with several strides", "pass a contiguous array"
     else:
         return
     raise InvalidArgumentError(f"{name} {problem}", hint=hint, argument=name)

@@ -107,9 +107,9 @@ class TypeChecks:
     def __bool__(self) -> bool:
         return bool(self._parameters)
 
-    def of_operator(self, function: DeviceFunction, operand: DType, orders: bool) -> str:
-        result = np.dtype(bool) if orders else operand
-        text, checks = self._describe(function, [operand, operand, result], orders)
+    def of_operator(self, function: DeviceFunction, dtypes: Sequence[DType], decides: bool) -> str:
+        """`dtypes` are those of its operands and result. One that `decides` gives a truth value."""
+        text, checks = self._describe(function, dtypes, decides)
         if not checks:
             return ""
         parameters = [code.PARAMETER.substitute(check) for check in checks]
@@ -124,8 +124,9 @@ class TypeChecks:
             checks=", ".join(map(code.CHECK.substitute, checks)),
         )
 
-    def of_transform(self, function: DeviceFunction, operand: DType, result: DType) -> str:
-        text, checks = self._describe(function, [operand, result], False)
+    def of_callee(self, function: DeviceFunction, dtypes: Sequence[DType]) -> str:
+        """For a function that generated code calls."""
+        text, checks = self._describe(function, dtypes, False)
         if not checks:
             return ""
         arguments = ", ".join(map(code.ARGUMENT.substitute, checks))
@@ -134,13 +135,13 @@ class TypeChecks:
         )
 
     def _describe(
-        self, function: DeviceFunction, dtypes: Sequence[DType], orders: bool
+        self, function: DeviceFunction, dtypes: Sequence[DType], decides: bool
     ) -> tuple[str, list[dict[str, int]]]:
         """C++ that describes each parameter's data, and the numbers of each check and its data."""
         if not function.pieces[-1].is_source or function.is_generated():
             return "", []
         roles = [(dtype, "operand") for dtype in dtypes]
-        if orders:
+        if decides:
             roles[-1] = dtypes[-1], "answer"
         if function.state:
             typed = function.state_dtype

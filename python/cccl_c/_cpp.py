@@ -174,7 +174,7 @@ def _sort_keys(dtype: DType) -> list[tuple[int, str, str, str]]:
             keys += [(unit, f"uint{8 * width}_t", "false", "{x}") for unit in units]
         else:
             raise TypeMismatchError(
-                f"values of dtype {leaf} have no built-in order",
+                f"values of dtype {leaf} have no built-in order or equality",
                 hint="pass a comparator as op=",
                 argument="op",
             )
@@ -200,6 +200,57 @@ def lexicographic(dtype: DType, order: str) -> DeviceFunction:
         f"{body}  *first = false;\n}}\n"
     )
     return DeviceFunction(name, (HELPERS, CodePiece(source.encode())))
+
+
+def equality(dtype: DType, op: str) -> DeviceFunction:
+    """Compares part by part, so padding does not count. NaN and NaT equal nothing."""
+    body = ""
+    for offset, spelled, is_nan, value in _sort_keys(dtype):
+        body += (
+            f"  {{\n    const auto a = cccl_py::get<{spelled}>(left, {offset});\n"
+            f"    const auto b = cccl_py::get<{spelled}>(right, {offset});\n"
+            f"    same &= !({is_nan.format(x='a')}) && !({is_nan.format(x='b')}) &&\n"
+            f"            {value.format(x='a')} == {value.format(x='b')};\n  }}\n"
+        )
+    name = f"cccl_py_{op}"
+    source = (
+        f'extern "C" __device__ void {name}(const void* left, const void* right, bool* result) {{\n'
+        f"  bool same = true;\n{body}  *result = {'same' if op == 'equal_to' else '!same'};\n}}\n"
+    )
+    return DeviceFunction(name, (HELPERS, CodePiece(source.encode())))
+
+
+ALWAYS = DeviceFunction(
+    "cccl_py_always",
+    (
+        CodePiece(
+            b'extern "C" __device__ void cccl_py_always(const void*, bool* r) { *r = true; }\n'
+        ),
+    ),
+)
+
+
+def on_a_copy(function: DeviceFunction, dtype: DType) -> DeviceFunction:
+    """Makes a transform of a function that changes its element in place."""
+    state, argument = ("void* state, ", "cccl_py::Any{state}, ") if function.state else ("", "")
+    source = (
+        f"{prototype(function, 1)}"
+        f'extern "C" __device__ void cccl_py_update({state}const void* element, void* result) {{\n'
+        f"  {local(dtype, 'changed')}\n"
+        f"  cccl_py::copy<{dtype.itemsize}>(&changed, element);\n"
+        f"  {function.name}({argument}cccl_py::Any{{&changed}});\n"
+        f"  cccl_py::copy<{dtype.itemsize}>(result, &changed);\n}}\n"
+    )
+    pieces = HELPERS, *function.pieces, CodePiece(source.encode())
+    return function._replace(name="cccl_py_update", pieces=pieces)
+
+
+def prototype(function: DeviceFunction, pointers: int) -> str:
+    """Declares a function in LTO-IR that takes so many pointers after its state."""
+    if function.pieces[-1].is_source:
+        return ""
+    parameters = ", ".join(["void*"] * (pointers + bool(function.state)))
+    return f'extern "C" __device__ void {function.name}({parameters});\n'
 
 
 def complex_arithmetic(dtype: DType, op: str) -> DeviceFunction:

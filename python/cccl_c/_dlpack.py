@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._driver import HOST
+from ._abi import HOST
 from ._dtypes import DType, bfloat16
 from ._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
 

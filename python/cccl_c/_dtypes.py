@@ -43,6 +43,10 @@ def is_short_float(dtype: DType) -> bool:
     return primitive(dtype) in ("float16", "bfloat16")
 
 
+def is_float(dtype: DType) -> bool:
+    return dtype.kind == "f" or is_short_float(dtype)
+
+
 def fields(dtype: DType) -> list[tuple[str, DType, int]]:
     """The name, type and offset of each field of a record; nothing for any other type."""
     if dtype.names is None or dtype.fields is None or primitive(dtype):
@@ -194,6 +198,10 @@ def as_dtype(value: Any, argument: str) -> DType:
             argument=argument,
         )
     return dtype
+
+
+def optional_dtype(value: Any) -> DType | None:
+    return None if value is None else as_dtype(value, "dtype")
 
 
 def type_info(dtype: DType) -> _abi.cccl_type_info:

@@ -1,15 +1,15 @@
-"""Statuses, their exceptions, and the one way in which this package calls the library."""
+"""Statuses, their exceptions, and how a call of the library raises them."""
 
 import enum
 import json
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from ctypes import c_void_p
 from itertools import repeat, starmap
 from typing import Any, ClassVar, NamedTuple
 
-from . import _legacy, _pickling
-from ._abi import quick
+from . import _abi, _legacy, _native, _pickling
+from ._abi import lib_with_gil
 
 
 class Status(enum.IntEnum):
@@ -213,31 +213,21 @@ def adopt(handle: int) -> Error:
     """Turns a ``cccl_error_t*`` into an exception, and frees it."""
     pointer = c_void_p(handle)
     try:
-        error = _from_fields(json.loads(quick.cccl_error_json(pointer)))
-        error.args = (quick.cccl_error_text(pointer).decode(),)
+        error = _from_fields(json.loads(lib_with_gil.cccl_error_json(pointer)))
+        error.args = (lib_with_gil.cccl_error_text(pointer).decode(),)
         return error
     finally:
-        quick.cccl_error_free(pointer)
-
-
-# Each `next` makes one call, and gives 0 or the error for `adopt`.
-Calls = Iterator[int]
-
-
-def bind(function: Callable[..., int], *arguments: object) -> Calls:
-    """Prepares a call for `perform`. Pointers and 64-bit values must be ctypes objects."""
-    # These iterators run no bytecode between a failure and taking its error. So no finalizer,
-    # signal handler or other task can reach this thread's error slot before the error is ours.
-    statuses = starmap(function, repeat(arguments))
-    sequels = map({0: int}.get, statuses, repeat(quick.cccl_error_take))
-    return map(operator.call, sequels)
-
-
-def perform(calls: Calls) -> None:
-    """Makes a prepared call, and raises its failure."""
-    if (error := next(calls)) != 0:
-        raise adopt(error)
+        lib_with_gil.cccl_error_free(pointer)
 
 
 def call(function: Callable[..., int], *arguments: object) -> None:
-    perform(bind(function, *arguments))
+    """Calls the library, and raises its failure. Pointers and 64-bit values are ctypes objects."""
+    # These iterators run no bytecode between a failure and taking its error. So no finalizer,
+    # signal handler or other task can reach this thread's error slot before the error is ours.
+    statuses = starmap(function, [arguments])
+    sequels = map({0: int}.get, statuses, repeat(lib_with_gil.cccl_error_take))
+    if (error := next(map(operator.call, sequels))) != 0:
+        raise adopt(error)
+
+
+_native.connect(_abi.address_of("cccl_stream_run"), _abi.address_of("cccl_error_take"), adopt)

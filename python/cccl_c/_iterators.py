@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _cpp, _legacy, _operators, _pickling
-from ._driver import HOST, wait_as_host_work
+from . import _cpp, _legacy, _operators, _pickling, _streams
+from ._abi import HOST
 from ._dtypes import (
     DType,
     as_dtype,
@@ -21,16 +21,17 @@ from ._dtypes import (
     has_gaps,
     is_native,
     native_dtype,
+    optional_dtype,
     promote,
     to_bytes,
 )
 from ._errors import InvalidArgumentError, TypeMismatchError
-from ._layouts import ArgumentLayout, Operand, padded, strided, words
+from ._layouts import ArgumentLayout, IteratorView, padded, strided, words
 from ._libraries import NUMPY, unreadable, view_of
 from ._operators import OperatorLike
 from ._views import View
 
-Source: TypeAlias = View | Operand
+AnyView: TypeAlias = View | IteratorView
 
 
 class Iterator:
@@ -56,14 +57,14 @@ class Iterator:
         self._kind, self._settings = fields["kind"], fields["settings"]
 
 
-def resolve(x: Any, stream: int, argument: str, any_shape: bool = False) -> Source:
+def resolve(x: Any, stream: int, argument: str, any_shape: bool = False) -> AnyView:
     """Binds an array or iterator to its memory."""
     if type(x) is Iterator:
         return _RESOLVERS[x._kind](*x._settings, stream, argument)
     found = view_of(x, stream, argument)
-    if found.ndim > 1 and not any_shape:
+    if len(found.shape) > 1 and not any_shape:
         raise InvalidArgumentError(
-            f"{argument} has {found.ndim} dimensions, not 1",
+            f"{argument} has {len(found.shape)} dimensions, not 1",
             hint="take a tuple of arrays as records with cccl_c.zip(*arrays)"
             if isinstance(x, tuple)
             else "flatten it, or take its rows as records with cccl_c.view",
@@ -74,20 +75,22 @@ def resolve(x: Any, stream: int, argument: str, any_shape: bool = False) -> Sour
 
 def native_copy(source: View, stream: int) -> View:
     """A dense copy of a host array, in this machine's byte order."""
-    wait_as_host_work(stream)
+    _streams.wait(stream)
     original = source.to_numpy()
-    copy = NUMPY.empty(source.n, native_dtype(source.dtype), None)
-    target = copy.array.reshape(original.shape)
+    target, address = NUMPY.empty(original.shape, native_dtype(source.dtype), None, HOST, 0)
     if has_gaps(source.dtype):  # NumPy assigns only fields, but an operator is given all the bytes
         raw = f"V{source.dtype.itemsize}"
         target.view(raw)[...] = original.view(raw)
     target[...] = original
     # It stands for the original, whose library decides the kind of the results.
-    return replace(copy, library=source.library, array=source.array, lease=copy.array)
+    n, dtype = source.n, target.dtype
+    copy = View(source.library, source.array, address, n, dtype.itemsize, dtype, HOST)
+    copy.shape, copy.owner = source.shape, target
+    return copy
 
 
-def as_operand(source: Source, stream: int, argument: str) -> Operand:
-    if isinstance(source, Operand):
+def as_iterator(source: AnyView, stream: int, argument: str) -> IteratorView:
+    if isinstance(source, IteratorView):
         return source
     if not is_native(source.dtype):
         if source.device != HOST:
@@ -110,9 +113,9 @@ def _length(n: int | None) -> int | None:
 
 def _resolve_generated(
     kind: str, dtype: DType, n: int | None, state: bytes, like: Any, stream: int, argument: str
-) -> Operand:
+) -> IteratorView:
     place = () if like is None else (replace(view_of(like, stream, "like"), n=0, axes=()),)
-    return Operand(ArgumentLayout(kind, dtype), n, state, place)
+    return IteratorView(ArgumentLayout(kind, dtype), n, state, place)
 
 
 def counting(
@@ -155,12 +158,19 @@ def constant(value: Any, *, n: int | None = None, dtype: Any = None, like: Any =
 
 def _resolve_transform(
     x: Any, op: object, dtype: DType | None, stream: int, argument: str
-) -> Operand:
-    inner = as_operand(resolve(x, stream, argument), stream, argument)
+) -> IteratorView:
+    inner = as_iterator(resolve(x, stream, argument), stream, argument)
     code, state = _operators.identify(op)
-    function, result = _operators.unary(code, inner.dtype, dtype)
+    if isinstance(code, str):
+        raise InvalidArgumentError(
+            f"op is the built-in {code!r}, but a transform takes code",
+            hint="pass C++ source, an Operator or a Python function, or use unary_transform",
+            argument="op",
+        )
+    function, _, result, _ = _operators.elementwise(code, (inner.dtype,), dtype)
+    assert result is not None
     layout = ArgumentLayout("transform", result, function, (inner.layout,))
-    return Operand(layout, inner.n, padded(state) + inner.state, inner.views)
+    return IteratorView(layout, inner.n, padded(state) + inner.state, inner.views)
 
 
 def transform(x: Any, op: OperatorLike, dtype: Any = None) -> Iterator:
@@ -169,7 +179,7 @@ def transform(x: Any, op: OperatorLike, dtype: Any = None) -> Iterator:
     `dtype` is the result's. By default that is the input's, or what a Python function returns.
     """
     _operators.identify(op)
-    return Iterator("transform", x, op, None if dtype is None else as_dtype(dtype, "dtype"))
+    return Iterator("transform", x, op, optional_dtype(dtype))
 
 
 @lru_cache(256)
@@ -179,13 +189,13 @@ def _record(names: tuple[str, ...], dtypes: tuple[DType, ...]) -> DType:
     )
 
 
-def zipped(parts: Sequence[Operand], dtype: DType, argument: str) -> Operand:
+def zipped(parts: Sequence[IteratorView], dtype: DType, argument: str) -> IteratorView:
     lengths = [part.n for part in parts if part.n is not None]
     if len(set(lengths)) > 1:
         raise InvalidArgumentError(
             f"{argument} zips sequences of different lengths: {lengths}", argument=argument
         )
-    return Operand(
+    return IteratorView(
         ArgumentLayout("zip", dtype, None, tuple(part.layout for part in parts)),
         lengths[0] if lengths else None,
         b"".join(part.state for part in parts),
@@ -193,10 +203,10 @@ def zipped(parts: Sequence[Operand], dtype: DType, argument: str) -> Operand:
     )
 
 
-def _resolve_zip(columns: dict[str, Any], stream: int, argument: str) -> Operand:
+def _resolve_zip(columns: dict[str, Any], stream: int, argument: str) -> IteratorView:
     labels = [f"{argument}.{name}" for name in columns]
     parts = [
-        as_operand(resolve(column, stream, label), stream, label)
+        as_iterator(resolve(column, stream, label), stream, label)
         for column, label in builtins.zip(columns.values(), labels, strict=True)
     ]
     return zipped(parts, _record(tuple(columns), tuple(part.dtype for part in parts)), argument)
@@ -213,7 +223,7 @@ def zip(*columns: Any, **named: Any) -> Iterator:
     return Iterator("zip", everything)
 
 
-def _resolve_reverse(x: Any, stream: int, argument: str) -> Source:
+def _resolve_reverse(x: Any, stream: int, argument: str) -> AnyView:
     inner = resolve(x, stream, argument)
     if isinstance(inner, View):
         return inner.reversed()
@@ -221,7 +231,7 @@ def _resolve_reverse(x: Any, stream: int, argument: str) -> Source:
         raise InvalidArgumentError(
             f"{argument} reverses a sequence without end", hint="give it n=", argument=argument
         )
-    return Operand(
+    return IteratorView(
         ArgumentLayout("reverse", inner.dtype, None, (inner.layout,)),
         inner.n,
         words(inner.n - 1) + inner.state,
@@ -234,7 +244,7 @@ def reverse(x: Any) -> Iterator:
     return Iterator("reverse", x)
 
 
-def _resolve_field(x: Any, name: str, stream: int, argument: str) -> Source:
+def _resolve_field(x: Any, name: str, stream: int, argument: str) -> AnyView:
     inner = resolve(x, stream, argument)
     members = {key: (dtype, offset) for key, dtype, offset in fields(inner.dtype)}
     if name not in members:
@@ -257,7 +267,7 @@ def field(x: Any, name: str) -> Iterator:
 def _resolve_view(x: Any, dtype: DType, stream: int, argument: str) -> View:
     inner = view_of(x, stream, argument)
     if (
-        inner.ndim > 1
+        len(inner.shape) > 1
         and isinstance(inner.array, np.ndarray)
         and not inner.array.flags.c_contiguous
     ):
@@ -269,7 +279,7 @@ def _resolve_view(x: Any, dtype: DType, stream: int, argument: str) -> View:
         raise InvalidArgumentError(
             f"{argument} cannot be viewed as {dtype}: its memory {problem}", argument=argument
         )
-    return replace(inner, n=n, stride=dtype.itemsize, dtype=dtype, ndim=1, shares_gaps=False)
+    return replace(inner, n=n, stride=dtype.itemsize, dtype=dtype, shape=(n,), shares_gaps=False)
 
 
 def view(x: Any, dtype: Any) -> Iterator:
@@ -280,7 +290,7 @@ def view(x: Any, dtype: Any) -> Iterator:
     return Iterator("view", x, as_dtype(dtype, "dtype"))
 
 
-_RESOLVERS: dict[str, Callable[..., Source]] = {
+_RESOLVERS: dict[str, Callable[..., AnyView]] = {
     "counting": partial(_resolve_generated, "counting"),
     "constant": partial(_resolve_generated, "constant"),
     "transform": _resolve_transform,

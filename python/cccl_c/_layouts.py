@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
+from weakref import WeakValueDictionary
 
 from . import _cpp
 from ._cpp import CodePiece, DeviceFunction
 from ._dtypes import DType, alignment, field_ranges, fields, has_gaps
-from ._views import View
+from ._views import Library, View
 
 WORD = 8
 
@@ -49,12 +50,38 @@ class ArgumentLayout(NamedTuple):
         return self._replace(kind=kind, parts=tuple(part.without_gaps() for part in self.parts))
 
     def is_writable(self) -> bool:
-        writable = self.kind in ("array", "zip", "reverse", "last")
+        writable = self.kind in ("array", "zip", "reverse")
         return writable and all(part.is_writable() for part in self.parts)
+
+    def writable_part(self) -> "ArgumentLayout | None":
+        """An output with the same state that leaves out what is computed; None if all is."""
+        if self.kind not in ("zip", "reverse"):
+            return self if self.kind in ("array", "axes", "named_fields") else None
+        parts = [part.writable_part() for part in self.parts]
+        if not any(parts):
+            return None
+        pairs = zip(parts, self.parts, strict=True)
+        return self._replace(parts=tuple(part or _skipped(whole) for part, whole in pairs))
+
+
+@dataclass(frozen=True, eq=False)
+class ArgumentType:
+    """All that a call's dispatch needs of an argument. Interned, so that it hashes quickly."""
+
+    layout: ArgumentLayout
+    library: Library  # that of its first array, or else of the call's
+    is_asynchronous: bool  # whether the libraries of all its arrays are
+
+    _known: ClassVar["WeakValueDictionary[object, ArgumentType]"] = WeakValueDictionary()
+
+    @classmethod
+    def of(cls, layout: ArgumentLayout, library: Library, *others: Library) -> "ArgumentType":
+        fields = layout, library, all(each.asynchronous for each in (library, *others))
+        return cls._known.get(fields) or cls._known.setdefault(fields, cls(*fields))
 
 
 @dataclass(slots=True)
-class Operand:
+class IteratorView:
     """An iterator, bound to the memory and values of one call."""
 
     layout: ArgumentLayout
@@ -75,14 +102,29 @@ def padded(data: bytes) -> bytes:
     return data + bytes(-len(data) % WORD)
 
 
-def strided(view: View) -> Operand:
-    word = min(alignment(view.dtype), WORD) if view.is_aligned() else 1
+def array_layout(dtype: DType, is_aligned: bool = True) -> ArgumentLayout:
+    """Its state is an address and a stride."""
+    return ArgumentLayout("array", dtype, min(alignment(dtype), WORD) if is_aligned else 1)
+
+
+def unused(dtype: DType) -> ArgumentLayout:
+    """An iterator that neither reads nor writes."""
+    return ArgumentLayout("skip", dtype, 0)
+
+
+def _skipped(layout: ArgumentLayout) -> ArgumentLayout:
+    writer = _Writer(output=False)
+    writer.statements(layout, "", "")
+    return ArgumentLayout("skip", layout.dtype, writer.words - 1)
+
+
+def strided(view: View) -> IteratorView:
+    layout = array_layout(view.dtype, view.is_aligned())
     if view.axes:
-        layout = ArgumentLayout("axes", view.dtype, (word, len(view.axes)))
+        layout = ArgumentLayout("axes", view.dtype, (layout.detail, len(view.axes)))
         state = words(view.address, *(number for axis in view.axes[::-1] for number in axis))
-        return Operand(layout, view.n, state, (view,))
-    layout = ArgumentLayout("array", view.dtype, word)
-    return Operand(layout, view.n, words(view.address, view.stride), (view,))
+        return IteratorView(layout, view.n, state, (view,))
+    return IteratorView(layout, view.n, words(view.address, view.stride), (view,))
 
 
 class _Writer:
@@ -130,6 +172,10 @@ class _Writer:
             address += f" + {rest} {f'% {length} ' if axis < count else ''}* {stride}"
             rest += f" / {length}"
         return self.move(word, layout.dtype.itemsize, value, address)
+
+    def skip(self, layout: ArgumentLayout, index: str, value: str) -> str:
+        self.take(layout.detail * WORD)
+        return ""
 
     def counting(self, layout: ArgumentLayout, index: str, value: str) -> str:
         wide = "double" if layout.dtype.kind == "f" else "uint64_t"
@@ -187,11 +233,7 @@ def iterator_code(
     writer = _Writer(output)
     body = writer.statements(layout, "cccl_state[0]", "cccl_value")
     functions = layout.functions()
-    source = "".join(
-        f'extern "C" __device__ void {f.name}({", ".join(["void*"] * (3 if f.state else 2))});\n'
-        for f in functions
-        if not f.pieces[-1].is_source
-    )
+    source = "".join(_cpp.prototype(function, 2) for function in functions)
     source += (
         f'extern "C" __device__ void {name}(const long long* cccl_state, char* cccl_value) {{\n'
         f"{body}}}\n"

@@ -1,13 +1,15 @@
-"""Reads the pickles of release 1.0, which are format version 0.
+"""Converts the pickles of earlier format versions, one version at a time.
 
-They hold that release's private objects. Those load as stand-ins, which are converted here to the
-fields of version 1. This module uses no other of the package, so the others are free to change.
+Those of release 1.0 are version 0, and hold that release's private objects, which load as
+stand-ins. This module uses no other of the package, so the others are free to change.
 """
 
 import importlib
 import sys
 from types import ModuleType
 from typing import Any, Self
+
+import numpy as np
 
 # A module may define none of its retired names, but need not exist.
 _RETIRED = {
@@ -110,3 +112,40 @@ def error(state: dict[str, Any]) -> dict[str, Any]:
 def device_array(state: dict[str, Any]) -> dict[str, Any]:
     """It held only an address, so the data is lost."""
     return {"dtype": state["dtype"], "data": None, "device": None}
+
+
+def device_array_1(fields: dict[str, Any]) -> dict[str, Any]:
+    data = fields["data"]
+    return fields | {"shape": (len(data) // fields["dtype"].itemsize if data else 0,)}
+
+
+def plan_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """It had one operator, and held a plan of its own for each wider output."""
+    recipe = fields["recipe"]
+    algorithm, operand = recipe["algorithm"], recipe["operand"]
+    sorts = algorithm == "merge_sort"
+    op = {
+        "code": recipe["op"],
+        "operands": (operand, operand),
+        "result": np.dtype(bool) if sorts else operand,
+        "is_predicate": sorts,
+    }
+    spec = {
+        "operators": [op],
+        "inputs": recipe["inputs"],
+        "results": recipe["results"],
+        "accumulator": None if sorts else operand,
+        "init": fields["init"] if recipe["has_init"] else None,
+    }
+    wider = fields.get("wider")
+    builds = [build | {"spec": spec} for build in fields["builds"]]
+    for plan in (wider or {}).values():
+        builds += plan.__getstate__()[1]["builds"]
+    return {
+        "algorithm": "merge_sort_pairs" if len(recipe["inputs"]) == 2 else algorithm,
+        "spec": spec,
+        "refits": wider is not None,
+        "states": (fields["state"],),
+        "builds": builds,
+        "attributes": fields["attributes"],
+    }

@@ -3,53 +3,30 @@
 None is imported here: a library is only touched once the caller has passed one of its arrays.
 """
 
+import math
 import sys
-from collections import abc
-from ctypes import c_void_p
+from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _conversions, _dlpack, _driver, _legacy, _pickling
-from ._driver import HOST
-from ._dtypes import DType, check_element, has_gaps, is_c_struct, primitive
+from . import _conversions, _dlpack, _native, _streams
+from ._abi import HOST
+from ._device_array import DeviceArray
+from ._dtypes import DType, alignment, check_element, has_gaps, is_c_struct, is_native, primitive
 from ._errors import (
     Error,
     InvalidArgumentError,
-    InvalidDataError,
     TypeMismatchError,
 )
+from ._layouts import ArgumentLayout, ArgumentType
+from ._streams import stream_handle
 from ._torch import Torch
-from ._views import Library, Probe, View, flatten, refuse_dtype
+from ._views import Library, Shape, View, flatten, refuse_dtype
 
-_pointer_at = c_void_p.from_address
-_OBJECT_HEADER = object.__basicsize__
 # NPY_ARRAY_WRITEABLE. Asked by name, the results of np.broadcast_arrays warn.
 _WRITABLE = 0x400
-
-
-def _numpy_address(array: Any) -> int:
-    # PyArray_DATA, whose place NumPy's ABI fixes. array.ctypes.data costs ten times as much.
-    return _pointer_at(id(array) + _OBJECT_HEADER).value or 0
-
-
-def stream_handle(stream: Any) -> int:
-    """The CUstream of any library's stream object, with 0 for the legacy default stream."""
-    handle = stream
-    if not isinstance(stream, int):
-        for name in ("cuda_stream", "ptr", "__cuda_stream__"):
-            if (handle := getattr(stream, name, None)) is not None:
-                break
-        handle = handle() if callable(handle) else handle
-        handle = handle[1] if isinstance(handle, tuple) else handle
-    if not isinstance(handle, int) or isinstance(handle, bool) or not 0 <= handle < 1 << 64:
-        raise InvalidArgumentError(
-            f"stream is {stream!r}, which is no CUDA stream",
-            hint="pass a stream of CuPy or PyTorch, an object with __cuda_stream__, or a handle",
-            argument="stream",
-        )
-    return 0 if handle == 1 else handle
 
 
 def _refuse_mask(argument: str) -> InvalidArgumentError:
@@ -60,58 +37,52 @@ def _refuse_mask(argument: str) -> InvalidArgumentError:
     )
 
 
-def _outputs_have_gaps(arrays: abc.Sequence[Any]) -> bool:
-    return any(out is not None and has_gaps(out.dtype) for out in arrays[len(arrays) // 2 :])
-
-
 class NumPy(Library):
     def view(self, array: Any, stream: int, argument: str) -> View:
         dtype = check_element(array.dtype, argument)
         if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
             raise _refuse_mask(argument)
         n, stride, axes = flatten(array.shape, array.strides, dtype.itemsize)
-        address, writable = _numpy_address(array), bool(array.flags.num & _WRITABLE)
-        view = View(self, array, address, n, stride, dtype, HOST, writable, None, array.ndim)
+        address, writable = _native.buffer_address(array), bool(array.flags.num & _WRITABLE)
+        view = View(self, array, address, n, stride, dtype, HOST, writable, None, array.shape)
         view.axes, view.shares_gaps = axes, has_gaps(dtype) and self.shares_gaps(array)
         return view
 
-    @staticmethod
-    def shares_gaps(array: Any) -> bool:
+    def shares_gaps(self, array: Any) -> bool:
         owner = array if array.base is None else array.base
         return not (
             isinstance(owner, np.ndarray) and owner.flags.owndata and owner.dtype == array.dtype
         )
 
-    def empty(self, n: int, dtype: DType, like: View | None) -> View:
-        array = np.empty(n, dtype)
-        return View(self, array, _numpy_address(array), n, dtype.itemsize, dtype, HOST)
+    def empty(
+        self, shape: Shape, dtype: DType, like: Any, device: int, stream: int
+    ) -> tuple[Any, int]:
+        array = np.empty(shape, dtype)
+        return array, _native.buffer_address(array)
 
-    def make_probe(self, examples: abc.Sequence[Any]) -> Probe:
-        kind, gaps = type(examples[0]), _outputs_have_gaps(examples)
-        return lambda arrays: [
-            (
-                _pointer_at(id(array) + _OBJECT_HEADER).value or 0,
-                array.strides,
-                array.size,
-                array.dtype,
-                array.flags.num & _WRITABLE and not (gaps and self.shares_gaps(array)),
-            )
-            if type(array) is kind
-            else (0, array is None)
-            for array in arrays
-        ]
+    def shrink(self, array: Any, n: int) -> Any:
+        array.resize(n, refcheck=False)  # nothing else has seen it
+        return array
 
 
 class Sequence(NumPy):
     """Lists, buffers and the like, which NumPy converts. Results cannot be written to them."""
 
     converts = True
-    make_probe = None  # type: ignore[assignment]
 
     def view(self, array: Any, stream: int, argument: str) -> View:
         view = super().view(_conversions.to_numpy(array, argument), stream, argument)
         view.writable = False
         return view
+
+
+def _read_cupy(array: Any) -> tuple[int, int, int, int, Any] | None:
+    data, dtype = array.data, array.dtype
+    # CuPy makes an object for `flags`, so the usual case is told by its stride.
+    is_contiguous = array.strides == (dtype.itemsize,) or array.flags.c_contiguous
+    if (device := data.device_id) < 0 or not is_contiguous:
+        return None
+    return data.ptr, array.size, array.ndim, device, dtype
 
 
 class CuPy(Library):
@@ -120,6 +91,7 @@ class CuPy(Library):
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
         self._get_stream = self._cupy.cuda.get_current_stream
+        self.read_contiguous = _read_cupy
 
     def current_stream(self, device: int) -> int:
         handle: int = self._get_stream(device).ptr
@@ -132,82 +104,32 @@ class CuPy(Library):
         if device < 0:  # an empty array may have no memory at all
             device = self._cupy.cuda.Device().id
         home = self.current_stream(device)
-        view = View(self, array, data.ptr, n, stride, dtype, device, True, home, array.ndim)
+        view = View(self, array, data.ptr, n, stride, dtype, device, True, home, array.shape)
         view.axes, view.shares_gaps = axes, has_gaps(dtype) and self.shares_gaps(array)
         return view
 
-    @staticmethod
-    def shares_gaps(array: Any) -> bool:
+    def shares_gaps(self, array: Any) -> bool:
         """Any array may be made over another's memory, so only a C struct's padding is trusted."""
         base = array.base
         is_selection = base is not None and base.dtype.names and base.dtype != array.dtype
         return bool(is_selection) or not is_c_struct(array.dtype)
 
-    def empty(self, n: int, dtype: DType, like: View) -> View:
-        with self._cupy.cuda.Device(like.device):
+    def empty(
+        self, shape: Shape, dtype: DType, like: Any, device: int, stream: int
+    ) -> tuple[Any, int]:
+        n = shape if isinstance(shape, int) else math.prod(shape)
+        with self._cupy.cuda.Device(device):
             # Given memory, CuPy takes any dtype; it would refuse to allocate some records.
             data = self._cupy.cuda.alloc(n * dtype.itemsize)
-            array = self._cupy.ndarray((n,), dtype, data)
-        return View(self, array, data.ptr, n, dtype.itemsize, dtype, like.device, True, like.stream)
+            return self._cupy.ndarray(shape, dtype, data), data.ptr
 
-    def make_probe(self, examples: abc.Sequence[Any]) -> Probe:
-        kind, gaps = type(examples[0]), _outputs_have_gaps(examples)
-        return lambda arrays: [
-            (
-                (data := array.data).ptr,
-                array.strides,
-                array.size,
-                array.dtype,
-                data.device_id,
-                gaps and self.shares_gaps(array),
-            )
-            if type(array) is kind
-            else (0, array is None)
-            for array in arrays
-        ]
-
-
-class DeviceArray:
-    """A result on the GPU for an input whose library offers no way to make arrays.
-
-    Any library takes it without a copy, through ``__cuda_array_interface__``.
-    """
-
-    def __init__(self, n: int, dtype: DType, device: int) -> None:
-        self.shape, self.dtype = (n,), dtype
-        self._memory = _driver.Allocation(n * dtype.itemsize, device)
-
-    def __len__(self) -> int:
-        return self.shape[0]
-
-    def __getstate__(self) -> _pickling.State:
-        memory = self._memory
-        return _pickling.pack(dtype=self.dtype, data=memory.read(), device=memory.device)
-
-    def __setstate__(self, state: object) -> None:
-        fields = _pickling.unpack(state, _legacy.device_array)
-        data, self.dtype = fields["data"], fields["dtype"]
-        if data is None:
-            raise InvalidDataError(
-                "this pickle of a DeviceArray holds an address in another process, and no data",
-                hint="compute the array again",
-            )
-        self.shape = (len(data) // self.dtype.itemsize,)
-        self._memory = _driver.Allocation(len(data), fields["device"] % _driver.device_count())
-        self._memory.write(data)
-
-    @property
-    def __cuda_array_interface__(self) -> dict[str, Any]:
-        self._memory.check()
-        return {
-            "version": 3,
-            "data": (self._memory.address if len(self) else 0, False),
-            "shape": self.shape,
-            "strides": None,
-            "typestr": self.dtype.str,
-            "descr": self.dtype.descr,
-            "stream": None,  # the call that made it has waited
-        }
+    def shrink(self, array: Any, n: int) -> Any:
+        if 2 * n >= array.size:
+            return array[:n]
+        with array.device:
+            copy, _ = self.empty(n, array.dtype, array, array.device.id, 0)
+            copy.data.copy_from_device_async(array.data, copy.nbytes)
+        return copy
 
 
 class DLPack(Library):
@@ -229,20 +151,24 @@ class DLPack(Library):
             device,
             writable,
             home,
-            len(shape),
+            shape,
             capsule,
             axes,
         )
 
-    def empty(self, n: int, dtype: DType, like: View) -> View:
-        if hasattr(like.array, "__array_namespace__"):
-            space = like.array.__array_namespace__()
+    def empty(
+        self, shape: Shape, dtype: DType, like: Any, device: int, stream: int
+    ) -> tuple[Any, int]:
+        if hasattr(like, "__array_namespace__"):
+            space = like.__array_namespace__()
             if (kind := getattr(space, dtype.name, None)) is not None:
-                array = space.empty(n, dtype=kind, device=like.array.device)
-                return self.view(array, like.stream or 0, "the result")
-        if like.device == HOST:
-            return NUMPY.empty(n, dtype, like)
-        return CUDA_ARRAY_INTERFACE.empty(n, dtype, like)
+                array = space.empty(shape, dtype=kind, device=like.device)
+                return array, self.view(array, stream, "the result").address
+        library = NUMPY if device == HOST else CUDA_ARRAY_INTERFACE
+        return library.empty(shape, dtype, like, device, stream)
+
+    def shrink(self, array: Any, n: int) -> Any:
+        return array._shrink(n) if isinstance(array, DeviceArray) else array[:n]
 
 
 class Jax(DLPack):
@@ -263,7 +189,9 @@ class Jax(DLPack):
         view.writable = False
         return view
 
-    def empty(self, n: int, dtype: DType, like: View) -> View:
+    def empty(
+        self, shape: Shape, dtype: DType, like: Any, device: int, stream: int
+    ) -> tuple[Any, int]:
         jax = sys.modules["jax"]
         if not (primitive(dtype) or dtype.kind == "c"):
             raise refuse_dtype("JAX", dtype, "pass an array of another library as out=")
@@ -271,10 +199,14 @@ class Jax(DLPack):
             raise refuse_dtype("JAX", dtype, "enable jax_enable_x64, or pass a narrower dtype=")
         # JAX reserves most of the GPU, so memory must come from it. Filling the new array is
         # safe, since the call ends before anything else has seen it.
-        (device,) = like.array.devices()
+        (place,) = like.devices()
         with jax.ensure_compile_time_eval():
-            array = jax.numpy.zeros(n, dtype, device=device).block_until_ready()
-        return super().view(array, like.stream or 0, "the result")
+            array = jax.numpy.zeros(shape, dtype, device=place).block_until_ready()
+        return array, super().view(array, stream, "the result").address
+
+    def shrink(self, array: Any, n: int) -> Any:
+        with sys.modules["jax"].ensure_compile_time_eval():
+            return array[:n]
 
 
 def _interface_dtype(array: Any, interface: dict[str, Any], argument: str) -> DType:
@@ -302,19 +234,24 @@ class CudaArrayInterface(Library):
         if interface.get("mask") is not None:
             raise _refuse_mask(argument)
         dtype = check_element(_interface_dtype(array, interface, argument), argument)
-        shape = interface["shape"]
+        shape = tuple(interface["shape"])
         n, stride, axes = flatten(shape, interface.get("strides"), dtype.itemsize)
         address, read_only = interface["data"]
         home = interface.get("stream")
         home = None if home is None else stream_handle(home)
-        device = _driver.device_of(address)
-        view = View(self, array, address, n, stride, dtype, device, not read_only, home, len(shape))
+        device = _streams.device_of(address)
+        view = View(self, array, address, n, stride, dtype, device, not read_only, home, shape)
         view.axes, view.shares_gaps = axes, has_gaps(dtype) and not isinstance(array, DeviceArray)
         return view
 
-    def empty(self, n: int, dtype: DType, like: View) -> View:
-        array = DeviceArray(n, dtype, like.device)
-        return View(self, array, array._memory.address, n, dtype.itemsize, dtype, like.device)
+    def empty(
+        self, shape: Shape, dtype: DType, like: Any, device: int, stream: int
+    ) -> tuple[Any, int]:
+        array = DeviceArray(shape, dtype, device)
+        return array, array.__cuda_array_interface__["data"][0]
+
+    def shrink(self, array: Any, n: int) -> Any:
+        return array._shrink(n)
 
 
 NUMPY = NumPy()
@@ -336,6 +273,48 @@ def _known_library(kind: type) -> Library | None:
             return _instance(library)
     # Arrow's DLPack has no bools, times or nulls, and its conversion to NumPy copies only those.
     return _SEQUENCE if issubclass(kind, getattr(sys.modules.get("pyarrow"), "Array", ())) else None
+
+
+class _Elements(dict[Any, tuple[ArgumentType, int, bool] | None]):
+    """For each dtype that can be given as a pointer: its type, alignment, and if it has gaps."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def __missing__(self, key: Any) -> tuple[ArgumentType, int, bool] | None:
+        dtype = self._library.element_type(key)
+        pointer = ArgumentType.of(ArgumentLayout("pointer", dtype), self._library)
+        self[key] = (pointer, alignment(dtype), has_gaps(dtype)) if is_native(dtype) else None
+        return self[key]
+
+
+class Binder(NamedTuple):
+    """What the extension needs of a library to bind its dense arrays."""
+
+    elements: _Elements
+    read: Callable[[Any], object] | None  # None: by the buffer protocol
+    shares_gaps: Callable[[Any], bool]
+    current_stream: Callable[[int], int] | None
+    note_write: Callable[[Any], None] | None
+
+
+@cache
+def _binder(library: Library) -> Binder:
+    functions = library.shares_gaps, library.current_stream, library.note_write
+    return Binder(_Elements(library), library.read_contiguous, *functions)
+
+
+class _Binders(dict[type, Binder | None]):
+    def __missing__(self, kind: type) -> Binder | None:
+        library = _known_library(kind)
+        if library is None or library.converts:
+            return None
+        if library is NUMPY and kind is not np.ndarray and issubclass(kind, np.ma.MaskedArray):
+            return None
+        return self.setdefault(kind, _binder(library))
+
+
+BINDERS = _Binders()
 
 
 def _has_records(array: Any) -> bool:

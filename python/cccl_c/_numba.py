@@ -26,6 +26,7 @@ from ._errors import (
 )
 
 _OLDEST_GPU = (7, 5)  # its LTO-IR links for every later one
+_NOTHING = np.dtype("V0")
 _RETURNS_FAILURE = re.compile(r"^\s*ret i32 [1-9]", re.MULTILINE)
 
 
@@ -122,10 +123,17 @@ class PythonFunction:
         return PythonFunction((code, code.co_filename, _fingerprint(constants)), function)
 
     def compile(
-        self, operands: tuple[DType, ...], result: DType | None, orders: bool = False
+        self,
+        operands: tuple[DType, ...],
+        result: DType | None,
+        orders: bool = False,
+        in_place: bool = False,
     ) -> tuple[DeviceFunction, DType]:
-        """The function's code, and its result type, which is inferred where `result` is None."""
-        compiled, ltoir, returned, by_address = self._lower(operands)
+        """The function's code, and its result type, which is inferred where `result` is None.
+
+        With `in_place` the result, if there is one, replaces the only operand.
+        """
+        compiled, ltoir, returned, by_address = self._lower(operands, in_place)
         if orders and returned.kind != "b":
             raise self._mismatch(returned, "bool")
         result = returned if result is None else result
@@ -145,10 +153,16 @@ class PythonFunction:
         stem = re.sub(r"[^A-Za-z0-9_]", "", self.function.__name__)
         name = f"py_{stem}_{hashlib.sha256(ltoir).hexdigest()[:6]}"
         pointers = "".join(f"const void* operand{index}, " for index in range(len(operands)))
+        pointers, alias = f"{pointers}void* result", ""
+        if in_place:
+            pointers, alias = (
+                "void* operand0",
+                "  [[maybe_unused]] void* const result = operand0;\n",
+            )
         source = (
             "#include <stdexcept>\n"
             f'extern "C" __device__ int {symbol}({", ".join(parameters)});\n'
-            f'extern "C" __device__ void {name}({pointers}void* result) {{\n'
+            f'extern "C" __device__ void {name}({pointers}) {{\n{alias}'
             f"  {'const void* value;' if by_address else _cpp.local(returned, 'value')}\n"
             f"  [[maybe_unused]] const int status = {symbol}({', '.join(arguments)});\n"
             f"{_throws(compiled, self.function.__code__)}"
@@ -157,7 +171,9 @@ class PythonFunction:
         pieces = CodePiece(ltoir, is_source=False), _cpp.HELPERS, CodePiece(source.encode())
         return DeviceFunction(name, pieces), result
 
-    def _lower(self, operands: tuple[DType, ...]) -> tuple[Any, bytes, DType, bool]:
+    def _lower(
+        self, operands: tuple[DType, ...], may_return_none: bool
+    ) -> tuple[Any, bytes, DType, bool]:
         label = f"the Python function {self.function.__name__}"
         for dtype in operands:
             scalars = [leaf for _, leaf in leaves(dtype)]
@@ -199,6 +215,8 @@ class PythonFunction:
                 argument="op",
             ) from error
         kind = compiled.signature.return_type
+        if may_return_none and str(kind) == "none":
+            return compiled, ltoir, _NOTHING, True
         try:
             return compiled, ltoir, _returned(kind, as_dtype), hasattr(kind, "members")
         except Exception as error:
@@ -206,6 +224,8 @@ class PythonFunction:
 
     def _assignments(self, returned: DType, result: DType, by_address: bool) -> str:
         value = "value" if by_address else "&value"
+        if returned is _NOTHING:
+            return ""
         if same_layout(returned, result):
             return f"  cccl_py::copy<{result.itemsize}>(result, {value});\n"
         if len(leaves(returned)) != len(leaves(result)):

@@ -5,19 +5,31 @@ import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from . import _abi, _cpp, _legacy, _numba, _pickling, _stored
 from ._cpp import CodePiece, DeviceFunction
-from ._dtypes import DType, alignment, as_dtype, native_dtype, primitive, refuse_masked
+from ._dtypes import (
+    DType,
+    alignment,
+    as_dtype,
+    is_reordered,
+    native_dtype,
+    primitive,
+    refuse_masked,
+    same_layout,
+)
 from ._errors import InvalidArgumentError, TypeMismatchError
 
 _BUILTINS = frozenset(_abi.OP_KINDS[2:])
 _SYNONYMS = {"add": "plus", "sum": "plus", "+": "plus", "min": "minimum", "max": "maximum"}
 _SYNONYMS |= {"mul": "multiplies", "prod": "multiplies", "*": "multiplies"}
 _SYNONYMS |= {"<": "less", "ascending": "less", ">": "greater", "descending": "greater"}
+_EQUALITIES = ("equal_to", "not_equal_to")
+_GIVE_BOOL = {name for name in _BUILTINS if re.match("logical|greater|less|(not_)?equal", name)}
+_BOOL = np.dtype(bool)
 _TIME_OPERATORS = {"M": ("minimum", "maximum"), "m": ("minimum", "maximum", "plus")}
 
 _NOT_CODE = re.compile(
@@ -178,68 +190,146 @@ def _declaration(name: str, dtype: DType) -> CodePiece:
 
 
 @lru_cache(256)
-def _from_text(text: str) -> DeviceFunction:
+def _from_text(text: str, argument: str) -> DeviceFunction:
     if "(" in text:
         return Operator(text)._function
     word = text.lower().removeprefix("cccl_")
     close = _SYNONYMS.get(word) or next(iter(difflib.get_close_matches(word, _BUILTINS)), None)
     raise InvalidArgumentError(
-        f"op is {text!r}, which is neither a built-in's name nor C++ source",
+        f"{argument} is {text!r}, which is neither a built-in's name nor C++ source",
         hint=f"did you mean {close!r}?" if close else 'try "plus", "maximum", "less" or the like',
-        argument="op",
+        argument=argument,
     )
 
 
-def identify(op: object) -> tuple[Hashable, bytes]:
+def is_operator(value: object) -> bool:
+    return isinstance(value, str | Operator) or callable(value)
+
+
+def identify(op: object, argument: str = "op") -> tuple[Hashable, bytes]:
     """Splits `op` into what decides its code, and its state."""
     if isinstance(op, str):
-        return (op if op in _BUILTINS else _from_text(op)), b""
+        return (op if op in _BUILTINS else _from_text(op, argument)), b""
     if isinstance(op, Operator):
         return op._function, op._state
     if function := _numba.PythonFunction.wrap(op):
         return function, b""
     raise TypeMismatchError(
-        f"op is of type {type(op).__name__}",
+        f"{argument} is of type {type(op).__name__}",
         hint="pass a built-in's name, C++ source, a Python function, or Operator(ltoir, name=...)",
-        argument="op",
+        argument=argument,
     )
 
 
-def _builtin(name: str, dtype: DType, orders: bool) -> DeviceFunction | int:
+class TypedOperator(NamedTuple):
+    """An operator in one role. Each function below makes one of what `identify` gave."""
+
+    code: DeviceFunction | int  # or a built-in kind
+    operands: tuple[DType, ...]
+    result: DType | None  # None if it changes its operand in place
+    is_predicate: bool = False
+
+    def parameters(self) -> tuple[DType, ...]:
+        return self.operands if self.result is None else (*self.operands, self.result)
+
+
+def _cannot(verb: str, op: str, dtype: DType, hint: str, argument: str = "op") -> TypeMismatchError:
+    return TypeMismatchError(
+        f"{argument} is {op!r}, which cannot {verb} values of dtype {dtype}",
+        hint=hint,
+        argument=argument,
+    )
+
+
+def _arithmetic(op: str, dtype: DType) -> DeviceFunction | int:
     if primitive(dtype):
-        return _abi.OP_KINDS.index(name)
-    if orders and name in ("less", "greater"):
-        return _cpp.lexicographic(dtype, name)
-    if not orders and name in ("plus", "multiplies") and dtype in (np.complex64, np.complex128):
-        return _cpp.complex_arithmetic(dtype, name)
-    if not orders and name in _TIME_OPERATORS.get(dtype.kind, ()):
-        return _cpp.time_arithmetic(name)
-    raise TypeMismatchError(
-        f"op is {name!r}, which cannot {'order' if orders else 'combine'} values of dtype {dtype}",
-        hint='use "less" or "greater"' if orders else "write the operator, or take one field()",
-        argument="op",
-    )
+        return _abi.OP_KINDS.index(op)
+    if op in ("plus", "multiplies") and dtype in (np.complex64, np.complex128):
+        return _cpp.complex_arithmetic(dtype, op)
+    if op in _TIME_OPERATORS.get(dtype.kind, ()):
+        return _cpp.time_arithmetic(op)
+    raise _cannot("combine", op, dtype, "write the operator, or take one field()")
 
 
-def binary(op: Hashable, dtype: DType, orders: bool) -> DeviceFunction | int:
-    """The code, or the built-in kind, of an operator or comparator on `dtype`."""
+def _code(op: Hashable, operands: tuple[DType, ...], result: DType, **how: bool) -> DeviceFunction:
+    if isinstance(op, _numba.PythonFunction):
+        return op.compile(operands, result, **how)[0]
+    assert isinstance(op, DeviceFunction)
+    return op
+
+
+def reduction(op: Hashable, dtype: DType) -> TypedOperator:
+    code = _arithmetic(op, dtype) if isinstance(op, str) else _code(op, (dtype, dtype), dtype)
+    return TypedOperator(code, (dtype, dtype), dtype)
+
+
+def comparator(op: Hashable, dtype: DType) -> TypedOperator:
+    code: DeviceFunction | int
+    if not isinstance(op, str):
+        code = _code(op, (dtype, dtype), _BOOL, orders=True)
+    elif primitive(dtype):
+        code = _abi.OP_KINDS.index(op)
+    elif op in ("less", "greater"):
+        code = _cpp.lexicographic(dtype, op)
+    else:
+        raise _cannot("order", op, dtype, 'use "less" or "greater"')
+    return TypedOperator(code, (dtype, dtype), _BOOL, True)
+
+
+def equality(op: Hashable, dtype: DType, argument: str = "op") -> TypedOperator:
+    code: DeviceFunction | int
+    if not isinstance(op, str):
+        code = _code(op, (dtype, dtype), _BOOL)
+    elif primitive(dtype):
+        code = _abi.OP_KINDS.index(op)
+    elif op in _EQUALITIES:
+        code = _cpp.equality(dtype, op)
+    else:
+        raise _cannot("compare", op, dtype, 'use "equal_to", or write the operator', argument)
+    return TypedOperator(code, (dtype, dtype), _BOOL, True)
+
+
+def predicate(op: Hashable, dtype: DType, argument: str) -> TypedOperator:
+    if not isinstance(op, str):
+        return TypedOperator(_code(op, (dtype,), _BOOL), (dtype,), _BOOL, True)
+    if not primitive(dtype):
+        raise _cannot("test", op, dtype, "write the predicate", argument)
+    return TypedOperator(_abi.OP_KINDS.index(op), (dtype,), _BOOL, True)
+
+
+def update(op: Hashable, dtype: DType) -> TypedOperator:
     if isinstance(op, str):
-        return _builtin(op, dtype, orders)
-    if isinstance(op, DeviceFunction):
-        return op
-    assert isinstance(op, _numba.PythonFunction)
-    return op.compile((dtype, dtype), np.dtype(bool) if orders else dtype, orders)[0]
+        raise InvalidArgumentError(
+            f"op is the built-in {op!r}, but for_each takes code",
+            hint="for a built-in, use unary_transform(x, op, out=x)",
+            argument="op",
+        )
+    return TypedOperator(_code(op, (dtype,), dtype, in_place=True), (dtype,), None)
 
 
 @lru_cache(256)
-def unary(op: Hashable, dtype: DType, result: DType | None) -> tuple[DeviceFunction, DType]:
-    """The code of a transform of `dtype`, and the type that it gives."""
+def elementwise(op: Hashable, operands: tuple[DType, ...], result: DType | None) -> TypedOperator:
+    """Without `result`, code gives its first operand's type, or what a Python function returns."""
     if isinstance(op, _numba.PythonFunction):
-        return op.compile((dtype,), result)
-    if not isinstance(op, DeviceFunction):
-        raise InvalidArgumentError(
-            f"op is the built-in {op!r}, but a transform takes code",
-            hint="pass C++ source, an Operator or a Python function",
+        code, result = op.compile(operands, result)
+        return TypedOperator(code, operands, result)
+    dtype = operands[0]
+    if isinstance(op, DeviceFunction):
+        return TypedOperator(op, operands, dtype if result is None else result)
+    assert isinstance(op, str)
+    given = _BOOL if op in _GIVE_BOOL else dtype
+    convert = "built-ins convert nothing: convert the data first, or write the operator"
+    if not same_layout(dtype, operands[-1]) or is_reordered(dtype, operands[-1]):
+        raise TypeMismatchError(
+            f"y has dtype {operands[-1]}, but x has {dtype}", hint=convert, argument="y"
+        )
+    if result is not None and result != given:
+        raise TypeMismatchError(
+            f"op is {op!r}, which gives {given} for {dtype}, not {result}",
+            hint=convert,
             argument="op",
         )
-    return op, dtype if result is None else result
+    if len(operands) == 1 and not primitive(dtype):
+        raise _cannot("transform", op, dtype, "write the operator, or take one field()")
+    builtin = equality(op, dtype).code if op in _EQUALITIES else _arithmetic(op, dtype)
+    return TypedOperator(builtin, operands, given)

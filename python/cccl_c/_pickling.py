@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from . import _errors
 
-VERSION = 1
+VERSION = 2
 
 Fields: TypeAlias = dict[str, Any]
 State: TypeAlias = tuple[int, Fields]
@@ -20,10 +20,17 @@ def pack(**fields: Any) -> State:
     return VERSION, fields
 
 
-def unpack(state: Any, from_version_0: Callable[[Any], Fields]) -> Fields:
+def unpack(
+    state: Any,
+    from_version_0: Callable[[Any], Fields],
+    from_version_1: Callable[[Any], Fields] = dict,
+) -> Fields:
+    """Each of the two functions gives the fields of the next version."""
     version = state[0] if isinstance(state, tuple) else None
     if version is None:
-        return from_version_0(state)
+        return from_version_1(from_version_0(state))
+    if version == 1:
+        return from_version_1(state[1])
     if version != VERSION:
         raise _errors.UnsupportedError(
             f"this pickle has format version {version}, but this release of cccl_c reads versions "

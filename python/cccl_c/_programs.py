@@ -4,20 +4,21 @@ import ctypes
 import os
 import weakref
 from collections.abc import Callable, Iterable
-from ctypes import byref, c_bool, c_char_p, c_int, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from typing import Any, Self
 
-from . import _abi, _checks, _clashes
-from ._abi import cccl_iterator_t, cccl_op_t, lib
+from . import _abi, _checks, _clashes, _native
+from ._abi import address_of, cccl_iterator_t, cccl_op_t, lib
 from ._cpp import CodePiece, DeviceFunction
-from ._dtypes import BYTE, type_info
-from ._errors import Calls, CompilationError, UnsupportedError, bind, call
-from ._layouts import WORD, ArgumentLayout, iterator_code
-from ._recipes import BuildRecipe
+from ._description import CCall, CIterator, Spec
+from ._dtypes import type_info
+from ._errors import CompilationError, UnsupportedError, call
+from ._layouts import WORD, iterator_code
+from ._operators import TypedOperator
 
 # Stands for every address at build, where a NULL item pointer would mean "keys only".
 _SOME_MEMORY = ctypes.create_string_buffer(8192)
-_SOME_ADDRESS = ctypes.addressof(_SOME_MEMORY) + -ctypes.addressof(_SOME_MEMORY) % 128
+SOME_ADDRESS = ctypes.addressof(_SOME_MEMORY) + -ctypes.addressof(_SOME_MEMORY) % 128
 
 
 def _array(kind: Any, values: Iterable[object]) -> Any:
@@ -30,30 +31,21 @@ def _code_type(piece: CodePiece) -> int:
 
 
 class Descriptors:
-    """The operator and the iterators of a build, in the order of the C parameters."""
+    """The operators and the iterators of a build, in the order of the C parameters."""
 
-    def __init__(
-        self, recipe: BuildRecipe, layouts: tuple[ArgumentLayout, ...], checked: bool
-    ) -> None:
-        self.checks = _checks.TypeChecks()
+    def __init__(self, spec: Spec, c_call: CCall, checked: bool) -> None:
+        self.checks, self._checked = _checks.TypeChecks(), checked
         self.functions: list[DeviceFunction] = []
+        transforms = (f for each in c_call.iterators for f in each.layout.functions())
         # The caller's own, in the order of their flags.
-        self.operators = [
+        self.callers_functions = [
             each
-            for each in (recipe.op, *(f for layout in layouts for f in layout.functions()))
+            for each in (*(op.code for op in spec.operators), *transforms)
             if isinstance(each, DeviceFunction) and not each.is_generated()
         ]
-        self._macros = _clashes.names_to_avoid(self.operators)
-        if isinstance(recipe.op, DeviceFunction):
-            orders = recipe.algorithm == "merge_sort"
-            checks = self.checks.of_operator(recipe.op, recipe.operand, orders) if checked else ""
-            self.op = self._describe(recipe.op, checks)
-        else:
-            self.op = cccl_op_t(recipe.op)
-        self.iterators = [
-            self._iterator(layout, index, index >= len(recipe.inputs), checked)
-            for index, layout in enumerate(layouts)
-        ]
+        self._macros = _clashes.names_to_avoid(self.callers_functions)
+        self.operators = [self._operator(op, c_call.adapter) for op in spec.operators]
+        self.iterators = [self._iterator(each, i) for i, each in enumerate(c_call.iterators)]
         flags = [os.fsencode(flag) for f in self.functions for flag in f.flags]
         folders = [os.fsencode(folder) for f in self.functions for folder in f.include_dirs]
         self.config = _abi.cccl_build_config(
@@ -61,7 +53,7 @@ class Descriptors:
         )
 
     def _clear_of_macros(self, piece: CodePiece) -> CodePiece:
-        is_callers = any(piece in each.pieces for each in self.operators)
+        is_callers = any(piece in each.pieces for each in self.callers_functions)
         if is_callers or not piece.is_source or not self._macros:
             return piece
         return _clashes.avoiding(self._macros, piece)
@@ -85,17 +77,27 @@ class Descriptors:
             _code_type(own),
             size,
             alignment,
-            _SOME_ADDRESS,
+            SOME_ADDRESS,
             _array(c_char_p, (piece.code for piece in extras)),
             _array(c_size_t, (len(piece.code) for piece in extras)),
             len(extras),
             _array(c_int, map(_code_type, extras)),
         )
 
-    def _iterator(
-        self, layout: ArgumentLayout, index: int, output: bool, checked: bool
-    ) -> cccl_iterator_t:
-        iterator = cccl_iterator_t(value_type=type_info(layout.dtype), state=_SOME_ADDRESS)
+    def _operator(self, op: TypedOperator, adapter: DeviceFunction | None) -> cccl_op_t:
+        if not isinstance(op.code, DeviceFunction):
+            return cccl_op_t(op.code)
+        if not self._checked:
+            return self._describe(adapter or op.code)
+        if adapter:
+            return self._describe(adapter, self.checks.of_callee(op.code, op.parameters()))
+        checks = self.checks.of_operator(op.code, op.parameters(), op.is_predicate)
+        return self._describe(op.code, checks)
+
+    def _iterator(self, argument: CIterator, index: int) -> cccl_iterator_t:
+        layout, parameter, output = argument
+        state = None if parameter is None and layout.kind == "pointer" else SOME_ADDRESS
+        iterator = cccl_iterator_t(value_type=type_info(layout.dtype), state=state)
         if layout.kind != "pointer":
             # Messages name an iterator's files after this function.
             stem = next((function.name for function in layout.functions()), "cccl_py")
@@ -104,49 +106,51 @@ class Descriptors:
             iterator.type, iterator.alignment = _abi.ITERATOR_KIND, WORD
             iterator.advance = self._describe(advance)
             checks = (
-                self.checks.of_transform(each.detail, each.parts[0].dtype, each.dtype)
-                for each in (layout.transforms() if checked else ())
+                self.checks.of_callee(each.detail, (each.parts[0].dtype, each.dtype))
+                for each in (layout.transforms() if self._checked else ())
             )
             iterator.dereference = self._describe(dereference, "".join(checks))
         return iterator
 
 
-def with_no_items(recipe: BuildRecipe, iterators: list[cccl_iterator_t]) -> list[cccl_iterator_t]:
-    """The C sort takes item iterators even where there are only keys."""
-    if recipe.algorithm != "merge_sort" or len(iterators) == 4:
-        return iterators
-    nothing = cccl_iterator_t(value_type=type_info(BYTE))
-    return [iterators[0], nothing, iterators[1], nothing]
+def _as_built_iterator(built: cccl_iterator_t) -> bytes:
+    # Functions with no name or code mean "as built", also for another release's blob.
+    iterator = cccl_iterator_t.from_buffer_copy(built)
+    iterator.advance = iterator.dereference = cccl_op_t()
+    return bytes(iterator)
 
 
-def _release(cleanup: Any, build: ctypes.Structure, process: int) -> None:
+def _as_built_operator(built: cccl_op_t) -> bytes:
+    if built.type != _abi.STATEFUL:
+        return bytes(cccl_op_t())
+    return bytes(cccl_op_t(_abi.STATEFUL, size=built.size, alignment=built.alignment))
+
+
+def _release(cleanup: Any, build: ctypes.Structure, workspace: c_void_p, process: int) -> None:
     if process == os.getpid():
+        lib.cccl_workspace_destroy(workspace)
         call(cleanup, byref(build))
 
 
 class Program:
-    """Compiled for one recipe, one layout of each argument, and one architecture."""
+    """Compiled for one spec, one layout of each argument, and one architecture."""
 
-    def __init__(
-        self, recipe: BuildRecipe, layouts: tuple[ArgumentLayout, ...], cc: int, blob: bytes | None
-    ) -> None:
-        self.recipe, self.cc = recipe, cc
-        self.frames: list[Any] = []  # those that no thread is using
-        # That of the library whose arrays it last ran on.
+    def __init__(self, spec: Spec, c_call: CCall, cc: int, blob: bytes | None) -> None:
+        self._spec, self._c_call, self.cc = spec, c_call, cc
+        self._device, self._workspace = _abi.HOST, c_void_p()
+        # That of the library whose arrays it runs on.
         self.current_stream: Callable[[int], int] | None = None
-        family = "scan" if "scan" in recipe.algorithm or recipe.keeps_last else recipe.algorithm
-        self._prefix = f"cccl_device_{family}"
-        run = recipe.algorithm if recipe.has_init or family != "scan" else "inclusive_scan_no_init"
-        self.run = getattr(lib, f"cccl_device_{run}")
-        self.build = getattr(_abi, f"{self._prefix}_build_result_t")()
+        self._prefix, self.build = f"cccl_device_{c_call.family}", c_call.build_type()
         cleanup = getattr(lib, f"{self._prefix}_cleanup")
-        weakref.finalize(self, _release, cleanup, self.build, os.getpid()).atexit = False
+        weakref.finalize(
+            self, _release, cleanup, self.build, self._workspace, os.getpid()
+        ).atexit = False
 
-        self.descriptors = Descriptors(recipe, layouts, checked=not blob)
+        self.descriptors = Descriptors(spec, c_call, checked=not blob)
         if blob:
             self._call("deserialize", blob, c_size_t(len(blob)))
         else:
-            self._compile_with_checks(layouts)
+            self._compile_with_checks()
         self.may_go_stale = any(each.may_read_own_headers() for each in self.descriptors.functions)
 
     def has_code_of(self, other: Self) -> bool:
@@ -155,13 +159,46 @@ class Program:
         )
         return mine == others
 
-    def load(self) -> Self:
-        self._call("load")
+    def load(self, device: int, kept_bytes: int) -> Self:
+        self._device = device
+        _native.load(address_of(f"{self._prefix}_load"), ctypes.addressof(self.build), device)
+        call(lib.cccl_workspace_create, byref(self._workspace), c_size_t(kept_bytes))
         return self
 
-    def bind_wait(self, stream: int) -> Calls:
+    def launcher(
+        self, allocate: Callable[[int, Any, int], tuple[Any, int]], result_bytes: int, wait: bool
+    ) -> object:
+        """For `_native.launch`, while this program lives."""
+        name, accumulator = f"cccl_device_{self._c_call.run}", self._spec.accumulator
+        iterators = zip(self.descriptors.iterators, self._c_call.iterators, strict=True)
+        init = (
+            _abi.cccl_value_t()
+            if accumulator is None
+            else _abi.cccl_value_t(type_info(accumulator))
+        )
+        return _native.prepare(
+            name,
+            address_of(name),
+            ctypes.addressof(self.build),
+            bytes(self.build.handle),
+            [
+                (_as_built_iterator(built), -1 if source is None else source, layout.kind == "last")
+                for built, (layout, source, _) in iterators
+            ],
+            list(map(_as_built_operator, self.descriptors.operators)),
+            bytes(init),
+            self._device,
+            self._workspace.value or 0,
+            allocate,
+            result_bytes,
+            wait,
+        )
+
+    def synchronize(self, stream: int | None) -> None:
         """Waits for the stream, and fails if a run of this build has. Others' failures are left."""
-        return bind(lib.cccl_synchronize_build, self.build.handle, c_void_p(stream))
+        if stream is None:
+            stream = self.current_stream(self._device) if self.current_stream else 0
+        _native.synchronize(bytes(self.build.handle), self._device, stream)
 
     def serialize(self) -> bytes:
         buffer, size = c_void_p(), c_size_t()
@@ -174,7 +211,7 @@ class Program:
     def _call(self, step: str, *arguments: object) -> None:
         call(getattr(lib, f"{self._prefix}_{step}"), byref(self.build), *arguments)
 
-    def _compile_with_checks(self, layouts: tuple[ArgumentLayout, ...]) -> None:
+    def _compile_with_checks(self) -> None:
         functions = self.descriptors.functions
         if self.cc == _abi.CC_HOST and not all(p.is_source for f in functions for p in f.pieces):
             raise UnsupportedError(
@@ -182,17 +219,17 @@ class Program:
                 hint="write the operator in C++, which runs on both, or move the data to the GPU",
                 argument="op",
             )
-        operators = self.descriptors.operators
+        operators = self.descriptors.callers_functions
         _clashes.refuse_macro_clash(operators)
         _clashes.refuse_header_clash(operators)
         _clashes.refuse_redefinition(operators)
         try:
-            self._compile_or_blame(layouts)
+            self._compile_or_blame()
         except CompilationError as error:
             _clashes.explain_name_clash(operators, error)
             raise
 
-    def _compile_or_blame(self, layouts: tuple[ArgumentLayout, ...]) -> None:
+    def _compile_or_blame(self) -> None:
         """Tells a mistake in the source from a misfit of its types."""
         checks = self.descriptors.checks
         try:
@@ -203,21 +240,14 @@ class Program:
                 raise
             mismatch = checks.failure(error)
         # Without our checks, a mistake in the source is reported as the caller wrote it.
-        self.descriptors = Descriptors(self.recipe, layouts, checked=False)
+        self.descriptors = Descriptors(self._spec, self._c_call, checked=False)
         self._compile()
         raise mismatch
 
     def _compile(self) -> None:
-        recipe, descriptors = self.recipe, self.descriptors
-        operand = type_info(recipe.operand)
-        settings: tuple[object, ...] = ()
-        if self._prefix.endswith("reduce"):
-            settings = _abi.cccl_value_t(operand, _SOME_ADDRESS), _abi.RUN_TO_RUN
-        elif self._prefix.endswith("scan"):
-            inclusive = c_bool(recipe.algorithm != "exclusive_scan")
-            settings = operand, inclusive, _abi.VALUE_INIT if recipe.has_init else _abi.NO_INIT
+        descriptors = self.descriptors
+        function = getattr(lib, f"cccl_device_{self._c_call.variant}_compile")
+        arguments = *descriptors.iterators, *descriptors.operators, *self._c_call.settings
         target = (self.cc, 0) if self.cc == _abi.CC_HOST else divmod(self.cc, 10)
         paths = (None,) * 4
-        iterators = with_no_items(recipe, descriptors.iterators)
-        config = byref(descriptors.config)
-        self._call("compile", *iterators, descriptors.op, *settings, *target, *paths, config)
+        call(function, byref(self.build), *arguments, *target, *paths, byref(descriptors.config))

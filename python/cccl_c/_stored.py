@@ -26,3 +26,11 @@ def load_layout(fields: Fields) -> ArgumentLayout:
     kind, detail = fields["kind"], fields["detail"]
     detail = load_function(detail) if kind == "transform" else detail
     return ArgumentLayout(kind, fields["dtype"], detail, tuple(map(load_layout, fields["parts"])))
+
+
+def store_code(code: DeviceFunction | int) -> Fields | int:
+    return code if isinstance(code, int) else store_function(code)
+
+
+def load_code(code: Fields | int) -> DeviceFunction | int:
+    return code if isinstance(code, int) else load_function(code)

@@ -1,14 +1,13 @@
 """PyTorch's tensors. It is not imported here, but found once the caller has passed one."""
 
 import sys
-from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from ._driver import HOST
+from ._abi import HOST
 from ._dtypes import DType, as_dtype, bfloat16
 from ._errors import InvalidArgumentError
-from ._views import Library, Probe, View, flatten, refuse_dtype
+from ._views import Library, Shape, View, flatten, refuse_dtype
 
 
 def _tensor_address(tensor: Any, argument: str) -> int:
@@ -24,12 +23,26 @@ def _tensor_address(tensor: Any, argument: str) -> int:
     )
 
 
+def _read_contiguous(tensor: Any) -> tuple[int, int, int, int, Any] | None:
+    if tensor.requires_grad or not tensor.is_contiguous() or tensor.is_neg():
+        return None
+    device, ndim, dtype = tensor.get_device(), tensor.ndim, tensor.dtype
+    if (
+        (device != HOST and not tensor.is_cuda)
+        or (ndim > 1 and tensor.is_nested)
+        or (dtype.is_complex and tensor.is_conj())
+    ):
+        return None
+    return tensor.data_ptr(), tensor.numel(), ndim, device, dtype
+
+
 class Torch(Library):
     has_records = False
     asynchronous = True
 
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
+        self.read_contiguous = _read_contiguous
         self._dtype = cache(as_dtype)
         self._torch_dtype = cache(self._find_dtype)
         # The private function saves several microseconds. Triton relies on it as well.
@@ -57,12 +70,13 @@ class Torch(Library):
         dtype = self._dtype(array.dtype, f"{argument}.dtype")
         size = dtype.itemsize
         strides = None if array.is_contiguous() else tuple(step * size for step in array.stride())
-        n, stride, axes = flatten(array.shape, strides, size)
+        shape = tuple(array.shape)
+        n, stride, axes = flatten(shape, strides, size)
         device = array.get_device()
         home = None if device == HOST else self.current_stream(device)  # type: ignore[misc]
         address = _tensor_address(array, argument)
         return View(
-            self, array, address, n, stride, dtype, device, not lazy, home, array.ndim, None, axes
+            self, array, address, n, stride, dtype, device, not lazy, home, shape, None, axes
         )
 
     def _find_dtype(self, dtype: DType) -> Any:
@@ -71,32 +85,15 @@ class Torch(Library):
             raise refuse_dtype("PyTorch", dtype, "pass out=cccl_c.view(tensor, dtype)")
         return found
 
-    def empty(self, n: int, dtype: DType, like: View) -> View:
-        device = "cpu" if like.device == HOST else like.device
-        array = self._torch.empty(n, dtype=self._torch_dtype(dtype), device=device)
-        address = _tensor_address(array, "the result")
-        return View(self, array, address, n, dtype.itemsize, dtype, like.device, True, like.stream)
+    def element_type(self, dtype: Any) -> DType:
+        return self._dtype(dtype, "dtype")
 
-    def make_probe(self, examples: Sequence[Any]) -> Probe:
-        kind = type(examples[0])
-        is_complex = any(each is not None and each.is_complex() for each in examples)
+    def empty(
+        self, shape: Shape, dtype: DType, like: Any, device: int, stream: int
+    ) -> tuple[Any, int]:
+        place = "cpu" if device == HOST else device
+        array = self._torch.empty(shape, dtype=self._torch_dtype(dtype), device=place)
+        return array, _tensor_address(array, "the result")
 
-        def probe(arrays: Sequence[Any]) -> list[tuple[Any, ...]]:
-            try:
-                return [
-                    (
-                        array.data_ptr(),
-                        array.stride(),
-                        array.numel(),
-                        array.dtype,
-                        array.get_device(),
-                        array.requires_grad or array.is_neg() or (is_complex and array.is_conj()),
-                    )
-                    if type(array) is kind
-                    else (0, array is None)
-                    for array in arrays
-                ]
-            except RuntimeError:  # one has no memory of its own, which `view` explains
-                return [(0, False)] * len(arrays)
-
-        return probe
+    def shrink(self, array: Any, n: int) -> Any:
+        return array[:n] if 2 * n >= array.numel() else array[:n].clone()

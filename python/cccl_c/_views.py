@@ -4,29 +4,27 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from ._dtypes import DType, alignment, field_ranges
+from ._dtypes import DType, alignment, check_element, field_ranges
 from ._errors import UnsupportedError
 
-# Gives for each array its address, then all else that decides how it is read. For anything but an
-# array of the expected type, it gives 0, then whether that is None.
-Probe = Callable[[Sequence[Any]], list[tuple[Any, ...]]]
 Axis = tuple[int, int]  # length and stride
+Shape: TypeAlias = int | tuple[int, ...]
 
 
 class Library:
-    """An array library. Its methods make the arrays that stand beside a view's."""
+    """An array library. It describes its arrays, and makes new ones."""
 
     has_records: ClassVar[bool] = True
     # Whether it orders its use of memory on a known stream, so that a call need not wait.
     asynchronous: ClassVar[bool] = False
     # Whether its views are of what NumPy makes of an array, which may be a copy.
     converts: ClassVar[bool] = False
-    # For shortcuts: a probe for arrays like the examples, and the current stream of a device.
-    make_probe: Callable[[Sequence[Any]], Probe] | None = None
+    # Gives a contiguous array's address, size, dimensions, device and dtype; None for any other.
+    read_contiguous: Callable[[Any], tuple[int, int, int, int, Any] | None] | None = None
     current_stream: Callable[[int], int] | None = None
     # Tells it that an array is about to be written, where it keeps track of that.
     note_write: Callable[[Any], None] | None = None
@@ -34,8 +32,23 @@ class Library:
     def view(self, array: Any, stream: int, argument: str) -> "View":
         raise NotImplementedError
 
-    def empty(self, n: int, dtype: DType, like: "View") -> "View":
+    def element_type(self, dtype: Any) -> DType:
+        """For the `dtype` of one of its arrays."""
+        return check_element(dtype, "the array")
+
+    def shares_gaps(self, array: Any) -> bool:
+        """For an array of records, whether bytes between their fields may be data."""
+        return True
+
+    def empty(
+        self, shape: Shape, dtype: DType, like: Any, device: int, stream: int
+    ) -> tuple[Any, int]:
+        """A new array beside its array `like`, ready for a run on `stream`, and its address."""
         raise NotImplementedError
+
+    def shrink(self, array: Any, n: int) -> Any:
+        """The first `n` elements of what `empty` gave. They should not keep far more alive."""
+        return array[:n]
 
 
 @dataclass(slots=True)
@@ -51,8 +64,8 @@ class View:
     device: int
     writable: bool = True
     stream: int | None = None  # on which its library orders the work on it
-    ndim: int = 1
-    lease: object = None  # what else keeps the memory alive
+    shape: tuple[int, ...] = ()
+    owner: object = None  # what else keeps the memory alive
     axes: tuple[Axis, ...] = ()
     # Whether bytes between its fields may be data, as they are in `table[["a", "c"]]`.
     shares_gaps: bool = False
@@ -66,6 +79,10 @@ class View:
     def is_dense(self) -> bool:
         """Whether the library can take it as a plain pointer."""
         return self.stride == self.dtype.itemsize and not self.axes and self.is_aligned()
+
+    def repeats_memory(self) -> bool:
+        """Whether neighbours along some axis share bytes, as in a broadcast."""
+        return any(n > 1 and abs(stride) < self.dtype.itemsize for n, stride in self._all_axes())
 
     def to_numpy(self) -> np.ndarray[Any, DType]:
         """The same host memory, for as long as this view lives."""
@@ -90,6 +107,9 @@ class View:
         size, other_size = self.dtype.itemsize, other.dtype.itemsize
         (low, high), (other_low, other_high) = self._extent(), other._extent()
         if not self.n or not other.n or high <= other_low or other_high <= low:
+            return False
+        same = (self.address, self.axes, size) == (other.address, other.axes, other_size)
+        if in_step and self.axes and same:
             return False
         if self.stride != other.stride or not self.stride or self.axes or other.axes:
             return True

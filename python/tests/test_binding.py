@@ -30,12 +30,12 @@ def facts():
         yield from ((f"CCCL_{prefix}{name.upper()}", value) for value, name in enumerate(names))
     for name, value in vars(_abi).items():
         if name.isupper() and isinstance(value, int):
-            yield f"CCCL_{name.removesuffix('_KIND')}", value
+            yield f"CCCL_{'DEVICE_HOST' if name == 'HOST' else name.removesuffix('_KIND')}", value
 
 
 def test_layouts_and_constants_are_the_compilers(root, tmp_path):
     expected = dict(facts())
-    assert len(STRUCTS) == 9
+    assert len(STRUCTS) == 8
     lines = "".join(f'printf("%lld\\n", (long long){text});\n' for text in expected)
     source = tmp_path / "facts.c"
     source.write_text(f"#include <cccl/c/cccl.h>\n#include <stdio.h>\nint main() {{\n{lines}}}\n")

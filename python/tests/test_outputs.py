@@ -179,7 +179,7 @@ WRITERS = {
 def test_autograd_learns_of_each_write(device, write):
     torch = pytest.importorskip("torch")
     w, x = torch.ones(4, device=device, requires_grad=True), torch.arange(4.0, device=device)
-    for _ in range(4):  # repeated calls take a shorter path
+    for _ in range(4):
         y = (w * x).sum()
         write(x)
         with pytest.raises(RuntimeError, match="modified by an inplace operation"):

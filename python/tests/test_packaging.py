@@ -64,9 +64,10 @@ def test_pip_install_from_git(folder, installed_from_git):
 @pytest.mark.usefixtures("installed_from_git")
 def test_a_wheel_with_the_nvrtc_extra(folder):
     python = new_environment(folder / "extra")
-    (wheel,) = folder.glob("cache/wheels/**/cccl_c-*-py3-none-linux_*.whl")
+    (wheel,) = folder.glob("cache/wheels/**/cccl_c-*-cp311-abi3-linux_*.whl")
     with zipfile.ZipFile(wheel) as archive:
         others = {n for n in archive.namelist() if not n.endswith(".py") and "dist-info" not in n}
-    assert others == {f"cccl_c/{name}" for name in ("libcccl_c.so.1", "cccl_c.cdef", "py.typed")}
+    expected = "libcccl_c.so.1", "_native.abi3.so", "_native.pyi", "cccl_c.cdef", "py.typed"
+    assert others == {f"cccl_c/{name}" for name in expected}
     run(folder, python, "-m", "pip", "install", f"{wheel}[cu13]")
     assert run(folder, python, "-c", USE + USE_NVRTC) == "[1, 2, 3] 6\n"

@@ -59,12 +59,12 @@ def test_old_pickles_need_none_of_the_private_modules(run_python, tmp_path):
     """Renames each module that they name, as a redesign might."""
     package = shutil.copytree(Path(cc.__file__).parent, tmp_path / "cccl_c")
     modules = re.compile(rf"\b({'|'.join(_legacy._RETIRED)})\b")
-    for path in list(package.glob("*.py")):
+    for path in list(package.rglob("*.py")):
         if path.name != "_legacy.py":
             text = modules.sub(r"\1_new", path.read_text())
             path.unlink()
             path.with_name(modules.sub(r"\1_new", path.name)).write_text(text)
-    assert not (package / "_runner.py").exists()
+    assert not (package / "_programs.py").exists()
     folder = Path(__file__).with_name("stored") / "v0"
     output = run_python(samples.__file__, "run", folder, "cpu", "numpy", PYTHONPATH=str(tmp_path))
     assert output.split() == list(samples.PLANS)

@@ -50,7 +50,7 @@ def test_a_raise_is_compiled_into_the_kernel(cuda):
     def kernels(op):
         (blob,) = pickle.loads(
             pickle.dumps(cc.InclusiveScanPlan(X, op, arch="sm_90"))
-        )._runner._blobs.values()
+        )._dispatcher._blobs.values()
         return blob
 
     code = kernels(guarded)
@@ -61,7 +61,7 @@ def test_a_raise_is_compiled_into_the_kernel(cuda):
 def test_a_raise_in_a_callee_is_not_dropped(cuda):
     # Numba computes an integer power in a function of its own, which can raise OverflowError.
     plan = cc.ReducePlan(X.astype("int64"), lambda a, b: a**b, 0, arch="sm_90")
-    (blob,) = plan._runner._blobs.values()
+    (blob,) = plan._dispatcher._blobs.values()
     assert b"an exception in a function that it calls" in blob
 
 

@@ -53,7 +53,7 @@ typedef struct cccl_stream_run_t {
   const cccl_stream_t* other_streams;
   size_t num_other_streams;
 
-  cccl_run_fn_t run;
+  cccl_run_fn_t run; /* NULL: only order and wait */
   void* user_data;
 
   bool needs_storage;          /* `run` is first called with NULL storage, for the size */
@@ -62,16 +62,16 @@ typedef struct cccl_stream_run_t {
 
   void* result; /* host memory that receives what the run wrote to d_result */
   size_t result_bytes;
-  bool wait;                 /* on a GPU, end with cccl_synchronize_build */
+  bool wait;                 /* end with cccl_synchronize_build */
   cccl_build_handle_t build; /* for that wait */
 } cccl_stream_run_t;
 
 /* Calls options->run in the device's context, with temporary storage, and in order with the other
  * streams. A failure of `run` is returned as it is.
  *
- * A result implies `wait`, and its run reports a failure at once, in deferred mode too. It has at
- * most CCCL_MAX_RESULT_BYTES. While the stream is capturing, the graph owns the storage, nothing
- * is ordered or waited for, and a result gives CCCL_ERROR_INVALID_ARGUMENT. */
+ * A result has at most CCCL_MAX_RESULT_BYTES, and on a GPU implies `wait`. Its run reports a
+ * failure at once, in deferred mode too. While the stream is capturing, the graph owns the storage,
+ * nothing is ordered or waited for, and a result gives CCCL_ERROR_INVALID_ARGUMENT. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_stream_run(const cccl_stream_run_t* options);
 
 /* GPU memory that knows when a reset of its device has freed it. After that, all but

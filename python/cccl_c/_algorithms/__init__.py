@@ -1,0 +1,1 @@
+"""One module for each algorithm: its description, its function and its plan."""

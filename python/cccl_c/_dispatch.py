@@ -1,0 +1,157 @@
+"""The path of every call: bind the arguments, find the code for their types, and launch it."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from . import _streams
+from ._arguments import Conversion
+from ._description import Algorithm, CCall, DTypes, Spec
+from ._errors import (
+    InvalidArgumentError,
+    OperatorFailedError,
+    ToolchainError,
+    UnsupportedError,
+)
+from ._layouts import ArgumentLayout
+from ._libraries import BINDERS
+from ._native import bind, launch
+from ._programs import Program
+from ._specializations import Specialization
+from ._streams import stream_handle
+
+# Between calls, a plain function keeps no more temporary storage than this. A plan keeps all.
+_KEPT_BYTES, _ALL_BYTES = 1 << 20, (1 << 64) - 1
+
+# A spec, the layouts that the library is given, and a device or an architecture.
+BuildKey: TypeAlias = tuple[Spec, tuple[ArgumentLayout, ...], int]
+
+
+def _layouts(c_call: CCall) -> tuple[ArgumentLayout, ...]:
+    return tuple(each.layout for each in c_call.iterators if each.parameter is not None)
+
+
+class Dispatcher:
+    """Runs one algorithm with its operators' code and its options fixed.
+
+    `specify` gives the spec for the dtypes of a call's arguments, or refuses them.
+    """
+
+    def __init__(
+        self,
+        algorithm: Algorithm,
+        specify: Callable[[DTypes], Spec],
+        planned: bool = False,
+        blobs: Iterable[tuple[BuildKey, bytes]] = (),
+    ) -> None:
+        self.algorithm, self._specify, self._planned = algorithm, specify, planned
+        self._roles = algorithm.roles
+        self._specializations: dict[tuple[Any, ...], Specialization] = {}
+        self._programs: dict[BuildKey, Program] = {}  # by device
+        self._blobs: dict[BuildKey, bytes] = dict(blobs)  # by architecture
+
+    def run(
+        self, arrays: tuple[Any, ...], stream: Any, states: tuple[bytes, ...], init: Any = None
+    ) -> Sequence[Any]:
+        """Gives `arrays`, with the results in the places of the outputs."""
+        if stream is not None:
+            stream = stream_handle(stream)
+        signature, n, shape, data, streams, likes, write_notes, conversion = (
+            bind(self._roles, arrays, BINDERS)
+            or Conversion(self.algorithm, arrays, stream or 0).bound()
+        )
+        code = self._specializations.get(signature) or self._specialize(signature)
+        if conversion:
+            conversion.refuse_nulls(code.spec)
+        if not n and self.algorithm.check_empty:
+            self.algorithm.check_empty(code.spec)
+        init = code.spec.init if init is None else code.spec.init_bytes(init)
+        if stream is None:
+            stream = streams[0] if streams else 0
+
+        results = list(arrays)
+        for index, like, allocate, dtype in code.allocations:
+            results[index], data[index] = allocate(shape, dtype, likes[like], code.device, stream)
+        for note_write, array in write_notes:
+            note_write(array)
+        try:
+            returned = launch(code.launcher, data, n, states, init, stream, streams, likes[0])
+        except OperatorFailedError:
+            if conversion and self.algorithm.permutes:  # keys must not be parted from their values
+                conversion.write_back()
+            raise
+        except InvalidArgumentError as error:
+            if error.function != "cccl_stream_run" or error.argument != "result":
+                raise
+            raise self._refuse_capture() from None
+        if conversion:
+            conversion.write_back()
+        if returned is not None:
+            code.finish(results, arrays, returned, n)
+        return results
+
+    def compile(self, signature: tuple[Any, ...], cc: int | None) -> None:
+        """Gets ready for such a call, or with `cc` only compiles it, for that architecture."""
+        if cc is None:
+            self._specialize(signature)
+            return
+        code = Specialization(self.algorithm, self._specify, signature)
+        blob = Program(code.spec, code.c_call, cc, None).serialize()
+        self._blobs[code.spec, _layouts(code.c_call), cc] = blob
+
+    def blobs(self) -> dict[BuildKey, bytes]:
+        return self._blobs | {
+            (spec, layouts, program.cc): program.serialize()
+            for (spec, layouts, _), program in list(self._programs.items())
+        }
+
+    def synchronize(self, stream: int | None) -> None:
+        if not self._programs:
+            _streams.wait(stream or 0)
+        for program in list(self._programs.values()):
+            program.synchronize(stream)
+
+    def _specialize(self, signature: tuple[Any, ...]) -> Specialization:
+        code = Specialization(self.algorithm, self._specify, signature)
+        key = code.spec, _layouts(code.c_call), code.device
+        program = self._programs.get(key)
+        if program is None or self._must_verify(program):
+            fresh = self._load(code.c_call, *key)
+            if program is not None and not program.has_code_of(fresh):
+                self._programs[key] = fresh
+            program = self._programs.setdefault(key, fresh)
+        code.link(program)
+        if not self._must_verify(program):
+            self._specializations[signature] = code
+        return code
+
+    def _must_verify(self, program: Program) -> bool:
+        """A plan keeps its code. A plain call asks the library's cache, which watches headers."""
+        return program.may_go_stale and not self._planned
+
+    def _load(
+        self, c_call: CCall, spec: Spec, layouts: tuple[ArgumentLayout, ...], device: int
+    ) -> Program:
+        cc, kept = _streams.compute_capability(device), _ALL_BYTES if self._planned else _KEPT_BYTES
+        untyped = tuple(layout.with_untyped_state() for layout in layouts)
+        if blob := self._blobs.get((spec, layouts, cc)) or self._blobs.get((spec, untyped, cc)):
+            # Another machine's code may not suit this one's processor or driver.
+            with suppress(UnsupportedError, ToolchainError):
+                return Program(spec, c_call, cc, blob).load(device, kept)
+        return Program(spec, c_call, cc, None).load(device, kept)
+
+    def _refuse_capture(self) -> InvalidArgumentError:
+        name, _, length, *_ = self.algorithm.parameters[-1]
+        return InvalidArgumentError(
+            f"{name} is missing, but nothing can be returned to the host while the stream is "
+            "capturing a graph",
+            hint=f"pass {name}=, an array of length {length} on the GPU",
+            argument=name,
+        )
+
+
+@lru_cache(256)
+def dispatcher(algorithm: Algorithm, *settings: Hashable) -> Dispatcher:
+    """For a plain function. `settings` are what `Algorithm.specify` takes after the dtypes."""
+    return Dispatcher(algorithm, lambda dtypes: algorithm.specify(dtypes, *settings))

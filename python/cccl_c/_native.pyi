@@ -1,0 +1,59 @@
+"""The extension in python/native. Pointers are integers, and C structs are their bytes."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ._arguments import Bound, Data
+from ._errors import Error
+from ._libraries import Binder
+
+def connect(stream_run: int, error_take: int, adopt: Callable[[int], Error], /) -> None:
+    """Gives it those two functions of the C library, and what makes an exception of an error."""
+
+def buffer_address(array: Any, /) -> int:
+    """That of the first element, by the buffer protocol."""
+
+def bind(
+    roles: bytes, arrays: tuple[Any, ...], binders: Mapping[type, Binder | None], /
+) -> Bound | None:
+    """None unless all are dense arrays of one library and device, with shapes that fit."""
+
+def prepare(
+    name: str,
+    function: int,
+    build: int,
+    handle: bytes,
+    iterators: list[tuple[bytes, int, bool]],
+    operators: list[bytes],
+    init: bytes,
+    device: int,
+    workspace: int,
+    allocate: Callable[[int, Any, int], tuple[Any, int]],
+    result_bytes: int,
+    wait: bool,
+    /,
+) -> object:
+    """A launcher for the run function `name`. `build` and `workspace` must outlive it.
+
+    With each iterator go its place in the data or -1, and whether its layout is "last".
+    `allocate(bytes, like, stream)` gives an array for temporary storage, and its address.
+    """
+
+def launch(
+    launcher: object,
+    data: list[Data],
+    n: int,
+    states: tuple[bytes, ...],
+    init: bytes | None,
+    stream: int,
+    streams: tuple[int, ...],
+    like: Any,
+    /,
+) -> bytes | None:
+    """Runs on `stream`, in order with `streams`. Gives what was written where `data` has None."""
+
+def load(function: int, build: int, device: int, /) -> None:
+    """Calls a ``_load`` function in the device's context."""
+
+def synchronize(handle: bytes, device: int, stream: int, /) -> None:
+    """Calls ``cccl_synchronize_build`` in the device's context."""

@@ -1,0 +1,112 @@
+"""All that follows from the types of a call's arguments, worked out once for each signature."""
+
+import struct
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _outputs, _streams
+from ._abi import HOST
+from ._description import Algorithm, DTypes, Parameter, Spec
+from ._dtypes import BYTE, DType, from_bytes, is_float, is_reordered, primitive, same_layout
+from ._errors import TypeMismatchError
+from ._layouts import ArgumentLayout, ArgumentType
+from ._libraries import NUMPY
+from ._programs import Program
+
+
+def _check_output(name: str, layout: ArgumentLayout, result: DType, spec: Spec) -> None:
+    have, want = layout.dtype, result if spec.accumulator is None else spec.accumulator
+    if spec.accumulator is not None and layout.kind == "pointer":
+        converts = primitive(have) and primitive(want) and is_float(have) >= is_float(want)
+        want = have if converts else want
+    if not same_layout(have, want) or is_reordered(have, want):
+        raise TypeMismatchError(
+            f"{name} has dtype {have}, but the results are {want}",
+            hint=f"give {name} that dtype"
+            + ("" if spec.accumulator is None else ", or choose theirs with dtype="),
+            argument=name,
+        )
+
+
+def _check_counts(layout: ArgumentLayout) -> ArgumentLayout:
+    if layout.dtype.kind not in "iu" or layout.dtype.itemsize < 4:
+        raise TypeMismatchError(
+            f"count has dtype {layout.dtype}", hint="use 32- or 64-bit integers", argument="count"
+        )
+    return layout
+
+
+class Specialization:
+    """A new output of fixed length is no array: the launch returns its bytes, for `finish`."""
+
+    def __init__(
+        self, algorithm: Algorithm, specify: Callable[[DTypes], Spec], signature: Sequence[Any]
+    ) -> None:
+        self.device: int = signature[0]
+        self._parameters, self._types = algorithm.parameters, signature[1:]
+        self.spec = spec = specify([each and each.layout.dtype for each in self._types])
+        # For each new array: its parameter, the one that it is like, its allocator and its dtype.
+        self.allocations: list[tuple[int, int, _outputs.Allocator, DType]] = []
+        self._result_bytes = 0
+        self._counts: struct.Struct | None = None
+
+        layouts = [each.layout for each in self._types[: len(spec.inputs)]]
+        results = dict(enumerate(spec.results, len(spec.inputs)))
+        for index, dtype in results.items():
+            given = self._types[index]
+            layouts.append(given.layout if given else self._new_output(index, dtype))
+        if len(layouts) < len(self._parameters):
+            layouts.append(self._count_layout(self._parameters[-1], self._types[-1]))
+        self.c_call = algorithm.c_call(spec, layouts)
+        for layout, source, _ in self.c_call.iterators:
+            if source in results and self._types[source]:
+                _check_output(self._parameters[source].name, layout, results[source], spec)
+
+    def _new_output(self, index: int, dtype: DType) -> ArgumentLayout:
+        parameter = self._parameters[index]
+        if parameter.shape == 1:
+            self._result_bytes = dtype.itemsize
+            return ArgumentLayout("pointer", dtype)
+        like: ArgumentType = self._types[parameter.like]
+        layout = _outputs.new_layout(dtype, like)
+        allocate = _outputs.allocator(like.library, layout)
+        self.allocations.append((index, parameter.like, allocate, dtype))
+        return layout
+
+    def _count_layout(self, parameter: Parameter, given: ArgumentType | None) -> ArgumentLayout:
+        if given:
+            return _check_counts(given.layout)
+        self._counts = struct.Struct(f"{parameter.shape}q")
+        self._result_bytes = self._counts.size
+        return ArgumentLayout("pointer", np.dtype("int64"))
+
+    def link(self, program: Program) -> None:
+        device, library = self.device, self._types[0].library
+        # Another library may use its arrays on any stream, as soon as the call returns.
+        waits = device != HOST and not all(each.is_asynchronous for each in self._types if each)
+        empty = (NUMPY if device == HOST else library).empty
+        self._program = program  # which the launcher points into
+        self.launcher = program.launcher(
+            lambda size, like, stream: empty(size, BYTE, like, device, stream),
+            self._result_bytes,
+            waits,
+        )
+        if device != HOST and library.current_stream:
+            program.current_stream = library.current_stream
+            _streams.stream_sources.add((library.current_stream, device))
+
+    def finish(self, results: list[Any], arrays: Sequence[Any], returned: bytes, n: int) -> None:
+        """Puts the scalar in its place, or cuts the compacted outputs to their counts."""
+        if self._counts is None:
+            results[-1] = from_bytes(returned, self.spec.results[-1])
+            return
+        counts = self._counts.unpack(returned)
+        for index in range(len(self.spec.inputs), len(results) - 1):
+            like, which = self._parameters[index].like, self._parameters[index].count_index
+            count = n - sum(counts) if which is None or which == len(counts) else counts[which]
+            if arrays[index] is None:
+                results[index] = _outputs.shrink(self._types[like].library, results[index], count)
+            else:
+                results[index] = arrays[index][:count]

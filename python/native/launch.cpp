@@ -1,0 +1,347 @@
+// Fills in a prepared C call, and makes it through cccl_stream_run with the GIL released.
+#include <cccl/c/stream.h>
+
+#include <new>
+
+#include "native.hpp"
+#include "run_functions.hpp"
+
+namespace cccl_py {
+namespace {
+
+constexpr size_t kWord = 8;
+constexpr const char* kCapsuleName = "cccl_c.launcher";
+
+struct {
+  decltype(&cccl_stream_run) stream_run;
+  decltype(&cccl_error_take) error_take;
+  PyObject* adopt;
+} library;
+
+// All of a C call that is the same each time. It has pointers into the Program that made it.
+struct Launcher {
+  const RunFunction* function = nullptr;
+  RunArguments arguments{};
+  cccl_stream_run_t options{};
+  size_t num_iterators = 0;
+  size_t num_operators = 0;
+  // For each iterator, its place in the call's data or -1, and whether its layout is "last".
+  std::array<int, kMaxIterators> sources{};
+  std::array<int, kMaxIterators> keeps_last{};
+  Ref allocate;
+};
+
+// Between a failure and taking its error no Python code can run, which might replace that error.
+// `thread` is set while the GIL is released.
+cccl_status_t run_without_gil(const cccl_stream_run_t& options, PyThreadState*& thread,
+                              cccl_error_t*& error) {
+  thread = PyEval_SaveThread();
+  const cccl_status_t status = library.stream_run(&options);
+  error = status != CCCL_SUCCESS ? library.error_take() : nullptr;
+  PyEval_RestoreThread(thread);
+  return status;
+}
+
+PyObject* raise(cccl_error_t* error) {
+  const Ref exception(PyObject_CallFunction(library.adopt, "N", PyLong_FromVoidPtr(error)));
+  if (exception) {
+    PyErr_SetObject(reinterpret_cast<PyObject*>(Py_TYPE(exception.get())), exception.get());
+  }
+  return nullptr;
+}
+
+PyObject* run_and_raise(const cccl_stream_run_t& options) {
+  PyThreadState* thread = nullptr;
+  cccl_error_t* error = nullptr;
+  return run_without_gil(options, thread, error) == CCCL_SUCCESS ? Py_NewRef(Py_None)
+                                                                 : raise(error);
+}
+
+// The bytes of `object`, which must number `size`.
+void* exact_bytes(PyObject* object, size_t size) {
+  char* bytes = nullptr;
+  Py_ssize_t given = 0;
+  if (object == nullptr || PyBytes_AsStringAndSize(object, &bytes, &given) != 0) return nullptr;
+  if (static_cast<size_t>(given) == size) return bytes;
+  return PyErr_Format(PyExc_ValueError, "a value has %zd bytes, not %zu", given, size);
+}
+
+// One launch. Methods that return false have set an exception.
+class Call {
+ public:
+  Call(const Launcher& launcher, PyObject* like)
+      : launcher_(launcher),
+        like_(like),
+        arguments_(launcher.arguments),
+        options_(launcher.options) {
+    options_.run = run;
+    options_.allocate = allocate;
+    options_.user_data = this;
+  }
+
+  bool set_data(PyObject* data, PyObject* n) {
+    arguments_.num_items = PyLong_AsUnsignedLongLong(n);
+    for (size_t i = 0; i < launcher_.num_iterators && PyErr_Occurred() == nullptr; ++i) {
+      const int source = launcher_.sources[i];
+      PyObject* const item = source >= 0 ? PyList_GetItem(data, source) : nullptr;
+      if (arguments_.iterators[i].type == CCCL_POINTER) {
+        set_address(static_cast<void*>(&arguments_.iterators[i].state), item);
+      } else if (PyErr_Occurred() == nullptr) {
+        set_state(i, item);
+      }
+    }
+    return PyErr_Occurred() == nullptr;
+  }
+
+  bool set_values(PyObject* states, PyObject* init) {
+    for (size_t i = 0; i < launcher_.num_operators; ++i) {
+      cccl_op_t& op = arguments_.operators[i];
+      if (op.type != CCCL_STATEFUL) continue;
+      op.state = exact_bytes(PyTuple_GetItem(states, static_cast<Py_ssize_t>(i)), op.size);
+      if (op.state == nullptr) return false;
+    }
+    if (init == Py_None) return true;
+    arguments_.init.state = exact_bytes(init, arguments_.init.type.size);
+    return arguments_.init.state != nullptr;
+  }
+
+  bool set_streams(PyObject* stream, PyObject* streams) {
+    stream_ = stream;
+    options_.stream = arguments_.stream = static_cast<cccl_stream_t>(PyLong_AsVoidPtr(stream));
+    const Py_ssize_t count = PyTuple_Size(streams);
+    for (Py_ssize_t i = 0; i < count; ++i) {
+      auto* const other = static_cast<cccl_stream_t>(PyLong_AsVoidPtr(PyTuple_GetItem(streams, i)));
+      if (other == options_.stream) continue;
+      if (!other_streams_) other_streams_ = zeroed(count * sizeof(cccl_stream_t));
+      if (!other_streams_) return false;
+      auto* const others = reinterpret_cast<cccl_stream_t*>(PyBytes_AsString(other_streams_.get()));
+      others[options_.num_other_streams++] = other;
+      options_.other_streams = others;
+    }
+    return PyErr_Occurred() == nullptr;
+  }
+
+  PyObject* execute() {
+    Ref result =
+        options_.result_bytes != 0 ? zeroed(options_.result_bytes) : Ref(Py_NewRef(Py_None));
+    if (!result) return nullptr;
+    if (options_.result_bytes != 0) options_.result = PyBytes_AsString(result.get());
+    cccl_error_t* error = nullptr;
+    const cccl_status_t status = run_without_gil(options_, thread_, error);
+    if (status == CCCL_SUCCESS) return result.release();
+    if (!allocator_raised_) return raise(error);
+    // The allocator's exception is still set, and is the one to raise.
+    PyObject* type = nullptr;
+    PyObject* value = nullptr;
+    PyObject* traceback = nullptr;
+    PyErr_Fetch(&type, &value, &traceback);
+    if (error != nullptr) raise(error);
+    PyErr_Restore(type, value, traceback);
+    return nullptr;
+  }
+
+ private:
+  static Ref zeroed(size_t size) {
+    Ref bytes(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
+    if (bytes) std::memset(PyBytes_AsString(bytes.get()), 0, size);
+    return bytes;
+  }
+
+  // None stands for the result's memory, whose address only the run is told.
+  void set_address(void* place, PyObject* item) {
+    if (item == Py_None) {
+      result_address_ = place;
+    } else if (item != nullptr) {
+      void* const address = PyLong_AsVoidPtr(item);
+      std::memcpy(place, static_cast<const void*>(&address), sizeof address);
+    }
+  }
+
+  // A state is the index, then for "last" the last index, then the item's bytes or its address.
+  void set_state(size_t index, PyObject* item) {
+    cccl_iterator_t& iterator = arguments_.iterators[index];
+    states_[index] = zeroed(iterator.size);
+    if (!states_[index]) return;
+    char* const state = PyBytes_AsString(states_[index].get());
+    iterator.state = state;
+    size_t used = kWord;
+    if (launcher_.keeps_last[index] != 0) {
+      const uint64_t last = arguments_.num_items - 1;
+      std::memcpy(state + std::exchange(used, 2 * kWord), &last, kWord);
+    }
+    if (item == nullptr || PyBytes_Check(item) == 0) {
+      set_address(state + used, item);
+    } else if (const void* bytes = exact_bytes(item, iterator.size - used)) {
+      std::memcpy(state + used, bytes, iterator.size - used);
+    }
+  }
+
+  static cccl_status_t run(void* self, void* storage, size_t* storage_bytes, void* d_result) {
+    const auto& call = *static_cast<const Call*>(self);
+    if (call.allocator_raised_) return CCCL_ERROR_OUT_OF_HOST_MEMORY;
+    if (call.result_address_ != nullptr) {
+      std::memcpy(call.result_address_, static_cast<const void*>(&d_result), sizeof d_result);
+    }
+    return call.launcher_.function->call(call.arguments_, storage, storage_bytes);
+  }
+
+  static void* allocate(void* self, size_t bytes) {
+    auto& call = *static_cast<Call*>(self);
+    PyEval_RestoreThread(call.thread_);
+    call.storage_ =
+        Ref(PyObject_CallFunction(call.launcher_.allocate.get(), "nOO",
+                                  static_cast<Py_ssize_t>(bytes), call.like_, call.stream_));
+    PyObject* const address = call.storage_ ? PyTuple_GetItem(call.storage_.get(), 1) : nullptr;
+    void* const data = address != nullptr ? PyLong_AsVoidPtr(address) : nullptr;
+    call.allocator_raised_ = PyErr_Occurred() != nullptr;
+    call.thread_ = PyEval_SaveThread();
+    return data;
+  }
+
+  const Launcher& launcher_;
+  PyObject* like_;
+  PyObject* stream_ = nullptr;
+  RunArguments arguments_;
+  cccl_stream_run_t options_;
+  void* result_address_ = nullptr;
+  PyThreadState* thread_ = nullptr;
+  bool allocator_raised_ = false;
+  std::array<Ref, kMaxIterators> states_;
+  Ref other_streams_;
+  Ref storage_;
+};
+
+// Converters for PyArg_ParseTuple: an integer as any pointer, and bytes as one struct.
+int to_pointer(PyObject* object, void* place) {
+  void* const address = PyLong_AsVoidPtr(object);
+  std::memcpy(place, static_cast<const void*>(&address), sizeof address);
+  return static_cast<int>(PyErr_Occurred() == nullptr);
+}
+
+template <class T>
+int to_struct(PyObject* object, void* place) {
+  const void* const bytes = exact_bytes(object, sizeof(T));
+  if (bytes != nullptr) std::memcpy(place, bytes, sizeof(T));
+  return static_cast<int>(bytes != nullptr);
+}
+
+bool read_descriptors(Launcher& launcher, PyObject* iterators, PyObject* operators) {
+  launcher.num_iterators = PyList_Size(iterators);
+  launcher.num_operators = PyList_Size(operators);
+  if (launcher.num_iterators > kMaxIterators || launcher.num_operators > kMaxOperators) {
+    PyErr_SetString(PyExc_ValueError, "too many iterators or operators");
+    return false;
+  }
+  for (size_t i = 0; i < launcher.num_iterators; ++i) {
+    if (PyArg_ParseTuple(PyList_GetItem(iterators, static_cast<Py_ssize_t>(i)), "O&ip",
+                         to_struct<cccl_iterator_t>, &launcher.arguments.iterators[i],
+                         &launcher.sources[i], &launcher.keeps_last[i]) == 0) {
+      return false;
+    }
+  }
+  for (size_t i = 0; i < launcher.num_operators; ++i) {
+    PyObject* const op = PyList_GetItem(operators, static_cast<Py_ssize_t>(i));
+    if (to_struct<cccl_op_t>(op, &launcher.arguments.operators[i]) == 0) return false;
+  }
+  return true;
+}
+
+Launcher* launcher_in(PyObject* capsule) {
+  return static_cast<Launcher*>(PyCapsule_GetPointer(capsule, kCapsuleName));
+}
+
+void destroy(PyObject* capsule) {
+  Launcher* const launcher = launcher_in(capsule);
+  launcher->~Launcher();
+  PyMem_Free(launcher);
+}
+
+Ref new_capsule() {
+  void* const memory = PyMem_Malloc(sizeof(Launcher));
+  if (memory == nullptr) return Ref(PyErr_NoMemory());
+  Ref capsule(PyCapsule_New(new (memory) Launcher, kCapsuleName, destroy));
+  if (!capsule) PyMem_Free(memory);
+  return capsule;
+}
+
+}  // namespace
+
+PyObject* connect(PyObject* /*module*/, PyObject* args) {
+  if (PyArg_ParseTuple(args, "O&O&O", to_pointer, &library.stream_run, to_pointer,
+                       &library.error_take, &library.adopt) == 0) {
+    return nullptr;
+  }
+  Py_INCREF(library.adopt);
+  return Py_NewRef(Py_None);
+}
+
+PyObject* prepare(PyObject* /*module*/, PyObject* args) {
+  Ref capsule = new_capsule();
+  if (!capsule) return nullptr;
+  Launcher& launcher = *launcher_in(capsule.get());
+  RunArguments& arguments = launcher.arguments;
+  cccl_stream_run_t& options = launcher.options;
+  const char* name = nullptr;
+  PyObject* iterators = nullptr;
+  PyObject* operators = nullptr;
+  PyObject* allocate = nullptr;
+  Py_ssize_t result_bytes = 0;
+  int wait = 0;
+  if (PyArg_ParseTuple(args, "sO&O&O&O!O!O&iO&Onp", &name, to_pointer, &arguments.function,
+                       to_pointer, &arguments.build, to_struct<cccl_build_handle_t>, &options.build,
+                       &PyList_Type, &iterators, &PyList_Type, &operators, to_struct<cccl_value_t>,
+                       &arguments.init, &options.device, to_pointer, &options.workspace, &allocate,
+                       &result_bytes, &wait) == 0 ||
+      !read_descriptors(launcher, iterators, operators)) {
+    return nullptr;
+  }
+  launcher.function = find_run_function(name);
+  if (launcher.function == nullptr) {
+    return PyErr_Format(PyExc_ValueError, "%s is not listed in run_functions.hpp", name);
+  }
+  launcher.allocate = Ref(Py_NewRef(allocate));
+  options.needs_storage = launcher.function->needs_storage;
+  options.result_bytes = result_bytes;
+  options.wait = wait != 0;
+  return capsule.release();
+}
+
+PyObject* launch(PyObject* /*module*/, PyObject* const* args, Py_ssize_t count) {
+  enum { kLauncher, kData, kN, kStates, kInit, kStream, kStreams, kLike, kCount };
+  const Launcher* launcher = has_arguments(count, kCount) ? launcher_in(args[kLauncher]) : nullptr;
+  if (launcher == nullptr) return nullptr;
+  Call call(*launcher, args[kLike]);
+  const bool is_ready = call.set_data(args[kData], args[kN]) &&
+                        call.set_values(args[kStates], args[kInit]) &&
+                        call.set_streams(args[kStream], args[kStreams]);
+  return is_ready ? call.execute() : nullptr;
+}
+
+PyObject* load(PyObject* /*module*/, PyObject* args) {
+  struct Load {
+    cccl_status_t (*function)(void* build);
+    void* build;
+  } step{};
+  cccl_stream_run_t options{};
+  if (PyArg_ParseTuple(args, "O&O&i", to_pointer, &step.function, to_pointer, &step.build,
+                       &options.device) == 0) {
+    return nullptr;
+  }
+  options.user_data = &step;
+  options.run = [](void* user_data, void*, size_t*, void*) {
+    const auto& [function, build] = *static_cast<const Load*>(user_data);
+    return function(build);
+  };
+  return run_and_raise(options);
+}
+
+PyObject* synchronize(PyObject* /*module*/, PyObject* args) {
+  cccl_stream_run_t options{.wait = true};
+  if (PyArg_ParseTuple(args, "O&iO&", to_struct<cccl_build_handle_t>, &options.build,
+                       &options.device, to_pointer, &options.stream) == 0) {
+    return nullptr;
+  }
+  return run_and_raise(options);
+}
+
+}  // namespace cccl_py
