@@ -1,6 +1,7 @@
 // The bodies of the exports that every algorithm has, for its own build result struct.
 #pragma once
 
+#include "algorithms/catalog.hpp"
 #include "buffers.hpp"
 #include "error/slot.hpp"
 #include "lifecycle/lifecycle.hpp"
@@ -9,68 +10,66 @@
 
 namespace cccl_c {
 
-template <class Result, const GpuAlgorithm& algorithm>
-struct BuildExports {
-  static cccl_status_t build(const char* function, Result* result,
-                             const BuildArguments& arguments) {
-    return make(function, result, arguments, true);
-  }
-
-  static cccl_status_t compile(const char* function, Result* result,
-                               const BuildArguments& arguments) {
-    return make(function, result, arguments, false);
-  }
-
-  static cccl_status_t link(const char* function, Result* result, const void** blobs,
-                            const size_t* sizes, size_t count) {
+template <class Result>
+struct Exports {
+  static cccl_status_t make(const char* function, const Algorithm& algorithm, Result* result,
+                            const BuildArguments& arguments, bool and_load) {
     return guard(function, [&] {
-      const cccl_build_handle_t handle = handle_of(result);
-      registry::find(handle, algorithm.id);
-      *result = show(lifecycle::link(handle, algorithm.id, read_blobs(blobs, sizes, count)));
+      if (result == nullptr) {
+        Problems problems;
+        problems.check([&] { require_result(result); });
+        problems.check([&] { read_recipe(algorithm.description, arguments, !and_load); });
+        problems.raise_if_any();
+        return;
+      }
+      require_result(result);
+      zero(result);
+      *result = show(lifecycle::compile(algorithm, arguments, and_load));
     });
   }
 
-  static cccl_status_t load(const char* function, Result* result) {
+  static cccl_status_t link(const char* function, const char* family, Result* result,
+                            const void** blobs, const size_t* sizes, size_t count) {
     return guard(function, [&] {
-      const Result loaded = show(lifecycle::load(handle_of(result), algorithm.id));
+      const cccl_build_handle_t handle = handle_of(result);
+      registry::find(handle, family);
+      *result = show(lifecycle::link(handle, family, read_blobs(blobs, sizes, count)));
+    });
+  }
+
+  static cccl_status_t load(const char* function, const char* family, Result* result) {
+    return guard(function, [&] {
+      const Result loaded = show(lifecycle::load(handle_of(result), family));
       // Threads may load through one struct, which only a link through another copy outdates.
       if (loaded.payload != result->payload) *result = loaded;
     });
   }
 
-  static cccl_status_t serialize(const char* function, const Result* result, void** buffer,
-                                 size_t* size) {
+  static cccl_status_t serialize(const char* function, const char* family, const Result* result,
+                                 void** buffer, size_t* size) {
     return guard(function, [&] {
       const cccl_build_handle_t handle = handle_of(result);
       require_address(static_cast<const void*>(buffer), "buffer",
                       "the address of a pointer to fill");
       require_address(size, "size", "the address of a size_t to fill");
-      const std::string bytes = lifecycle::serialize(handle, algorithm.id);
+      const std::string bytes = lifecycle::serialize(handle, family);
       *buffer = hand_out(bytes);
       *size = bytes.size();
     });
   }
 
-  static cccl_status_t deserialize(const char* function, Result* result, const void* buffer,
-                                   size_t size) {
+  static cccl_status_t deserialize(const char* function, const char* family, Result* result,
+                                   const void* buffer, size_t size) {
     return guard(function, [&] {
       require_result(result);
-      *result = show(lifecycle::deserialize(algorithm, read_buffer(buffer, size)));
+      *result = show(lifecycle::deserialize(read_buffer(buffer, size), family, catalog));
     });
   }
 
-  static cccl_status_t clean_up(const char* function, Result* result) {
+  static cccl_status_t clean_up(const char* function, const char* family, Result* result) {
     return guard(function, [&] {
-      lifecycle::clean_up(handle_of(result), algorithm.id);
+      lifecycle::clean_up(handle_of(result), family);
       zero(result);
-    });
-  }
-
-  static cccl_status_t run(const Result& result, void* storage, size_t* storage_bytes,
-                           const RunArguments& arguments) {
-    return guard(arguments.function, [&] {
-      cccl_c::run(*lifecycle::loaded(result.handle, algorithm.id), storage, storage_bytes,
-                  arguments);
     });
   }
 
@@ -87,22 +86,6 @@ struct BuildExports {
   // Padding too, for callers who compare bytes.
   static void zero(Result* result) { std::memset(result, 0, sizeof *result); }
 
-  static cccl_status_t make(const char* function, Result* result, const BuildArguments& arguments,
-                            bool and_load) {
-    return guard(function, [&] {
-      if (result == nullptr) {
-        Problems problems;
-        problems.check([&] { require_result(result); });
-        problems.check([&] { read_recipe(arguments, !and_load); });
-        problems.raise_if_any();
-        return;
-      }
-      require_result(result);
-      zero(result);
-      *result = show(lifecycle::compile(algorithm, arguments, and_load));
-    });
-  }
-
   static Result show(const Published& published) {
     const Image& image = published.program->image();
     const std::string& payload = image.compiled.payload;
@@ -117,4 +100,60 @@ struct BuildExports {
   }
 };
 
+inline cccl_status_t run_export(const Algorithm& algorithm, cccl_build_handle_t handle,
+                                const RunArguments& arguments) {
+  return guard(arguments.function, [&] { run(*lifecycle::loaded(handle, algorithm), arguments); });
+}
+
 }  // namespace cccl_c
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define CCCL_C_UNWRAP(...) __VA_ARGS__
+#define CCCL_C_TARGET_PARAMETERS                                             \
+  int cc_major, int cc_minor, const char *cub_path, const char *thrust_path, \
+      const char *libcudacxx_path, const char *ctk_path
+#define CCCL_C_MAKE(algorithm, fields, config, and_load)                                    \
+  cccl_c::Exports<std::remove_pointer_t<decltype(build)>>::make(                            \
+      __func__, algorithm, build,                                                           \
+      {CCCL_C_UNWRAP fields, .target = {cc_major,                                           \
+                                        cc_minor,                                           \
+                                        {cub_path, thrust_path, libcudacxx_path, ctk_path}, \
+                                        config}},                                           \
+      and_load)
+
+// Defines cccl_device_NAME_build, _build_ex and _compile. `parameters` are those before the target,
+// the first named `build`, and `fields` are those of BuildArguments; both stand in parentheses.
+#define CCCL_C_DEFINE_BUILDS(NAME, algorithm, parameters, fields)                                 \
+  cccl_status_t cccl_device_##NAME##_build(CCCL_C_UNWRAP parameters, CCCL_C_TARGET_PARAMETERS) {  \
+    return CCCL_C_MAKE(algorithm, fields, nullptr, true);                                         \
+  }                                                                                               \
+  cccl_status_t cccl_device_##NAME##_build_ex(CCCL_C_UNWRAP parameters, CCCL_C_TARGET_PARAMETERS, \
+                                              cccl_build_config* config) {                        \
+    return CCCL_C_MAKE(algorithm, fields, config, true);                                          \
+  }                                                                                               \
+  cccl_status_t cccl_device_##NAME##_compile(CCCL_C_UNWRAP parameters, CCCL_C_TARGET_PARAMETERS,  \
+                                             cccl_build_config* config) {                         \
+    return CCCL_C_MAKE(algorithm, fields, config, false);                                         \
+  }
+
+// Defines cccl_device_FAMILY_link_ltoir, _load, _serialize, _deserialize and _cleanup.
+#define CCCL_C_DEFINE_LIFE_CYCLE(FAMILY, Result)                                         \
+  cccl_status_t cccl_device_##FAMILY##_link_ltoir(Result* build, const void** blobs,     \
+                                                  const size_t* sizes, size_t count) {   \
+    return cccl_c::Exports<Result>::link(__func__, #FAMILY, build, blobs, sizes, count); \
+  }                                                                                      \
+  cccl_status_t cccl_device_##FAMILY##_load(Result* build) {                             \
+    return cccl_c::Exports<Result>::load(__func__, #FAMILY, build);                      \
+  }                                                                                      \
+  cccl_status_t cccl_device_##FAMILY##_serialize(const Result* build, void** buffer,     \
+                                                 size_t* size) {                         \
+    return cccl_c::Exports<Result>::serialize(__func__, #FAMILY, build, buffer, size);   \
+  }                                                                                      \
+  cccl_status_t cccl_device_##FAMILY##_deserialize(Result* build, const void* buffer,    \
+                                                   size_t size) {                        \
+    return cccl_c::Exports<Result>::deserialize(__func__, #FAMILY, build, buffer, size); \
+  }                                                                                      \
+  cccl_status_t cccl_device_##FAMILY##_cleanup(Result* build) {                          \
+    return cccl_c::Exports<Result>::clean_up(__func__, #FAMILY, build);                  \
+  }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,9 +1,9 @@
 #include <cccl/c/cache.h>
 #include <cccl/c/serialization_diagnostics.h>
 
+#include "algorithms/catalog.hpp"
 #include "buffers.hpp"
 #include "error/slot.hpp"
-#include "lifecycle/blob.hpp"
 #include "lifecycle/cache.hpp"
 
 using namespace cccl_c;
@@ -11,7 +11,7 @@ using namespace cccl_c;
 void cccl_serialization_buffer_free(void* buffer) { take_back(buffer); }
 
 cccl_status_t cccl_serialization_validate_blob(const void* buffer, size_t size) {
-  return guard(__func__, [&] { blob::read(read_buffer(buffer, size)); });
+  return guard(__func__, [&] { blob::read(read_buffer(buffer, size), catalog); });
 }
 
 const char* cccl_serialization_last_error() { return cccl_get_error(); }

@@ -1,7 +1,7 @@
 #include "cpu/builtins.hpp"
 #include "cpu/transfer.cuh"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 
 rt::Transfer builtin_conversion(const Type& from, const Type& to) {
   if (from.same_bytes_as(to)) return nullptr;
@@ -12,4 +12,9 @@ rt::Transfer builtin_conversion(const Type& from, const Type& to) {
   });
 }
 
-}  // namespace cccl_c::host
+rt::Transfer builtin_truth(const Type& from) {
+  const Type truth = Type::primitive(CCCL_BOOLEAN);
+  return builtin_conversion(from == truth ? Type::primitive(CCCL_UINT8) : from, truth);
+}
+
+}  // namespace cccl_c::cpu

@@ -3,13 +3,13 @@
 #include "cpu/builtins.hpp"
 #include "cpu/fold.cuh"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 namespace {
 
 using cccl_rt::Builtin;
 
 template <Builtin kind, class T>
-constexpr rt::FoldLeaves kFold = rt::Fold<cccl_rt::BuiltinOp<kind, T>, T>::kLeaves;
+constexpr rt::FoldSteps kFold = rt::SerialFold<cccl_rt::BuiltinFold<kind, T>, T>::kSteps;
 
 // The commonest scan, four at a time. No compiler finds this on its own.
 void scan_32_bit_sums(const void* /*state*/, const void* values, cccl_rt::u64 count,
@@ -33,7 +33,7 @@ void scan_32_bit_sums(const void* /*state*/, const void* values, cccl_rt::u64 co
 }
 
 template <class T>
-rt::FoldLeaves fold_of(cccl_op_kind_t kind) {
+rt::FoldSteps fold_of(cccl_op_kind_t kind) {
   // Only minimum and maximum can tell a signed integer from an unsigned one.
   using Bits = cccl_rt::Either<cccl_rt::is_signed_integer<T>, cccl_rt::Word<sizeof(T)>, T>;
   if (kind == CCCL_MINIMUM) return kFold<Builtin::minimum, T>;
@@ -64,12 +64,12 @@ void digits_of(const void* keys, uint64_t count, unsigned place, uint8_t* __rest
 
 }  // namespace
 
-rt::FoldLeaves builtin_fold(cccl_op_kind_t kind, const Type& type) {
-  rt::FoldLeaves leaves = with_primitive(type, [&]<class T>(T) { return fold_of<T>(kind); });
+rt::FoldSteps builtin_fold(cccl_op_kind_t kind, const Type& type) {
+  rt::FoldSteps steps = with_primitive(type, [&]<class T>(T) { return fold_of<T>(kind); });
   if (kind == CCCL_PLUS && (type.kind == CCCL_INT32 || type.kind == CCCL_UINT32)) {
-    leaves.scan = scan_32_bit_sums;
+    steps.scan = scan_32_bit_sums;
   }
-  return leaves;
+  return steps;
 }
 
 Digits builtin_digits(cccl_op_kind_t order, const Type& key) {
@@ -78,4 +78,4 @@ Digits builtin_digits(cccl_op_kind_t order, const Type& key) {
   });
 }
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

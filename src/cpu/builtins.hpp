@@ -4,21 +4,25 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "cpu/leaves.cuh"
+#include "cpu/steps.cuh"
 #include "device/values.cuh"
 #include "model/type.hpp"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 
 namespace rt = cccl_rt::host;
 
 // Byte `place` of each key's BuiltinOrder::radix.
 using Digits = void (*)(const void* keys, uint64_t count, unsigned place, uint8_t* digits);
 
-rt::FoldLeaves builtin_fold(cccl_op_kind_t kind, const Type& type);
+rt::FoldSteps builtin_fold(cccl_op_kind_t kind, const Type& type);
+// The results are CCCL_BOOLEAN if the kind gives a truth value, and otherwise of `type`.
+rt::Map builtin_map(cccl_op_kind_t kind, const Type& type);
 Digits builtin_digits(cccl_op_kind_t order, const Type& key);
 // Null if the bytes need no change.
 rt::Transfer builtin_conversion(const Type& from, const Type& to);
+// To bytes that are 0 or 1.
+rt::Transfer builtin_truth(const Type& from);
 
 // Calls `visit` with a value of the C++ type of a primitive.
 template <class Visit>
@@ -42,4 +46,4 @@ auto with_primitive(const Type& type, Visit visit) {
   throw std::logic_error("a struct has no built-in operations");
 }
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

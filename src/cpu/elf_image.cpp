@@ -7,7 +7,7 @@
 #include <cstring>
 #include <span>
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 namespace {
 
 // Calls `edit` on the record at `offset`. False past the end, where the loader will refuse too.
@@ -84,4 +84,4 @@ void ElfImage::run_initialisers(uintptr_t base) const {
   }
 }
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 
 // The address to use for an imported symbol, or null for the one that the loader found.
 using Resolver = void* (*)(std::string_view symbol);
@@ -33,4 +33,4 @@ class ElfImage {
   uint64_t names_ = 0;
 };
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

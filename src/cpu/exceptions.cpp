@@ -9,7 +9,7 @@
 #include <exception>
 #include <utility>
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 namespace {
 
 using cccl_rt::Fault;
@@ -184,4 +184,4 @@ void forget_lock(void* lock) {
   if (Task::current != nullptr) Task::current->forget_lock(lock);
 }
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

@@ -6,7 +6,7 @@
 #include "cpu/threads.hpp"
 #include "device/report.cuh"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 
 // False if `task` failed, with `report` filled in. Cancellation passes through.
 //
@@ -36,4 +36,4 @@ void abandon_task(cccl_rt::Fault fault, const char* message, const char* file = 
 void note_lock(void* lock, void (*release)(void*));
 void forget_lock(void* lock);
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

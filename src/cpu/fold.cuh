@@ -1,7 +1,7 @@
 // Serial reduce and scan of one block.
 #pragma once
 
-#include "cpu/leaves.cuh"
+#include "cpu/steps.cuh"
 #include "device/operators.cuh"
 
 namespace cccl_rt::host {
@@ -9,10 +9,10 @@ namespace cccl_rt::host {
 template <class Op>
 inline constexpr bool is_builtin = false;
 template <Builtin kind, class T>
-inline constexpr bool is_builtin<BuiltinOp<kind, T>> = true;
+inline constexpr bool is_builtin<BuiltinFold<kind, T>> = true;
 
 template <class Op, class T>
-struct Fold {
+struct SerialFold {
   // Floats are folded in short groups: rounding errors stay small, and the groups overlap in time.
   static constexpr u64 kGroup = 32;
   static constexpr u64 kLanes = 64 / smaller<u64>(sizeof(T), 64);
@@ -92,7 +92,7 @@ struct Fold {
     for (u64 i = 0; i < count; ++i) data[i] = op(before, data[i]);
   }
 
-  static constexpr FoldLeaves kLeaves{reduce, scan, prepend};
+  static constexpr FoldSteps kSteps{reduce, scan, prepend};
 };
 
 }  // namespace cccl_rt::host

@@ -1,14 +1,14 @@
 // Serial, stable merges that are safe with any comparator.
 #pragma once
 
-#include "cpu/leaves.cuh"
+#include "cpu/steps.cuh"
 #include "device/order_check.cuh"
 #include "device/values.cuh"
 
 namespace cccl_rt::host {
 
 template <class Order, class Key, class Item>
-struct Merge {
+struct SerialMerge {
   // From this length on, a test for runs that are already in order pays for itself.
   static constexpr u64 kLongRun = 16;
 
@@ -95,7 +95,7 @@ struct Merge {
     return true;
   }
 
-  static constexpr OrderLeaves kLeaves{merge_runs, merge, split, check};
+  static constexpr OrderSteps kSteps{merge_runs, merge, split, check};
 };
 
 }  // namespace cccl_rt::host

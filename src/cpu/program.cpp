@@ -2,96 +2,95 @@
 
 #include <fmt/format.h>
 
-#include "cpu/algorithms.hpp"
 #include "cpu/exceptions.hpp"
 #include "cpu/replacements.hpp"
-#include "cpu/shared_object.hpp"
 #include "jit/embedded.hpp"
 #include "jit/glue.hpp"
 #include "support/large_stack.hpp"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 namespace {
 
-// Statements that put the steps with the caller's code in them into `leaves`.
-std::string custom_leaves(const Spec& spec) {
+// The second column of an algorithm that orders its input: what moves with the keys.
+Type item_type(const Spec& spec, Slot keys) {
+  const std::span<const IteratorParameter> all = spec.description->iterators;
+  const bool has_items = keys + 1U < all.size() && all[keys + 1].access == Access::read;
+  return has_items ? spec.working_type(keys + 1) : Iterator::absent().value;
+}
+
+// What to assign to which member of a custom operator's steps.
+std::string custom_step(const Spec& spec, Slot slot) {
+  const OperatorParameter& parameter = spec.description->operators[slot];
+  const Signature signature = spec.signature(slot);
+  const std::string operand = jit::spell(signature.operands.front());
+  if (parameter.role == Role::fold) {
+    return fmt::format("fold = SerialFold<type_of::{}, {}>::kSteps", parameter.name, operand);
+  }
+  if (parameter.role == Role::comparator) {
+    return fmt::format("order = SerialMerge<type_of::{}, {}, {}>::kSteps", parameter.name, operand,
+                       jit::spell(item_type(spec, parameter.operand)));
+  }
+  std::string types = facts_of(parameter.role).gives_truth ? "u8"
+                      : signature.result                   ? jit::spell(*signature.result)
+                                                           : "void";
+  for (const Type& type : signature.operands) types += ", " + jit::spell(type);
+  return fmt::format("map = serial_map<type_of::{}, {}>", parameter.name, types);
+}
+
+// Statements that put the steps with the caller's code in them into `steps`.
+std::string custom_steps(const Spec& spec) {
   std::string text;
-  const auto add = [&](bool needed, std::string_view leaf, std::string_view value) {
-    if (needed) text += fmt::format("  leaves->{} = {};\n", leaf, value);
-  };
-  const bool sorts = spec.algorithm == Algorithm::merge_sort;
-  add(spec.op.function && !sorts, "fold", "Fold<Op, Operand>::kLeaves");
-  add(spec.op.function && sorts, "order", "Merge<Op, Operand, Item>::kLeaves");
-  add(spec.data.in.custom.has_value(), "read", "transfer<In, Pointer<Operand>>");
-  add(spec.data.out.custom.has_value(), "write", "transfer<Pointer<Operand>, Out>");
-  add(spec.items && spec.items->in.custom, "read_items", "transfer<InItems, Pointer<Item>>");
-  add(spec.items && spec.items->out.custom, "write_items", "transfer<Pointer<Item>, OutItems>");
+  for (const Slot slot : slots_of(spec.operators)) {
+    if (!spec.operators[slot].function) continue;
+    text += fmt::format("  steps->operators[{}].{};\n", slot, custom_step(spec, slot));
+  }
+  for (const Slot slot : slots_of(spec.iterators)) {
+    if (!spec.iterators[slot].custom) continue;
+    const IteratorParameter& parameter = spec.description->iterators[slot];
+    std::string from = fmt::format("type_of::{}", parameter.name);
+    std::string to = fmt::format("Pointer<{}>", jit::spell(spec.working_type(slot)));
+    if (parameter.access == Access::write) from.swap(to);
+    text += fmt::format("  steps->transfers[{}] = transfer<{}, {}>;\n", slot, from, to);
+  }
   return text;
 }
 
-void add_builtin_leaves(Code& code) {
+void add_builtin_steps(Code& code) {
   const Spec& spec = code.spec;
-  rt::Leaves& leaves = code.leaves;
-  if (!spec.op.function) {
-    if (spec.algorithm == Algorithm::merge_sort) {
-      code.digits = builtin_digits(spec.op.kind, spec.operand);
+  for (const Slot slot : slots_of(spec.operators)) {
+    const Operator& op = spec.operators[slot];
+    const OperatorParameter& parameter = spec.description->operators[slot];
+    if (op.function || parameter.role == Role::comparator) continue;
+    const Type& operand = spec.working_type(parameter.operand);
+    if (parameter.role == Role::fold) {
+      code.steps.operators[slot].fold = builtin_fold(op.kind, operand);
     } else {
-      leaves.fold = builtin_fold(spec.op.kind, spec.operand);
+      code.steps.operators[slot].map = builtin_map(op.kind, operand);
     }
   }
-  if (!spec.data.in.custom) leaves.read = builtin_conversion(spec.data.in.value, spec.operand);
-  if (!spec.data.out.custom) leaves.write = builtin_conversion(spec.operand, spec.data.out.value);
-  if (spec.items && !spec.items->out.custom) {
-    leaves.write_items = builtin_conversion(spec.items->in.value, spec.items->out.value);
+  for (const Slot slot : slots_of(spec.iterators)) {
+    const Iterator& iterator = spec.iterators[slot];
+    if (iterator.custom) continue;
+    code.steps.transfers[slot] = spec.description->iterators[slot].access == Access::write
+                                     ? builtin_conversion(spec.working_type(slot), iterator.value)
+                                     : builtin_conversion(iterator.value, spec.working_type(slot));
   }
 }
 
-class LoadedProgram final : public Program {
- public:
-  LoadedProgram(const Spec& spec, const jit::Compiled& compiled) : code_{spec, compiled.throwers} {
-    add_builtin_leaves(code_);
-    if (is_precompiled(spec)) return;
-    object_ = SharedObject(compiled.payload, replacement_for);
-    if (void* entry = object_.find(rt::kEntryName)) {
-      reinterpret_cast<rt::Entry>(entry)(fail_by_throw, &code_.leaves);
-    } else if (void* old = object_.find(rt::kJumpingEntryName)) {
-      reinterpret_cast<rt::Entry>(old)(fail_by_jump, &code_.leaves);
-    } else {
-      throw Error(CCCL_ERROR_TOOLCHAIN, "the compiled CPU code does not export {}", rt::kEntryName)
-          .hint("remove any compiler flag that hides or renames symbols");
-    }
-    cccl_rt::Report report;
-    if (!try_task([&] { object_.initialise(); }, report)) throw initialiser_failure(report, spec);
+void add_old_steps(void* entry, rt::Fail fail, Code& code) {
+  rt::OldSteps old{};
+  reinterpret_cast<rt::OldEntry>(entry)(fail, &old);
+  const Spec& spec = code.spec;
+  if (!spec.operators.empty() && spec.operators[0].function) {
+    code.steps.operators[0] = {old.fold, old.order};
   }
-
-  [[nodiscard]] size_t storage_bytes(uint64_t n) const override {
-    switch (code_.spec.algorithm) {
-      case Algorithm::reduce: return reduce_storage(code_.spec, n);
-      case Algorithm::merge_sort: return sort_storage(code_.spec, n);
-      case Algorithm::scan: break;
-    }
-    return 1;
+  std::array<size_t, 2> columns{};  // inputs and outputs seen so far
+  for (const Slot slot : slots_of(spec.iterators)) {
+    const size_t side = spec.description->iterators[slot].access == Access::write ? 1 : 0;
+    const size_t column = columns.at(side)++ % 2;
+    if (spec.iterators[slot].custom) code.steps.transfers[slot] = old.transfers[column][side];
   }
-
-  void run(const Call& call) const override {
-    // Tiles and the unwinder take half of this, which leaves the rest to the caller's code.
-    constexpr size_t kLeastStackBytes = 128 << 10;
-    if (stack_left() >= kLeastStackBytes) return dispatch(call);
-    on_large_stack([&] { dispatch(call); });
-  }
-
- private:
-  void dispatch(const Call& call) const {
-    switch (code_.spec.algorithm) {
-      case Algorithm::reduce: return reduce(code_, call);
-      case Algorithm::scan: return scan(code_, call);
-      case Algorithm::merge_sort: return sort(code_, call);
-    }
-  }
-
-  SharedObject object_;
-  Code code_;
-};
+}
 
 // The weak imports are all that a plain throw needs of the C++ library, and loading replaces them.
 // Linking that library would add a third to the time of the build.
@@ -99,7 +98,7 @@ constexpr std::string_view kEntry = R"(
 asm(".weak __gxx_personality_v0, __cxa_allocate_exception, __cxa_free_exception");
 namespace cccl_rt::host {{
 static Fail fail_hook;
-extern "C" __attribute__((visibility("default"))) void {}(Fail fail, Leaves* leaves) {{
+extern "C" __attribute__((visibility("default"))) void {}(Fail fail, Steps* steps) {{
   fail_hook = fail;
 {}}}
 }}
@@ -114,13 +113,38 @@ CCCL_RT_INLINE void cccl_rt::fail(u32 what, const char* file, u32 line, const ch
 bool is_precompiled(const Spec& spec) { return spec.functions().empty(); }
 
 std::string body(const Spec& spec) {
-  const char* steps = spec.algorithm == Algorithm::merge_sort ? "cpu/merge.cuh" : "cpu/fold.cuh";
-  return jit::glue(spec) + jit::embedded_source({"cpu/transfer.cuh", steps}) +
-         fmt::format(kEntry, rt::kEntryName, custom_leaves(spec));
+  std::string text = jit::glue(spec) + jit::embedded_source({"cpu/transfer.cuh"});
+  for (const OperatorParameter& parameter : spec.description->operators) {
+    text += jit::embedded_source({parameter.role == Role::fold         ? "cpu/fold.cuh"
+                                  : parameter.role == Role::comparator ? "cpu/merge.cuh"
+                                                                       : "cpu/map.cuh"});
+  }
+  return text + fmt::format(kEntry, rt::kEntryName, custom_steps(spec));
 }
 
-std::unique_ptr<Program> load(const Spec& spec, const jit::Compiled& compiled) {
-  return std::make_unique<LoadedProgram>(spec, compiled);
+Program::Program(const Spec& spec, const jit::Compiled& compiled) : code_{spec, compiled.throwers} {
+  add_builtin_steps(code_);
+  if (is_precompiled(spec)) return;
+  object_ = SharedObject(compiled.payload, replacement_for);
+  if (void* entry = object_.find(rt::kEntryName)) {
+    reinterpret_cast<rt::Entry>(entry)(fail_by_throw, &code_.steps);
+  } else if (void* old = object_.find(rt::kOldEntryName)) {
+    add_old_steps(old, fail_by_throw, code_);
+  } else if (void* jumping = object_.find(rt::kJumpingEntryName)) {
+    add_old_steps(jumping, fail_by_jump, code_);
+  } else {
+    throw Error(CCCL_ERROR_TOOLCHAIN, "the compiled CPU code does not export {}", rt::kEntryName)
+        .hint("remove any compiler flag that hides or renames symbols");
+  }
+  cccl_rt::Report report;
+  if (!try_task([&] { object_.initialise(); }, report)) throw initialiser_failure(report, spec);
 }
 
-}  // namespace cccl_c::host
+void Program::run(const Backend& backend, const Call& call) const {
+  // Tiles and the unwinder take half of this, which leaves the rest to the caller's code.
+  constexpr size_t kLeastStackBytes = 192 << 10;
+  if (stack_left() >= kLeastStackBytes) return backend.run(code_, call);
+  on_large_stack([&] { backend.run(code_, call); });
+}
+
+}  // namespace cccl_c::cpu

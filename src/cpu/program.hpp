@@ -1,14 +1,13 @@
 // The CPU target.
 #pragma once
 
-#include <memory>
 #include <string>
 
+#include "cpu/code.hpp"
+#include "cpu/shared_object.hpp"
 #include "jit/compile.hpp"
-#include "model/call.hpp"
-#include "model/spec.hpp"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 
 // Whether the library already holds the code: built-in operators and pointers only.
 bool is_precompiled(const Spec& spec);
@@ -16,22 +15,25 @@ bool is_precompiled(const Spec& spec);
 // The jit::Body for all other specs.
 std::string body(const Spec& spec);
 
+// An algorithm's CPU version, as the life cycle sees it.
+struct Backend {
+  // Runs to the end, or throws run_failure().
+  void (*run)(const Code& code, const Call& call);
+  // The same whatever the pointers, check mode and thread count. Null if it needs none.
+  size_t (*storage_bytes)(const Spec& spec, uint64_t n) = nullptr;
+};
+
 // Loaded code. Immutable, so threads may share it.
 class Program {
  public:
-  Program() = default;
-  Program(const Program&) = delete;
-  Program& operator=(const Program&) = delete;
-  virtual ~Program() = default;
+  // `spec` and `compiled` outlive this.
+  Program(const Spec& spec, const jit::Compiled& compiled);
 
-  // At least 1, and the same whatever the pointers, check mode and thread count.
-  [[nodiscard]] virtual size_t storage_bytes(uint64_t n) const = 0;
+  void run(const Backend& backend, const Call& call) const;
 
-  // Runs to the end. Throws operator_failure() if the caller's code does.
-  virtual void run(const Call& call) const = 0;
+ private:
+  SharedObject object_;
+  Code code_;
 };
 
-// `spec` and `compiled` outlive the result.
-std::unique_ptr<Program> load(const Spec& spec, const jit::Compiled& compiled);
-
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

@@ -15,7 +15,7 @@ extern "C" _Unwind_Reason_Code __gxx_personality_v0(int, _Unwind_Action, _Unwind
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's, which NDEBUG hides
 extern "C" void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 namespace {
 
 _Unwind_Reason_Code personality(int version, _Unwind_Action actions, _Unwind_Exception_Class kind,
@@ -157,4 +157,4 @@ void* replacement_for(std::string_view symbol) {
   return nullptr;
 }
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

@@ -4,9 +4,9 @@
 
 #include <string_view>
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 
 // Null for a symbol that stays as it is.
 void* replacement_for(std::string_view symbol);
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

@@ -19,7 +19,7 @@
 #include "error/process.hpp"
 #include "jit/toolchain/files.hpp"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 namespace {
 
 // A file that lasts only until it has been loaded.
@@ -128,4 +128,4 @@ void SharedObject::Unload::operator()(void* handle) const noexcept {
   dlclose(handle);
 }
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

@@ -7,7 +7,7 @@
 
 #include "cpu/elf_image.hpp"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 
 class SharedObject {
  public:
@@ -30,4 +30,4 @@ class SharedObject {
   uintptr_t base_ = 0;
 };
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

@@ -15,7 +15,7 @@
 
 #include "support/libraries.hpp"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 namespace {
 
 // The OpenMP runtime that the program has loaded, as a handle that keeps it loaded, or null.
@@ -101,4 +101,4 @@ std::optional<cpu_set_t> openmp_processors() {
   return all;
 }
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

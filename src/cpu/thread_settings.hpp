@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 
 // For a job of the calling thread, which counts as one.
 unsigned thread_limit();
@@ -17,4 +17,4 @@ size_t openmp_stack_bytes();
 // The processors of the program's OpenMP, if that binds each thread to some of them.
 std::optional<cpu_set_t> openmp_processors();
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

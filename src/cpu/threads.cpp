@@ -16,7 +16,7 @@
 #include "error/process.hpp"
 #include "jit/toolchain/files.hpp"
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 namespace {
 
 constexpr std::chrono::seconds kIdleTime{2};
@@ -161,4 +161,4 @@ void share_work(uint64_t workers, Callback<unsigned> work) {
   work(0);
 }
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

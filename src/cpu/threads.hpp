@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace cccl_c::host {
+namespace cccl_c::cpu {
 
 // A borrowed callable, which unlike std::function never allocates.
 template <class... Args>
@@ -26,4 +26,4 @@ class Callback {
 // `workers` in all. Any one call must be able to do the whole job, and only the first may throw.
 void share_work(uint64_t workers, Callback<unsigned> work);
 
-}  // namespace cccl_c::host
+}  // namespace cccl_c::cpu

@@ -1,7 +1,7 @@
 // Moves elements between the caller's iterators and plain arrays.
 #pragma once
 
-#include "cpu/leaves.cuh"
+#include "cpu/steps.cuh"
 #include "device/iterators.cuh"
 
 namespace cccl_rt::host {

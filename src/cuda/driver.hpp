@@ -20,7 +20,9 @@
   X(cuGraphRetainUserObject) X(cuPointerGetAttributes) X(cuMemHostRegister) \
   X(cuMemHostUnregister) \
   X(cuMemPoolCreate) X(cuMemPoolDestroy) X(cuMemPoolSetAttribute) X(cuMemAllocFromPoolAsync) \
-  X(cuMemFreeAsync) X(cuMemsetD8Async) X(cuMemcpyDtoHAsync) \
+  X(cuMemFreeAsync) X(cuMemsetD8Async) X(cuMemcpyDtoHAsync) X(cuMemcpyHtoDAsync) \
+  X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuCtxSynchronize) X(cuStreamWaitEvent) \
+  X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) \
   X(cuLibraryLoadData) X(cuLibraryUnload) X(cuLibraryGetKernel) X(cuKernelGetFunction) \
   X(cuLaunchKernelEx)
 // clang-format on

@@ -27,6 +27,7 @@ struct alignas(4096) Mailbox::Slab {
   Slab* next = nullptr;
   std::atomic<uint64_t> context = kNoContext;
   std::atomic<CUdeviceptr> device_address = 0;
+  std::atomic<CUdeviceptr> failure_flags = 0;  // device memory, where atomics are quick
   std::atomic<size_t> free_count = kBoxes;
   std::array<uint8_t, kBoxes> free{};
   std::array<cccl_rt::Report, kBoxes> reports{};
@@ -45,8 +46,14 @@ void pin(Slab& slab, uint64_t context) {
   const CUresult result = driver().cuMemHostRegister(
       &slab, sizeof slab, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
   check(result, "cuMemHostRegister");
-  with_context([&] { slab.device_address = locate(&slab).device_address; },
-               [&](Error&) { driver().cuMemHostUnregister(&slab); });
+  with_context(
+      [&] {
+        slab.device_address = locate(&slab).device_address;
+        CUdeviceptr flags = 0;
+        CCCL_C_CUDA(cuMemAlloc, &flags, Slab::kBoxes * sizeof(uint64_t));
+        slab.failure_flags = flags;
+      },
+      [&](Error&) { driver().cuMemHostUnregister(&slab); });
   slab.context = context;
 }
 
@@ -95,9 +102,12 @@ Mailbox::~Mailbox() {
   slab_->free[slab_->free_count++] = index_;
 }
 
-cccl_rt::Report* Mailbox::device_address() const {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<cccl_rt::Report*>(slab_->on_device(&slab_->reports[index_]));
+void Mailbox::attach(cccl_rt::Run& run) const {
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+  run.report = reinterpret_cast<cccl_rt::Report*>(slab_->on_device(&slab_->reports[index_]));
+  if (run.failed != nullptr) return;
+  run.failed = reinterpret_cast<cccl_rt::u64*>(slab_->failure_flags + index_ * sizeof(uint64_t));
+  // NOLINTEND(performance-no-int-to-ptr)
 }
 
 const cccl_rt::Report* Mailbox::report() const {

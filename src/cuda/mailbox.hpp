@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "cuda/context.hpp"
-#include "device/report.cuh"
+#include "device/protocol.cuh"
 
 namespace cccl_c::cuda {
 
@@ -18,7 +18,8 @@ class Mailbox {
   Mailbox& operator=(const Mailbox&) = delete;
   ~Mailbox();
 
-  [[nodiscard]] cccl_rt::Report* device_address() const;
+  // Has the run report here. One with no temporary storage also gets its failure flag.
+  void attach(cccl_rt::Run& run) const;
 
   // Null while the box is empty. Kernels leave a report alone until it is cleared.
   [[nodiscard]] const cccl_rt::Report* report() const;

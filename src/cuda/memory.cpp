@@ -1,5 +1,6 @@
 #include "cuda/memory.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -76,11 +77,12 @@ Memory locate(const void* pointer) {
   return memory;
 }
 
-void check_on_device(const Region& region, const Device& device, bool capturing) {
+uint64_t check_on_device(const Region& region, const Device& device, bool capturing,
+                         uint64_t wanted) {
   const Memory memory = locate(region.data);
   if (memory.kind == Memory::unknown) {
     if (!host_can_read(region.data)) {
-      if (capturing) return;  // the graph may have allocated it
+      if (capturing) return wanted;  // the graph may have allocated it
       throw not_memory(region);
     }
     if (!device.reads_pageable_memory) {
@@ -88,7 +90,7 @@ void check_on_device(const Region& region, const Device& device, bool capturing)
           .hint("pass memory from cudaMalloc, or build with CCCL_CC_HOST to run on the CPU");
     }
     check_end_is_mapped(region);
-    return;
+    return host_writable_bytes(region.data, wanted);
   }
   if (memory.kind == Memory::device && memory.ordinal != device.handle &&
       memory.device_address == 0) {
@@ -97,9 +99,11 @@ void check_on_device(const Region& region, const Device& device, bool capturing)
         .hint("use a stream of the data's device, copy the data, or enable peer access");
   }
   const uint64_t offset = region.begin() - memory.begin;
-  if (offset < memory.size && region.bytes() > memory.size - offset) {
+  if (offset >= memory.size) return wanted;  // the driver gives no range
+  if (region.bytes() > memory.size - offset) {
     throw overrun(region, fmt::format("{} bytes left in its allocation", memory.size - offset));
   }
+  return std::min(wanted, memory.size - offset);
 }
 
 void check_on_host(const Region& region) {
@@ -131,6 +135,7 @@ Scratch::Scratch(size_t bytes, const Device& device, CUstream stream) : stream_(
 }
 
 Scratch::~Scratch() {
+  if (address_ == 0) return;
   const auto release = driver_in_use()->cuMemFreeAsync;
   if (release(address_, stream_) != CUDA_SUCCESS) release(address_, stream_);
 }

@@ -1,8 +1,10 @@
 // Where a pointer's memory lives, and whether a target can use it.
 #pragma once
 
+#include <utility>
+
 #include "cuda/driver.hpp"
-#include "model/call_reader.hpp"
+#include "model/regions.hpp"
 
 namespace cccl_c::cuda {
 
@@ -19,8 +21,10 @@ struct Memory {
 
 Memory locate(const void* pointer);
 
-// These refuse a region that the target cannot reach, or that runs past its allocation.
-void check_on_device(const Region& region, const Device& device, bool capturing);
+// These refuse a region that the target cannot reach, or that runs past its allocation. The first
+// gives how many bytes from the region's start, up to `wanted`, the device may write.
+uint64_t check_on_device(const Region& region, const Device& device, bool capturing,
+                         uint64_t wanted = 0);
 void check_on_host(const Region& region);
 
 // Device memory for one call, in stream order, from a pool of the library's own.
@@ -33,6 +37,12 @@ class Scratch {
 
   [[nodiscard]] void* data() const {
     return reinterpret_cast<void*>(address_);  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  // The caller frees it.
+  [[nodiscard]] void* release() {
+    return reinterpret_cast<void*>(
+        std::exchange(address_, 0));  // NOLINT(performance-no-int-to-ptr)
   }
 
  private:

@@ -61,6 +61,12 @@ CCCL_RT_INLINE constexpr T larger(T a, T b) {
   return a < b ? b : a;
 }
 template <class T>
+CCCL_RT_INLINE void exchange(T& a, T& b) {
+  const T old = a;
+  a = b;
+  b = old;
+}
+template <class T>
 CCCL_RT_INLINE constexpr T ceil_div(T a, T b) {
   return (a + b - 1) / b;
 }

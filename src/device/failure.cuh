@@ -5,6 +5,7 @@
 #pragma once
 
 #include "device/protocol.cuh"
+#include "device/values.cuh"
 
 namespace cccl_rt {
 
@@ -47,7 +48,7 @@ CCCL_RT_INLINE void watch(const Run& run, bool follows) {
 
 // True for the run's first failure, unless an earlier run's report is still unread.
 CCCL_RT_INLINE bool claim_report(const Run& run) {
-  return atomicExch(run.failed, run.nonce) != run.nonce &&
+  return atomicExch(run.failed, run.nonce) - run.nonce > 1 &&
          *static_cast<volatile u32*>(&run.report->what) == 0;
 }
 
@@ -57,6 +58,28 @@ CCCL_RT_INLINE void send_report(const Run& run, u32 what) {
   run.report->call = run.call;
   __threadfence_system();
   *static_cast<volatile u32*>(&run.report->what) = what;
+}
+
+// Reports bad data. The thread goes on and no other stops, so this needs no kChecked.
+CCCL_RT_INLINE void report_data_fault(const Run& run, Fault fault, u32 slot, u64 first,
+                                      u64 second = 0) {
+  const u64 seen = *static_cast<volatile u64*>(run.failed);
+  if (seen - run.nonce <= 1 || atomicCAS(run.failed, seen, run.nonce + 1) != seen) return;
+  if (*static_cast<volatile u32*>(&run.report->what) != 0) return;
+  run.report->line = slot;
+  run.report->numbers[0] = first;
+  run.report->numbers[1] = second;
+  send_report(run, describe(fault));
+}
+
+// Calls an operator for element `index`, and reports a built-in division by zero.
+template <class Op, class First, class... Second>
+CCCL_RT_INLINE auto apply(const Run& run, u64 index, Op& op, const First& first,
+                          const Second&... second) {
+  if constexpr (Op::divides_integers) {
+    if (((widen(second) == 0) && ...)) report_data_fault(run, Fault::division, 0, index);
+  }
+  return op(first, second...);
 }
 
 template <u32 size>

@@ -5,51 +5,117 @@
 
 namespace cccl_rt {
 
+// The kinds of cccl_op_kind_t.
 enum class Builtin {
   plus,
+  minus,
   multiplies,
+  divides,
+  modulus,
+  equal_to,  // from here to logical_not, the result is a truth value
+  not_equal_to,
+  greater,
+  less,
+  greater_equal,
+  less_equal,
   logical_and,
   logical_or,
+  logical_not,
   bit_and,
   bit_or,
   bit_xor,
+  bit_not,
+  identity,
+  negate,
   minimum,
-  maximum,
-  equal_to,  // these two on Bool only
-  not_equal_to
+  maximum
 };
 
-// Integers wrap around. A NaN wins minimum and maximum, which keeps them associative.
+// A built-in kind as in C++, but with no undefined cases.
+// Integers wrap around. A NaN wins minimum and maximum, which keeps them associative. An integer
+// divided by zero stays as it is, for the caller to report.
 template <Builtin kind, class T>
-struct BuiltinOp {
+struct BuiltinFunction {
+  static constexpr bool gives_truth = kind >= Builtin::equal_to && kind <= Builtin::logical_not;
   static constexpr bool selects = kind == Builtin::minimum || kind == Builtin::maximum;
-  // Of -0 and +0, or of two NaNs, the left one is selected.
-  static constexpr bool commutes = !(selects && is_float<T>);
+  static constexpr bool divides_integers =
+      (kind == Builtin::divides || kind == Builtin::modulus) && !is_float<T>;
+  using Result = Either<gives_truth, Bool, T>;
+  using Bits = Either<sizeof(T) == 8, u64, u32>;
 
-  CCCL_RT_INLINE T operator()(T left, T right) const {
+  CCCL_RT_INLINE Result operator()(T value) const {
+    if constexpr (kind == Builtin::identity) {
+      return value;
+    } else if constexpr (kind == Builtin::logical_not) {
+      return {widen(value) == 0};
+    } else if constexpr (is_short_float<T>) {
+      return {static_cast<u16>(value.bits ^ 0x8000)};
+    } else if constexpr (is_float<T>) {
+      return -value;
+    } else {
+      const auto x = static_cast<Bits>(widen(value));
+      return convert<T>(kind == Builtin::negate ? 0 - x : ~x);
+    }
+  }
+
+  CCCL_RT_INLINE Result operator()(T left, T right) const {
     const auto a = widen(left);
     const auto b = widen(right);
     if constexpr (selects) {
       const bool keeps_left = kind == Builtin::minimum ? a <= b : a >= b;
       return keeps_left || a != a ? left : right;
-    } else if constexpr (kind == Builtin::logical_and) {
-      return convert<T>(static_cast<u8>((a != 0) & (b != 0)));
-    } else if constexpr (kind == Builtin::logical_or) {
-      return convert<T>(static_cast<u8>((a != 0) | (b != 0)));
-    } else if constexpr (kind == Builtin::equal_to || kind == Builtin::not_equal_to) {
-      return convert<T>(static_cast<u8>((a == b) == (kind == Builtin::equal_to)));
+    } else if constexpr (gives_truth) {
+      return {static_cast<u8>(kind == Builtin::equal_to        ? a == b
+                              : kind == Builtin::not_equal_to  ? a != b
+                              : kind == Builtin::greater       ? a > b
+                              : kind == Builtin::less          ? a < b
+                              : kind == Builtin::greater_equal ? a >= b
+                              : kind == Builtin::less_equal    ? a <= b
+                              : kind == Builtin::logical_and   ? (a != 0) & (b != 0)
+                                                               : (a != 0) | (b != 0))};
     } else if constexpr (is_float<T>) {
-      return convert<T>(kind == Builtin::plus ? a + b : a * b);
+      return convert<T>(kind == Builtin::plus         ? a + b
+                        : kind == Builtin::minus      ? a - b
+                        : kind == Builtin::multiplies ? a * b
+                                                      : a / b);
+    } else if constexpr (divides_integers) {
+      if (b == 0) return left;
+      if constexpr (is_signed_integer<T>) {
+        if (b == -1) return convert<T>(kind == Builtin::divides ? 0 - static_cast<Bits>(a) : 0);
+      }
+      return convert<T>(kind == Builtin::divides ? a / b : a % b);
     } else {
-      using Bits = Either<sizeof(T) == 8, u64, u32>;
       const auto x = static_cast<Bits>(a);
       const auto y = static_cast<Bits>(b);
       return convert<T>(kind == Builtin::plus         ? x + y
+                        : kind == Builtin::minus      ? x - y
                         : kind == Builtin::multiplies ? x * y
                         : kind == Builtin::bit_and    ? x & y
                         : kind == Builtin::bit_or     ? x | y
                                                       : x ^ y);
     }
+  }
+};
+
+// An associative kind, whose result has the operands' type.
+template <Builtin kind, class T>
+struct BuiltinFold {
+  // Of -0 and +0, or of two NaNs, the left one is selected.
+  static constexpr bool commutes = !(BuiltinFunction<kind, T>::selects && is_float<T>);
+
+  CCCL_RT_INLINE T operator()(T left, T right) const {
+    return convert<T>(BuiltinFunction<kind, T>{}(left, right));
+  }
+};
+
+// Any kind, with its result taken as a truth value.
+template <Builtin kind, class T>
+struct BuiltinTest {
+  static constexpr bool divides_integers = BuiltinFunction<kind, T>::divides_integers;
+
+  template <class... Operands>
+  CCCL_RT_INLINE bool operator()(Operands... operands) const {
+    return widen(BuiltinFunction<kind, T>{}(operands...)) != 0;
   }
 };
 
@@ -88,62 +154,78 @@ struct BuiltinOrder {
   }
 };
 
-// `Function::call` is the caller's function. Kernels call it in dozens of places, so one that
-// `is_large` is compiled once, out of line.
-template <class Function, class State, class T, class Result>
-struct CustomCall {
+// Calls `Function::call`, the caller's function, with its state first if it has any.
+template <class Function, class State, class... Pointees>
+CCCL_RT_INLINE void call_with_state(State* state, const Pointees*... pointers) {
+  if constexpr (same<State, Empty>) {
+    Function::call(const_cast<Pointees*>(pointers)...);
+  } else {
+    Function::call(state, const_cast<Pointees*>(pointers)...);
+  }
+}
+
+// Small operands are copied, which costs nothing and keeps them from harm.
+template <class T>
+using Argument = Either<(sizeof(T) <= 64 && !is_rolled<T>), T, const T&>;
+
+// Kernels call an operator in dozens of places, so one that `is_large` is compiled once, out of
+// line.
+template <class Function, class State, class Result, class... Operands>
+struct CustomFunction {
   static constexpr bool commutes = false;
+  static constexpr bool divides_integers = false;
   State state;
 
-  // Small operands are copied, which costs nothing and keeps them from harm.
-  using Argument = Either<(sizeof(T) <= 64 && !is_rolled<T>), T, const T&>;
-
-  CCCL_RT_INLINE Result operator()(Argument left, Argument right) {
+  CCCL_RT_INLINE Result operator()(Argument<Operands>... operands) {
     State* const address = same<State, Empty> ? nullptr : &state;
     Result result;
     if constexpr (is_rolled<Result>) {
-      call_out_of_line(address, left, right, &result);
+      call_out_of_line(address, operands..., &result);
     } else if constexpr (Function::is_large) {
-      result = call_in_registers(address, left, right);
+      result = call_in_registers(address, operands...);
     } else {
-      call(address, left, right, &result);
+      call_with_state<Function>(address, &operands..., &result);
     }
     return result;
   }
 
-  static CCCL_RT_INLINE void call(State* state, const T& left, const T& right, Result* result) {
-    if constexpr (same<State, Empty>) {
-      Function::call(const_cast<T*>(&left), const_cast<T*>(&right), result);
-    } else {
-      Function::call(state, const_cast<T*>(&left), const_cast<T*>(&right), result);
-    }
-  }
-
-  static CCCL_RT_OUTLINE void call_out_of_line(State* state, const T& left, const T& right,
+  static CCCL_RT_OUTLINE void call_out_of_line(State* state, const Operands&... operands,
                                                Result* result) {
-    call(state, left, right, result);
+    call_with_state<Function>(state, &operands..., result);
   }
 
-  static CCCL_RT_OUTLINE Result call_in_registers(State* state, Argument left, Argument right) {
+  static CCCL_RT_OUTLINE Result call_in_registers(State* state, Argument<Operands>... operands) {
     Result result;
-    call(state, left, right, &result);
+    call_with_state<Function>(state, &operands..., &result);
     return result;
   }
 };
 
-template <class Function, class State, class T>
-using CustomOp = CustomCall<Function, State, T, T>;
-
-template <class Function, class State, class T>
-struct CustomOrder {
+template <class Function, class State, class... Operands>
+struct CustomTest {
+  static constexpr bool divides_integers = false;
   // The answer is one byte. The rest is room for a function that stores it as an int.
   struct alignas(8) Answer {
     u8 bytes[8];
   };
-  CustomCall<Function, State, T, Answer> call;
+  CustomFunction<Function, State, Answer, Operands...> call;
 
-  CCCL_RT_INLINE bool operator()(const T& left, const T& right) {
-    return call(left, right).bytes[0] != 0;
+  CCCL_RT_INLINE bool operator()(const Operands&... operands) {
+    return call(operands...).bytes[0] != 0;
+  }
+};
+
+template <class Function, class State, class T>
+struct CustomVisitor {
+  State state;
+
+  CCCL_RT_INLINE void operator()(T* element) {
+    Function::is_large ? call_out_of_line(&state, element)
+                       : call_with_state<Function>(&state, element);
+  }
+
+  static CCCL_RT_OUTLINE void call_out_of_line(State* state, T* element) {
+    call_with_state<Function>(state, element);
   }
 };
 

@@ -6,13 +6,16 @@
 
 namespace cccl_rt {
 
+inline constexpr u32 kMostIterators = 6;
+inline constexpr u32 kMostOperators = 2;
+
 // The first parameter of every kernel.
 struct Run {
   u64 n;
   // Temporary storage is dirty. Rather than clear it with another launch, a run stamps what it
   // writes with this even number, which no other run uses.
   u64 nonce;
-  u64* failed;     // equals the nonce once a thread has failed
+  u64* failed;     // equals the nonce once a thread has failed; one more after a fault in the data
   Report* report;  // host memory; null if nothing can fail
   u64 call;
   // A launch copies as many bytes as its kernel declares, so others never see this one.
@@ -27,45 +30,29 @@ struct alignas(16) Cell {
   u64 stamp;
 };
 
-struct ReduceArgs {
-  Cell* partials;
-  u64 warp_span;  // elements
-  u32 blocks;     // that reduce input; if more than one, a further block combines their results
-};
+inline constexpr u32 kLookBackGroup = 32;  // tiles
 
-inline constexpr u32 kScanGroup = 32;  // tiles
-
-struct ScanArgs {
+// Where the tiles of a kernel post their totals for a look-back.
+struct LookBackCells {
   Cell* tiles;
   Cell* groups;
-  const void* future_init;
-  u32 packs;  // for each thread
 };
 
+struct CompactionArgs {
+  LookBackCells cells;
+  u64 limits[kMostIterators];  // Call::limits
+  u32 tile;                    // elements
+};
+
+// The two columns of a sort. `items` is null if there are none.
 struct SortBuffer {
   void* keys;
   void* items;
 };
 
-// A merge tile leaves this many slots free, so that both halves of a four-way merge can start at
+// A merged tile leaves this many slots free, so that both halves of a four-way merge can start at
 // a thread's first slot.
 inline constexpr u32 kMergeSlack = 32;
-
-struct MergeArgs {
-  SortBuffer from;
-  SortBuffer to;
-  SortBuffer originals;  // if indices are sorted in place of wide elements
-  u32* broken_pass;      // the pass that an inconsistent comparator derailed, or 0
-  u64* splits;
-  u64 run;  // length of the sorted runs in `from`
-  u32 tiles_per_group;
-  u32 tiles;  // for the first kernel, the most that any pass has
-  u32 each;   // elements for a thread
-  u32 ways;
-  u32 pass;  // from 1
-};
-
-enum SortOutputs : u32 { output_keys = 1, output_items = 2, output_both = 3 };
 
 inline constexpr u32 kRadixDigits = 256;
 // A look-back word has this many bits of count under a 3-bit tag.

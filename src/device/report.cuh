@@ -13,7 +13,9 @@ enum class Fault : u32 {
   ordering,
   library,  // a throw in libcu++; the message is the name of the function
   trap,
-  stack
+  stack,
+  division,    // by zero; the first number is the element
+  over_limit,  // the line is the slot of an output; the numbers are the count and its limit
 };
 enum class NumberKind : u32 { none, signed_integer, unsigned_integer, float32, float64 };
 

@@ -87,7 +87,7 @@ CCCL_RT_INLINE T warp_inclusive_scan(T value, u32 count, Op& op) {
 
 // A left fold that needs no identity.
 template <class T>
-struct Fold {
+struct Accumulator {
   T value;
   bool started = false;
 
@@ -102,12 +102,38 @@ struct Fold {
   }
 };
 
+// `count` adjacent elements that move in one access, if they fill a word of up to 16 bytes.
+template <class T, u32 count>
+struct alignas(16 % (count * sizeof(T)) == 0 ? count * sizeof(T) : alignof(T)) Pack {
+  T at[count];
+};
+
+// What a pack moves as. Left to itself, the compiler may copy it element by element.
+template <class P>
+using WordFor = Either<sizeof(P) != alignof(P) || (sizeof(P) > 16), P,
+                       Either<sizeof(P) == 16, uint4, Word<sizeof(P)>>>;
+
+template <class P>
+CCCL_RT_INLINE P load_pack(const void* from) {
+  if constexpr (same<WordFor<P>, P>) {
+    return *static_cast<const P*>(from);
+  } else {
+    const WordFor<P> word = *static_cast<const WordFor<P>*>(from);
+    return bit_cast<P>(word);
+  }
+}
+
+template <class P>
+CCCL_RT_INLINE void store_pack(void* to, const P& pack) {
+  if constexpr (same<WordFor<P>, P>) {
+    *static_cast<P*>(to) = pack;
+  } else {
+    *static_cast<WordFor<P>*>(to) = bit_cast<WordFor<P>>(pack);
+  }
+}
+
 // As many elements as one 16-byte access holds, if they fill it; otherwise one.
 template <class T>
-struct alignas(16 % sizeof(T) == 0 ? 16 : alignof(T)) Pack {
-  static constexpr bool kIsVector = 16 % sizeof(T) == 0;
-  static constexpr u32 kCount = kIsVector ? 16 / sizeof(T) : 1;
-  T at[kCount];
-};
+inline constexpr u32 kPackLength = 16 % sizeof(T) == 0 ? 16 / sizeof(T) : 1;
 
 }  // namespace cccl_rt

@@ -7,11 +7,14 @@
 
 namespace cccl_c::jit {
 
-// Defines, in namespace cccl_rt, from kernels/operators.cuh and kernels/iterators.cuh:
-//   Operand            the accumulator, or the key
-//   Item               a sort's item; Empty if there is none
-//   Op                 an operator or an ordering; its bytes are the state
-//   In, Out, InItems, OutItems
+// Defines, for each parameter NAME of the description:
+//   cccl_rt::type_of::NAME  its type, from device/iterators.cuh or device/operators.cuh, whose
+//                           bytes are the pointer or the state
+//   cccl_rt::slot_of::NAME  an iterator's slot
+// and type_of::init, the type of an initial value.
 std::string glue(const Spec& spec);
+
+// The C++ type of an element.
+std::string spell(const Type& type);
 
 }  // namespace cccl_c::jit

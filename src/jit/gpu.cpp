@@ -90,14 +90,13 @@ class GpuCompilation {
     Strings options = source_.flags.options;
     // Only the probe knows that a throw does not return, so it alone can judge such code.
     if (!might_throw(source_)) options.emplace_back(kMissingReturnIsError);
-    // A sort has this many kernels, which can be compiled side by side.
-    constexpr int kThreads = 5;
+    const int threads = recipe_.spec.description->compiler_threads;
     const auto splits = [](std::string_view flag) {
       return flag.find("split-compile") != flag.npos;
     };
-    if (recipe_.spec.algorithm == Algorithm::merge_sort && output == Nvrtc::Output::cubin &&
-        std::ranges::none_of(options, splits) && can_start_threads(2 * kThreads)) {
-      options.push_back(fmt::format("--split-compile={}", kThreads));
+    if (threads > 1 && output == Nvrtc::Output::cubin && std::ranges::none_of(options, splits) &&
+        can_start_threads(2 * threads)) {
+      options.push_back(fmt::format("--split-compile={}", threads));
     }
     return compile(
         kernel_unit(source_, body(checks != Checks::none), checks, found.large_functions), output,
@@ -229,8 +228,7 @@ Compiled compile_for_gpu(const Recipe& recipe, const Body& body,
                          std::optional<std::span<const Piece>> blobs) {
   Source source(recipe);
   const GpuCompilation compilation(source, blobs.value_or(std::span<const Piece>()));
-  const auto lacks_code = [](const Function* function) { return function->code_size == 0; };
-  const bool waits = !blobs && std::ranges::any_of(recipe.spec.functions(), lacks_code);
+  const bool waits = !blobs && std::ranges::any_of(recipe.spec.functions(), &Function::lacks_code);
   return with_throws_rewritten(
       source, [&] { return waits ? compilation.unlinked(body) : compilation.finished(body); });
 }

@@ -131,7 +131,7 @@ void remember(const std::string& key, const std::shared_ptr<Program>& program) {
 
 }  // namespace
 
-std::shared_ptr<Program> find_or_make(const GpuAlgorithm& algorithm, const Image& request,
+std::shared_ptr<Program> find_or_make(const Algorithm& algorithm, const Image& request,
                                       std::span<const Piece> blobs,
                                       const std::function<Image()>& make) {
   const auto compile = [&] {
@@ -163,7 +163,7 @@ std::shared_ptr<Program> find_or_make(const GpuAlgorithm& algorithm, const Image
   std::optional<DiskCache> disk;
   if (use == Level::disk && !kBuildId.empty()) disk.emplace();
   std::shared_ptr<Program> program;
-  if (auto stored = disk ? disk->load(key) : std::nullopt) {
+  if (auto stored = disk ? disk->load(key, algorithm) : std::nullopt) {
     program = std::make_shared<Program>(algorithm, std::move(*stored));
     count(CCCL_CACHE_DISK_HITS);
   } else {

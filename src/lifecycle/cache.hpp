@@ -11,7 +11,7 @@ namespace cccl_c::cache {
 
 // The program for `request`, an image not yet compiled, and the `blobs` to be linked with it.
 // Of threads that ask at once, one calls `make`. The cache itself never causes a failure.
-std::shared_ptr<Program> find_or_make(const GpuAlgorithm& algorithm, const Image& request,
+std::shared_ptr<Program> find_or_make(const Algorithm& algorithm, const Image& request,
                                       std::span<const Piece> blobs,
                                       const std::function<Image()>& make);
 

@@ -159,7 +159,7 @@ void fill(const Launch& launch, Channel& channel) {
   std::vector<Caller>& callers = channel.callers;
   const size_t index = std::ranges::find(callers, launch.caller) - callers.begin();
   if (index == callers.size()) callers.push_back(launch.caller);
-  if (channel.mailbox) launch.run.report = channel.mailbox->device_address();
+  if (channel.mailbox) channel.mailbox->attach(launch.run);
   launch.run.call = ++state().clock << kCallerBits | index;
 }
 
@@ -192,12 +192,7 @@ void attach(const std::shared_ptr<Channel>& channel, const GraphKey& key, CUgrap
 }  // namespace
 
 Error Caller::explain(const cccl_rt::Report& report) const {
-  try {
-    return operator_failure(report, program->spec(), program->image().compiled.throwers, aftermath,
-                            false);
-  } catch (const std::bad_alloc&) {
-    return Error(CCCL_ERROR_OPERATOR_FAILED);
-  }
+  return run_failure(report, program->spec(), program->image().compiled.throwers, state, false);
 }
 
 void defer(const Launch& launch) {

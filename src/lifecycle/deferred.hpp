@@ -13,7 +13,7 @@ namespace cccl_c::deferred {
 struct Caller {
   std::shared_ptr<const Program> program;
   const char* function = "";
-  Aftermath aftermath = Aftermath::output_incomplete;
+  FailureState state = FailureState::output_incomplete;
 
   [[nodiscard]] Error explain(const cccl_rt::Report& report) const;
   bool operator==(const Caller&) const = default;

@@ -93,7 +93,7 @@ void DiskCache::open_folder() {
 }
 
 // An entry is its key, which guards against a renamed file, and then a blob.
-std::optional<Image> DiskCache::load(const std::string& key) const {
+std::optional<Image> DiskCache::load(const std::string& key, const Algorithm& algorithm) const {
   if (!folder_) return std::nullopt;
   const std::string name = key + std::string(kEntrySuffix);
   const Descriptor file(
@@ -105,7 +105,8 @@ std::optional<Image> DiskCache::load(const std::string& key) const {
     std::string bytes(facts.st_size, '\0');
     if (transfer(read, file, bytes) && bytes.starts_with(key)) {
       try {
-        Image image = blob::read(std::string_view(bytes).substr(key.size())).image;
+        const std::array known{&algorithm};
+        Image image = blob::read(std::string_view(bytes).substr(key.size()), {known}).image;
         futimens(file.get(), nullptr);  // recently used
         return image;
       } catch (const Error&) {  // NOLINT(bugprone-empty-catch): counted below, then replaced
@@ -120,7 +121,8 @@ std::optional<Image> DiskCache::load(const std::string& key) const {
 // finds one that is not whole.
 void DiskCache::store(const std::string& key, const Image& image) const {
   if (!folder_) return;
-  std::string bytes = key + blob::write(image, {});
+  std::string bytes =
+      key + blob::write(image, std::vector<std::string>(image.spec().operators.size()));
   if (bytes.size() > most_bytes_) return trim();
   const std::string name = key + std::string(kEntrySuffix);
   const std::string draft = fmt::format("{}-{:x}{}", key, fresh_nonce() ^ getpid(), kDraftSuffix);

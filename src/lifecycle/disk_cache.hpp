@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "lifecycle/image.hpp"
+#include "lifecycle/algorithm.hpp"
 #include "support/descriptor.hpp"
 
 namespace cccl_c::cache {
@@ -15,7 +15,7 @@ class DiskCache {
   // Finds the folder from the environment, and creates it.
   DiskCache();
 
-  [[nodiscard]] std::optional<Image> load(const std::string& key) const;
+  [[nodiscard]] std::optional<Image> load(const std::string& key, const Algorithm& algorithm) const;
   void store(const std::string& key, const Image& image) const;
   [[nodiscard]] std::string report() const;
 

@@ -12,16 +12,26 @@
 namespace cccl_c {
 namespace {
 
-jit::Body body_of(const GpuAlgorithm& algorithm, const Image& image) {
+jit::Body body_of(const Algorithm& algorithm, const Image& image) {
   return [&](bool checked) {
-    if (image.recipe.on_host()) return host::body(image.spec());
+    if (image.recipe.on_host()) return cpu::body(image.spec());
     return jit::glue(image.spec()) +
            fmt::format(
                "#define CCCL_RT_CHECKED {0:d}\n"
                "namespace cccl_rt {{ constexpr bool kChecked = {0}, kPortable = {1}; }}\n",
-               checked, image.geometry.portable) +
-           algorithm.source(image.spec(), image.geometry);
+               checked, image.portable) +
+           algorithm.gpu.source(image);
   };
+}
+
+Image tuned(const Algorithm& algorithm, Recipe recipe) {
+  Image image{.recipe = std::move(recipe)};
+  if (image.recipe.on_host()) return image;
+  image.tuning = algorithm.gpu.tune(image.spec());
+  image.portable = std::ranges::any_of(image.recipe.flags, [](std::string_view flag) {
+    return flag == "-DCCCL_C_PORTABLE" || flag == "-DCCCL_C_PORTABLE=1";
+  });
+  return image;
 }
 
 // A linked image needs its ingredients no more, and a shipped one should not reveal them.
@@ -48,15 +58,13 @@ Program::~Program() {
   delete module_;
 }
 
-std::shared_ptr<Program> Program::obtain(const GpuAlgorithm& algorithm, Recipe recipe) {
+std::shared_ptr<Program> Program::obtain(const Algorithm& algorithm, Recipe recipe) {
   if (recipe.cc == CCCL_CC_CURRENT) {
     const cuda::Device* current = cuda::current_device();
     recipe.cc = (current != nullptr ? *current : cuda::driver().devices.front()).cc;
   }
-  Image image{.recipe = std::move(recipe)};
-  if (!image.recipe.on_host()) {
-    image.geometry = algorithm.tune(image.recipe);
-  } else if (host::is_precompiled(image.spec()) && image.recipe.flags.empty()) {
+  Image image = tuned(algorithm, std::move(recipe));
+  if (image.recipe.on_host() && cpu::is_precompiled(image.spec()) && image.recipe.flags.empty()) {
     return std::make_shared<Program>(
         algorithm, finished(std::move(image), {.kind = CCCL_PAYLOAD_HOST_BUILTIN}));
   }
@@ -67,7 +75,7 @@ std::shared_ptr<Program> Program::obtain(const GpuAlgorithm& algorithm, Recipe r
 
 std::shared_ptr<Program> Program::linked_with(std::span<const Piece> blobs) const {
   // The kernels are this release's, whichever release stored the recipe.
-  const Image image{.recipe = image_.recipe, .geometry = algorithm_.tune(image_.recipe)};
+  const Image image = tuned(algorithm_, image_.recipe);
   return cache::find_or_make(algorithm_, image, blobs, [&] {
     return finished(image, jit::link(image.recipe, body_of(algorithm_, image), blobs));
   });
@@ -75,18 +83,20 @@ std::shared_ptr<Program> Program::linked_with(std::span<const Piece> blobs) cons
 
 void Program::load() {
   if (on_host()) {
-    fill_once(host_code_, [&] { return host::load(spec(), image_.compiled); });
+    fill_once(host_code_, [&] { return std::make_unique<cpu::Program>(spec(), image_.compiled); });
     return;
   }
   const cuda::ContextScope scope(nullptr, home_device());
   check_runs_on(scope.device());
   const cuda::OutsideCapture outside;
   fill_once(module_, [&] {
-    return std::make_unique<cuda::Module>(image_.compiled.payload, algorithm_.kernels(image_));
+    return std::make_unique<cuda::Module>(image_.compiled.payload, algorithm_.gpu.kernels(image_));
   });
   module().preload();
   // Pins the mailboxes now, so that no run has to.
-  if (image_.can_throw()) static_cast<void>(cuda::Mailbox(scope));
+  const Call with_no_room{.n = 1};
+  if (image_.can_throw() || can_fail_on_data(spec(), with_no_room))
+    static_cast<void>(cuda::Mailbox(scope));
   provide_stack(scope);
 }
 
@@ -96,10 +106,12 @@ uint64_t Program::provide_stack(const cuda::ContextScope& scope) const {
 }
 
 size_t Program::storage_bytes(uint64_t n) const {
-  if (on_host()) return host_code().storage_bytes(n);
+  if (on_host()) {
+    return algorithm_.cpu.storage_bytes != nullptr ? algorithm_.cpu.storage_bytes(spec(), n) : 1;
+  }
   Arena arena;
   arena.take<decltype(cccl_rt::Run::nonce)>(1);
-  algorithm_.launch(image_, n, arena, nullptr);
+  algorithm_.gpu.reserve(image_, n, arena);
   return arena.bytes_needed();
 }
 

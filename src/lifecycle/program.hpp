@@ -5,37 +5,36 @@
 #include <memory>
 #include <span>
 
-#include "cpu/program.hpp"
 #include "cuda/context.hpp"
 #include "cuda/module.hpp"
-#include "lifecycle/gpu_algorithm.hpp"
+#include "lifecycle/algorithm.hpp"
 
 namespace cccl_c {
 
 class Program {
  public:
-  Program(const GpuAlgorithm& algorithm, Image image)
+  Program(const Algorithm& algorithm, Image image)
       : algorithm_(algorithm), image_(std::move(image)) {}
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
 
   // From the cache, or compiled. CCCL_CC_CURRENT is resolved here.
-  static std::shared_ptr<Program> obtain(const GpuAlgorithm& algorithm, Recipe recipe);
+  static std::shared_ptr<Program> obtain(const Algorithm& algorithm, Recipe recipe);
   // This unlinked program, finished with the missing functions.
   [[nodiscard]] std::shared_ptr<Program> linked_with(std::span<const Piece> blobs) const;
 
   // Safe to repeat, also from several threads.
   void load();
 
-  [[nodiscard]] const GpuAlgorithm& algorithm() const { return algorithm_; }
+  [[nodiscard]] const Algorithm& algorithm() const { return algorithm_; }
   [[nodiscard]] const Image& image() const { return image_; }
   [[nodiscard]] const Spec& spec() const { return image_.spec(); }
   [[nodiscard]] bool on_host() const { return image_.recipe.on_host(); }
 
   // The rest needs load().
   [[nodiscard]] size_t storage_bytes(uint64_t n) const;
-  [[nodiscard]] const host::Program& host_code() const { return *host_code_; }
+  void run_on_host(const Call& call) const { host_code_.load()->run(algorithm_.cpu, call); }
   [[nodiscard]] const cuda::Module& module() const { return *module_; }
 
   // Gives the bytes that recursion may take in this context.
@@ -46,9 +45,9 @@ class Program {
   void check_runs_on(const cuda::Device& device) const;
 
  private:
-  const GpuAlgorithm& algorithm_;
+  const Algorithm& algorithm_;
   Image image_;
-  std::atomic<const host::Program*> host_code_ = nullptr;
+  std::atomic<const cpu::Program*> host_code_ = nullptr;
   std::atomic<const cuda::Module*> module_ = nullptr;
 };
 

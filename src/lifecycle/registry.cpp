@@ -24,11 +24,11 @@ uint64_t seal(uint64_t id) {
   return id * 0x9E3779B97F4A7C15 ^ salt;
 }
 
-Builds::iterator locate(cccl_build_handle_t handle, std::optional<Algorithm> algorithm) {
+Builds::iterator locate(cccl_build_handle_t handle, std::string_view family) {
   const auto refuse = [&](const char* fault) {
     return refusal(CCCL_ERROR_INVALID_BUILD, "build", "{}", fault)
-        .hint("use a result of cccl_device_{}_build, and check its status",
-              algorithm ? name_of(*algorithm) : "ALGORITHM");
+        .hint("use a cccl_device_{}_build_result_t that a build filled, and check its status",
+              family.empty() ? "ALGORITHM" : family);
   };
   if (is_zeroed(handle)) throw refuse("is zeroed: it was never built, failed, or was cleaned up");
   if (handle.opaque[1] != seal(handle.opaque[0])) {
@@ -39,11 +39,11 @@ Builds::iterator locate(cccl_build_handle_t handle, std::optional<Algorithm> alg
     throw refuse("was cleaned up through another copy")
         .hint("all copies name one build: clean it up once, after its last use");
   }
-  if (const Algorithm actual = entry->second->program->spec().algorithm;
-      algorithm && actual != algorithm) {
-    throw refusal(CCCL_ERROR_INVALID_BUILD, "build", "is a {} build, not a {} build",
-                  name_of(actual), name_of(*algorithm))
-        .hint("pass it to the cccl_device_{} functions", name_of(actual));
+  if (const char* actual = entry->second->program->spec().description->family;
+      !family.empty() && actual != family) {
+    throw refusal(CCCL_ERROR_INVALID_BUILD, "build", "is a {} build, not a {} build", actual,
+                  family)
+        .hint("pass it to the cccl_device_{} functions", actual);
   }
   return entry;
 }
@@ -59,28 +59,28 @@ cccl_build_handle_t add(Build build) {
   return {{id, seal(id)}};
 }
 
-std::shared_ptr<const Build> find(cccl_build_handle_t handle, Algorithm algorithm) {
+std::shared_ptr<const Build> find(cccl_build_handle_t handle, std::string_view family) {
   const std::lock_guard lock(mutex);
-  return locate(handle, algorithm)->second;
+  return locate(handle, family)->second;
 }
 
 std::shared_ptr<const Build> find(cccl_build_handle_t handle) {
   const std::lock_guard lock(mutex);
-  return locate(handle, std::nullopt)->second;
+  return locate(handle, {})->second;
 }
 
 // In these two, the old build is released after the lock, since that may unload its code.
 
-void replace(cccl_build_handle_t handle, Algorithm algorithm, Build build) {
+void replace(cccl_build_handle_t handle, std::string_view family, Build build) {
   auto other = std::make_shared<const Build>(std::move(build));
   const std::lock_guard lock(mutex);
-  locate(handle, algorithm)->second.swap(other);
+  locate(handle, family)->second.swap(other);
 }
 
-void remove(cccl_build_handle_t handle, Algorithm algorithm) {
+void remove(cccl_build_handle_t handle, std::string_view family) {
   Builds::node_type removed;
   const std::lock_guard lock(mutex);
-  removed = builds().extract(locate(handle, algorithm));
+  removed = builds().extract(locate(handle, family));
 }
 
 }  // namespace cccl_c::registry

@@ -22,11 +22,11 @@ namespace registry {
 
 cccl_build_handle_t add(Build build);
 
-// These throw CCCL_ERROR_INVALID_BUILD unless the handle is a live build of `algorithm`.
-std::shared_ptr<const Build> find(cccl_build_handle_t handle, Algorithm algorithm);
+// These throw CCCL_ERROR_INVALID_BUILD unless the handle is a live build of that family.
+std::shared_ptr<const Build> find(cccl_build_handle_t handle, std::string_view family);
 std::shared_ptr<const Build> find(cccl_build_handle_t handle);  // of any algorithm
-void replace(cccl_build_handle_t handle, Algorithm algorithm, Build build);
-void remove(cccl_build_handle_t handle, Algorithm algorithm);
+void replace(cccl_build_handle_t handle, std::string_view family, Build build);
+void remove(cccl_build_handle_t handle, std::string_view family);
 
 inline bool is_zeroed(cccl_build_handle_t handle) {
   return handle.opaque[0] == 0 && handle.opaque[1] == 0;

@@ -2,10 +2,12 @@
 
 #include <strings.h>
 
+#include <algorithm>
 #include <bitset>
 
 #include "cuda/mailbox.hpp"
 #include "cuda/memory.hpp"
+#include "cuda/stream.hpp"
 #include "lifecycle/deferred.hpp"
 #include "lifecycle/history.hpp"
 #include "model/rules.hpp"
@@ -27,8 +29,8 @@ std::bitset<256>& visited_devices(cccl_stream_t default_stream) {
 void check_storage(const Spec& spec, uint64_t n, size_t given, size_t needed) {
   if (given >= needed) return;
   throw refusal(CCCL_ERROR_INSUFFICIENT_STORAGE, "temp_storage_bytes",
-                "is {}, but {} {} {} need {}", given, n, spec.data.in.value,
-                spec.algorithm == Algorithm::merge_sort ? "keys" : "items", needed)
+                "is {}, but {} {} {} need {}", given, n, spec.iterators.front().value,
+                spec.description->items, needed)
       .hint("call once with d_temp_storage = NULL to get the size");
 }
 
@@ -40,19 +42,27 @@ const cuda::Device& device_of(const Regions& regions, const Program& program) {
   return memory.kind == cuda::Memory::device ? devices.at(memory.ordinal) : program.home_device();
 }
 
+// check(region, wanted) gives how many of `wanted` bytes may be written there. That, and the next
+// region, limit a compacted output.
 template <class Check>
-void check_regions(const Regions& regions, Check check) {
+void check_regions(const Regions& regions, Call& call, Check check) {
   Problems problems;
-  for (const Region& region : regions.all()) problems.check([&] { check(region); });
+  for (const Region& region : regions.all()) {
+    problems.check([&] {
+      if (!region.is_compacted) return static_cast<void>(check(region, 0));
+      const uint64_t size = region.type->size;
+      const uint64_t wanted = std::min(call.n * size, regions.gap_after(region));
+      call.limits.at(region.slot) = check(region, wanted) / size;
+    });
+  }
   problems.raise_if_any();
-  check_overlaps(regions);
+  regions.check_overlaps();
 }
 
-Aftermath aftermath_of(const Spec& spec, const Call& call) {
-  if (spec.algorithm == Algorithm::merge_sort) return Aftermath::elements_kept;
-  if (spec.algorithm != Algorithm::scan) return Aftermath::output_incomplete;
-  const bool has_iterator = spec.data.in.custom || spec.data.out.custom;
-  return scan_aftermath(!has_iterator && call.in == call.out, has_iterator);
+bool has_custom_comparator(const Spec& spec) {
+  return std::ranges::any_of(spec.operators, [](const Operator& op) {
+    return op.function && op.function->role == Role::comparator;
+  });
 }
 
 void refuse_capture(const cuda::ContextScope& scope, const char* reason) {
@@ -61,51 +71,44 @@ void refuse_capture(const cuda::ContextScope& scope, const char* reason) {
       .hint("make this call before the capture begins or after it ends");
 }
 
-// Work on the CPU follows what the caller has queued on the stream, such as a copy of its input.
-void wait_before_host_work(cccl_stream_t stream) {
-  if (stream == nullptr) return;
-  const cuda::Driver* driver = cuda::active_driver();
-  if (driver == nullptr) {
-    if (cuda::is_default_stream(stream)) return;
-    throw invalid("stream", "is {}, but this process does not use CUDA", static_cast<void*>(stream))
-        .hint("pass NULL for work on the CPU");
-  }
-  const cuda::ContextScope scope(stream, driver->devices.front());
-  refuse_capture(scope, "which cannot hold work on the CPU");
-  CCCL_C_CUDA(cuStreamSynchronize, stream);
-}
-
 }  // namespace
 
-void run(const Build& build, void* storage, size_t* storage_bytes, const RunArguments& arguments) {
+void run(const Build& build, const RunArguments& arguments) {
   const Program& program = *build.program;
   const Spec& spec = program.spec();
+  const bool takes_storage = spec.description->takes_storage;
   Problems problems;
-  problems.check([&] {
-    require_address(storage_bytes, "temp_storage_bytes",
-                    "the address of a size_t that holds the size");
-  });
+  if (takes_storage) {
+    problems.check([&] {
+      require_address(arguments.storage_bytes, "temp_storage_bytes",
+                      "the address of a size_t that holds the size");
+    });
+  }
   problems.check([&] { check_against_build(arguments, spec, build.origin); });
   problems.raise_if_any();
-  const size_t needed = program.storage_bytes(arguments.n);
-  if (storage == nullptr) {
-    *storage_bytes = needed;
+  const size_t needed = takes_storage ? program.storage_bytes(arguments.n) : 0;
+  if (takes_storage && arguments.storage == nullptr) {
+    *arguments.storage_bytes = needed;
     return;
   }
+  const size_t given = takes_storage ? *arguments.storage_bytes : 0;
 
   Regions regions;
   Call call = read_call(arguments, spec, build.origin, regions);
-  call.storage = storage;
   // A count that is too large shows better as an overrun of the data than as a lack of storage.
   const auto check_memory = [&](auto check) {
-    if (*storage_bytes < needed) check_regions(regions, check);
-    check_storage(spec, call.n, *storage_bytes, needed);
+    if (given < needed) check_regions(regions, call, check);
+    check_storage(spec, call.n, given, needed);
     regions.add(
-        {.argument = "d_temp_storage", .data = storage, .count = *storage_bytes, .written = true});
-    check_regions(regions, check);
+        {.argument = "d_temp_storage", .data = call.storage, .count = given, .written = true});
+    check_regions(regions, call, check);
   };
   if (program.on_host()) {
-    check_memory(cuda::check_on_host);
+    // The run itself finds where a compacted output's pages end.
+    check_memory([](const Region& region, uint64_t wanted) {
+      cuda::check_on_host(region);
+      return wanted;
+    });
     run_on_host(program, call, build.tag);
     return;
   }
@@ -115,8 +118,8 @@ void run(const Build& build, void* storage, size_t* storage_bytes, const RunArgu
                                                         ? program.home_device()
                                                         : device_of(regions, program));
         const bool capturing = scope.is_capturing();
-        check_memory([&](const Region& region) {
-          cuda::check_on_device(region, scope.device(), capturing);
+        check_memory([&](const Region& region, uint64_t wanted) {
+          return cuda::check_on_device(region, scope.device(), capturing, wanted);
         });
         program.check_runs_on(scope.device());
         run_on_device(build.program, call, scope, build.tag);
@@ -126,12 +129,14 @@ void run(const Build& build, void* storage, size_t* storage_bytes, const RunArgu
 
 void run_on_host(const Program& program, Call call, const BuildTag& tag) {
   call.mode = check_mode();
-  wait_before_host_work(call.stream);
+  cuda::wait_before_host_work(call.stream);
   try {
-    program.host_code().run(call);
+    program.run_on_host(call);
   } catch (const Error& error) {
     // As on the GPU, so that error handling can be tested without one.
-    if (call.mode != CCCL_CHECK_DEFERRED || error.status() != CCCL_ERROR_OPERATOR_FAILED) throw;
+    const bool is_in_data = error.status() == CCCL_ERROR_OPERATOR_FAILED ||
+                            error.status() == CCCL_ERROR_INVALID_ARGUMENT;
+    if (call.mode != CCCL_CHECK_DEFERRED || !is_in_data) throw;
     deferred::postpone(call.stream, tag, call.function, error);
   }
 }
@@ -144,7 +149,7 @@ void run_on_device(const std::shared_ptr<Program>& program, Call call,
   const Spec& spec = image.spec();
   const bool strict = call.mode == CCCL_CHECK_STRICT;
   const bool reports =
-      image.can_throw() || (strict && spec.algorithm == Algorithm::merge_sort && spec.op.function);
+      image.can_throw() || can_fail_on_data(spec, call) || (strict && has_custom_comparator(spec));
 
   if (!scope.is_callers() && cuda::is_default_stream(call.stream) &&
       cuda::driver().devices.size() > 1) {
@@ -152,16 +157,17 @@ void run_on_device(const std::shared_ptr<Program>& program, Call call,
   }
 
   Arena arena(call.storage);
-  cccl_rt::Run run{.n = call.n, .nonce = fresh_nonce(), .failed = arena.take<cccl_rt::u64>(1)};
+  cccl_rt::Run run{.n = call.n, .nonce = fresh_nonce()};
+  if (spec.description->takes_storage) run.failed = arena.take<cccl_rt::u64>(1);
   run.stack_bytes = program->provide_stack(scope);
   const auto launch = [&] {
     Launcher launcher(image, program->module(), scope.device(), call, run, capturing);
     if (reports) launcher.forget_stamps(run.failed, run.failed + 1);
-    program->algorithm().launch(image, call.n, arena, &launcher);
+    program->algorithm().gpu.launch(image, arena, launcher);
     if (!capturing) history::note_run(call.stream, call.function, call.n);
   };
   const auto caller = [&] {
-    return deferred::Caller{program, call.function, aftermath_of(spec, call)};
+    return deferred::Caller{program, call.function, failure_state(spec, call)};
   };
 
   if (!capturing) deferred::note_run(scope);
@@ -174,7 +180,7 @@ void run_on_device(const std::shared_ptr<Program>& program, Call call,
     deferred::defer({scope, tag, caller(), run, std::ref(launch)});
   } else {
     const cuda::Mailbox mailbox(scope);
-    run.report = mailbox.device_address();
+    mailbox.attach(run);
     with_context(
         [&] {
           launch();

@@ -7,7 +7,7 @@
 namespace cccl_c {
 
 // Checks everything, then answers the size query or runs.
-void run(const Build& build, void* storage, size_t* storage_bytes, const RunArguments& arguments);
+void run(const Build& build, const RunArguments& arguments);
 
 // The last steps of run(), for a call whose memory is already checked. Code that cannot fail needs
 // no tag.

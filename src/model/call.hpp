@@ -3,20 +3,22 @@
 
 #include <cccl/c/error.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
+#include "model/description.hpp"
+
 namespace cccl_c {
 
-// The address of a pointer's data, or of the host bytes of an iterator's or operator's state.
 struct Call {
   const char* function = "";  // the entry point; static text
-  void* in = nullptr;
-  void* out = nullptr;
-  void* in_items = nullptr;
-  void* out_items = nullptr;
-  const void* op_state = nullptr;
+  // The address of a pointer's data, or of the host bytes of a state; null if there is none.
+  std::array<void*, kMostIterators> iterators{};
+  std::array<const void*, kMostOperators> operators{};
+  // The most elements that a compacted output holds, or the greatest number that a count does.
+  std::array<uint64_t, kMostIterators> limits{};
   // Host bytes for CCCL_VALUE_INIT, the target's memory for CCCL_FUTURE_VALUE_INIT.
   const void* init = nullptr;
   uint64_t n = 0;

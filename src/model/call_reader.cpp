@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "model/host_memory.hpp"
@@ -23,15 +24,6 @@ bool means_as_built(const cccl_op_t& op) {
   return op.type == CCCL_STATELESS && op.name == nullptr && op.code == nullptr;
 }
 
-const char* scan_function(bool inclusive, cccl_init_kind_t init_kind) {
-  if (init_kind == CCCL_NO_INIT) return "cccl_device_inclusive_scan_no_init";
-  if (init_kind == CCCL_VALUE_INIT) {
-    return inclusive ? "cccl_device_inclusive_scan" : "cccl_device_exclusive_scan";
-  }
-  return inclusive ? "cccl_device_inclusive_scan_future_value"
-                   : "cccl_device_exclusive_scan_future_value";
-}
-
 // Compares descriptors with the build. Functions must be visited in the order of the spec's.
 class Comparison {
  public:
@@ -48,16 +40,22 @@ class Comparison {
     throw mismatch(argument, "has type {}, but the build is for {}", given, built);
   }
 
-  void op(const cccl_op_t& given, const Operator& built) {
+  void op(const cccl_op_t& given, const Spec& spec, Slot slot) {
+    const Operator& built = spec.operators[slot];
+    const char* argument = spec.description->operators[slot].name;
     const size_t index = built.function ? next_++ : 0;
     if (means_as_built(given)) return;
     if (given.type != built.kind) {
-      check_enum(given.type, CCCL_MAXIMUM, "op", "cccl_op_kind_t");
-      throw mismatch("op", "is {}, but the build is for {}", name_of(given.type),
-                     name_of(built.kind));
+      check_enum(given.type, CCCL_MAXIMUM, argument, "cccl_op_kind_t");
+      // With a struct, every kind but one means CCCL_STATELESS.
+      if (given.type == CCCL_STATEFUL || built.kind == CCCL_STATEFUL ||
+          !spec.signature(slot).has_struct()) {
+        throw mismatch(argument, "is {}, but the build is for {}", name_of(given.type),
+                       name_of(built.kind));
+      }
     }
     if (built.function) function(given, *built.function, index);
-    if (built.kind == CCCL_STATEFUL) state(given.size, given.alignment, built.state, "op");
+    if (built.kind == CCCL_STATEFUL) state(given.size, given.alignment, built.state, argument);
   }
 
   void iterator(const cccl_iterator_t& given, const Iterator& built, std::string_view argument) {
@@ -116,22 +114,42 @@ class Comparison {
 };
 
 void check_init(const RunArguments& arguments, const Spec& spec) {
-  if (arguments.init != nullptr) Comparison::type(arguments.init->type, spec.operand, "init");
+  if (arguments.init != nullptr) Comparison::type(arguments.init->type, spec.init, "init");
   if (const cccl_iterator_t* future = arguments.future_init) {
     check_enum(future->type, CCCL_ITERATOR, "init", "cccl_iterator_kind_t");
     if (future->type == CCCL_ITERATOR) {
       throw refusal(CCCL_ERROR_UNSUPPORTED, "init", "is an iterator, whose code no build holds")
           .hint("pass a pointer to the value");
     }
-    Comparison::type(future->value_type, spec.operand, "init");
+    Comparison::type(future->value_type, spec.init, "init");
   }
 }
 
-void check_no_items(const cccl_iterator_t* items, std::string_view argument) {
-  if (items != nullptr && !is_absent(*items)) {
-    throw refusal(CCCL_ERROR_TYPE_MISMATCH, argument, "is given, but the build sorts keys only")
-        .hint("NULL item pointers at build mean keys only; build with pointers that are not NULL");
+void check_absent(const cccl_iterator_t& given, const IteratorParameter& parameter) {
+  if (is_null_pointer(given)) return;
+  throw refusal(CCCL_ERROR_TYPE_MISMATCH, parameter.name, "is given, but the build {}",
+                parameter.if_absent)
+      .hint("NULL {} pointers at build mean that it {}; build with pointers that are not NULL",
+            parameter.noun, parameter.if_absent);
+}
+
+bool has_items_in_memory(const Spec& spec) {
+  return std::ranges::any_of(slots_of(spec.iterators), [&](Slot slot) {
+    const IteratorParameter& parameter = spec.description->iterators[slot];
+    return parameter.access != Access::write && !spec.iterators[slot].custom &&
+           !spec.iterators[slot].is_absent();
+  });
+}
+
+// What Call::limits holds before the target's memory is looked at.
+uint64_t limit_of(const Spec& spec, const Call& call, Slot slot) {
+  const IteratorParameter& parameter = spec.description->iterators[slot];
+  const Iterator& iterator = spec.iterators[slot];
+  if (parameter.element == Element::count && iterator.value.size == 4) {
+    return iterator.value.kind == CCCL_INT32 ? INT32_MAX : UINT32_MAX;
   }
+  const bool is_null = !iterator.custom && call.iterators.at(slot) == nullptr;
+  return parameter.extent == Extent::compacted && is_null ? 0 : call.n;
 }
 
 // Kernels take a state with its tail padding, so one that lacks it is copied.
@@ -147,124 +165,107 @@ void* read_state(const void* state, size_t size, const StateLayout& built,
   return std::memcpy(copy.get(), state, size);
 }
 
-void add_data(const Region& region, Regions& regions) {
-  if (region.count == 0) return;
-  if (region.data == nullptr) {
-    throw invalid(region.argument, "is NULL, but {} {} element{} to be {} there", region.count,
-                  *region.type, region.count == 1 ? " is" : "s are",
-                  region.written ? "written" : "read")
-        .hint("check that the allocation succeeded");
-  }
-  if (region.begin() % region.type->alignment != 0) {
-    throw invalid(region.argument, "({}) is misaligned: {} needs a multiple of {}", region.data,
-                  *region.type, region.type->alignment)
-        .hint("offset a pointer by whole elements, not by bytes");
-  }
-  regions.add(region);
-}
-
 }  // namespace
 
-void check_against_build(const RunArguments& arguments, const Spec& spec, const Origin& origin) {
-  const cccl_init_kind_t init_kind = arguments.init != nullptr          ? CCCL_VALUE_INIT
-                                     : arguments.future_init != nullptr ? CCCL_FUTURE_VALUE_INIT
-                                                                        : CCCL_NO_INIT;
-  if (arguments.inclusive != spec.inclusive || init_kind != spec.init_kind) {
-    const char* right = scan_function(spec.inclusive, spec.init_kind);
-    throw invalid("build", "is an {} scan with {}, which only {} runs",
-                  spec.inclusive ? "inclusive" : "exclusive", name_of(spec.init_kind), right)
-        .hint("call {}, or build with force_inclusive = {} and {}", right, arguments.inclusive,
-              name_of(init_kind));
-  }
-
-  // The operator's function comes first in the spec, but its faults come after the iterators'.
-  Comparison compare(origin);
-  Problems op_problems;
-  op_problems.check([&] { compare.op(*arguments.op, spec.op); });
-
-  const ArgumentNames& names = arguments.names;
-  Problems problems;
-  const auto check_items = [&](const cccl_iterator_t* given, Iterator Flow::*side,
-                               const char* name) {
-    problems.check([&] {
-      spec.items ? compare.iterator(*given, (*spec.items).*side, name)
-                 : check_no_items(given, name);
-    });
+Origin origin_of(const BuildArguments& arguments, const Spec& spec) {
+  Origin origin;
+  const auto note = [&](const cccl_op_t& op) {
+    origin.names_and_code.emplace_back(op.name, op.code);
   };
-  problems.check([&] { compare.iterator(*arguments.in, spec.data.in, names.in); });
-  check_items(arguments.in_items, &Flow::in, names.in_items);
-  problems.check([&] { compare.iterator(*arguments.out, spec.data.out, names.out); });
-  check_items(arguments.out_items, &Flow::out, names.out_items);
-  problems.check([&] { check_item_count(arguments.n, names.count, !spec.data.in.custom); });
-  problems.check([&] { op_problems.raise_if_any(); });
+  for (const Slot slot : slots_of(spec.operators)) {
+    const cccl_op_t& op = *arguments.operators.at(slot);
+    if (spec.operators[slot].function) note(op);
+    std::string& state = origin.op_states.emplace_back();
+    if (op.type != CCCL_STATEFUL || op.state == nullptr) continue;
+    check_host_bytes(op.state, op.size,
+                     fmt::format("{}.state", spec.description->operators[slot].name));
+    state.assign(static_cast<const char*>(op.state), op.size);
+    state.resize(spec.operators[slot].state.size);
+  }
+  for (const Slot slot : slots_of(spec.iterators)) {
+    if (!spec.iterators[slot].custom) continue;
+    note(arguments.iterators.at(slot)->advance);
+    note(arguments.iterators.at(slot)->dereference);
+  }
+  return origin;
+}
+
+void check_against_build(const RunArguments& arguments, const Spec& spec, const Origin& origin) {
+  const Description& description = *spec.description;
+  if (description.check_run != nullptr) description.check_run(spec, arguments);
+
+  // The operators' functions come first in the spec, but their faults come after the iterators'.
+  Comparison compare(origin);
+  std::array<Problems, kMostOperators> op_problems;
+  for (const Slot slot : slots_of(spec.operators)) {
+    op_problems.at(slot).check([&] { compare.op(*arguments.operators.at(slot), spec, slot); });
+  }
+  Problems problems;
+  for (const Slot slot : slots_of(spec.iterators)) {
+    const cccl_iterator_t& given = *arguments.iterators.at(slot);
+    const Iterator& built = spec.iterators[slot];
+    problems.check([&] {
+      built.is_absent() ? check_absent(given, description.iterators[slot])
+                        : compare.iterator(given, built, description.iterators[slot].name);
+    });
+  }
+  problems.check([&] { check_item_count(arguments.n, "num_items", has_items_in_memory(spec)); });
+  for (Problems& of_op : op_problems) problems.check([&] { of_op.raise_if_any(); });
   problems.check([&] { check_init(arguments, spec); });
   problems.raise_if_any();
 }
 
 Call read_call(const RunArguments& arguments, const Spec& spec, const Origin& origin,
                Regions& regions) {
-  const ArgumentNames& names = arguments.names;
-  Call call{.function = arguments.function, .n = arguments.n, .stream = arguments.stream};
+  Call call{.function = arguments.function,
+            .n = arguments.n,
+            .storage = arguments.storage,
+            .stream = arguments.stream};
   Problems problems;
-
-  const auto read = [&](const cccl_iterator_t& given, const Flow& flow, bool is_output,
-                        const char* name) {
-    const Iterator& built = is_output ? flow.out : flow.in;
-    const uint64_t count = is_output && spec.algorithm == Algorithm::reduce ? 1 : call.n;
-    void* address = built.custom ? nullptr : given.state;
+  for (const Slot slot : slots_of(spec.iterators)) {
+    const cccl_iterator_t& given = *arguments.iterators.at(slot);
+    const Iterator& built = spec.iterators[slot];
+    const char* name = spec.description->iterators[slot].name;
     problems.check([&] {
       if (!built.custom) {
-        add_data({name, given.state, count, &built.value, is_output, &flow}, regions);
+        call.iterators.at(slot) = given.state;
+        if (!built.is_absent()) regions.add(spec, call, slot, name);
       } else if (built.custom->state.size != 0) {
-        address = read_state(given.state, given.size, built.custom->state, name, call);
+        call.iterators.at(slot) =
+            read_state(given.state, given.size, built.custom->state, name, call);
       }
     });
-    return address;
-  };
-  call.in = read(*arguments.in, spec.data, false, names.in);
-  if (spec.items) call.in_items = read(*arguments.in_items, *spec.items, false, names.in_items);
-  call.out = read(*arguments.out, spec.data, true, names.out);
-  if (spec.items) call.out_items = read(*arguments.out_items, *spec.items, true, names.out_items);
-
-  problems.check([&] {
-    if (spec.op.kind != CCCL_STATEFUL) return;
-    const cccl_op_t& op = *arguments.op;
-    const StateLayout& built = spec.op.state;
-    const char* as_built = origin.op_state.empty() ? nullptr : origin.op_state.data();
-    call.op_state = means_as_built(op) ? read_state(as_built, built.size, built, "op", call)
-                                       : read_state(op.state, op.size, built, "op", call);
-  });
+    call.limits.at(slot) = limit_of(spec, call, slot);
+  }
+  for (const Slot slot : slots_of(spec.operators)) {
+    const StateLayout& built = spec.operators[slot].state;
+    if (built.size == 0) continue;
+    const cccl_op_t& op = *arguments.operators.at(slot);
+    const char* name = spec.description->operators[slot].name;
+    const std::string& kept = origin.op_states.at(slot);
+    problems.check([&] {
+      call.operators.at(slot) =
+          means_as_built(op)
+              ? read_state(kept.empty() ? nullptr : kept.data(), built.size, built, name, call)
+              : read_state(op.state, op.size, built, name, call);
+    });
+  }
   problems.check([&] {
     if (arguments.init != nullptr) {
       call.init = arguments.init->state;
-      require(call.init, names.init, "the address of the initial value, in host memory");
-      check_host_bytes(call.init, spec.operand.size, names.init);
+      require(call.init, "init.state", "the address of the initial value, in host memory");
+      check_host_bytes(call.init, spec.init.size, "init.state");
     } else if (arguments.future_init != nullptr) {
       call.init = arguments.future_init->state;
-      add_data({"init", call.init, call.n != 0 ? 1U : 0U, &spec.operand}, regions);
+      regions.add({.argument = "init",
+                   .data = call.init,
+                   .count = call.n != 0 ? 1U : 0U,
+                   .type = &spec.init,
+                   .slot = kInit});
     }
   });
   problems.raise_if_any();
   return call;
-}
-
-void check_overlaps(const Regions& regions) {
-  const std::span<const Region> all = regions.all();
-  for (size_t i = 1; i < all.size(); ++i) {
-    for (const Region& a : all.first(i)) {
-      const Region& b = all[i];
-      if (a.begin() >= b.begin() + b.bytes() || b.begin() >= a.begin() + a.bytes()) continue;
-      if (!a.written && !b.written) continue;
-      const bool are_twins = a.twin != nullptr && a.twin == b.twin;
-      if (are_twins && a.data == b.data && a.bytes() == b.bytes()) continue;
-      // A future init is read before any output is written.
-      if (b.type != nullptr && b.twin == nullptr) continue;
-      throw invalid(b.argument, "({} bytes at {}) overlaps {} ({} bytes at {})", b.bytes(), b.data,
-                    a.argument, a.bytes(), a.data)
-          .hint("{}", are_twins ? "an output is either exactly its input or apart from it"
-                                : "give each its own memory");
-    }
-  }
 }
 
 }  // namespace cccl_c

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "device/values.cuh"
+#include "model/rules.hpp"
 
 namespace cccl_c {
 namespace {
@@ -63,8 +64,11 @@ std::string show_key(const Type& type, const uint8_t* bytes) {
 }
 
 Error ordering_failure(const Witness& witness, const Spec& spec) {
+  const OperatorParameter& comparator = spec.description->operators.front();
+  const std::optional<Function>& function = spec.operators.front().function;
   const auto key = [&](int i) {
-    return fmt::format("key {} ({})", witness.position[i], show_key(spec.operand, witness.key[i]));
+    return fmt::format("key {} ({})", witness.position[i],
+                       show_key(spec.working_type(comparator.operand), witness.key[i]));
   };
   const auto verb = [&](int bit) {
     return (witness.answers >> bit & 1) != 0 ? "goes before" : "ties with";
@@ -81,8 +85,8 @@ Error ordering_failure(const Witness& witness, const Spec& spec) {
                            verb(0), verb(1), verb(2));
   }
   return Error(CCCL_ERROR_OPERATOR_FAILED, "{} is not a strict weak ordering: in the output, {}",
-               spec.op.function ? spec.op.function->label() : "the comparator", evidence)
-      .argument("op")
+               function ? function->label() : "the comparator", evidence)
+      .argument(comparator.name)
       .hint("{}. The output holds every element, in no particular order", fix);
 }
 
@@ -107,11 +111,11 @@ const Function* culprit(const Spec& spec, std::span<const Thrower> throwers, con
 
 bool may_be_writer(const Report& report, const Spec& spec, std::span<const Thrower> throwers) {
   const Function* function = culprit(spec, throwers, {text_of(report.file), report.line});
-  const auto is_involved = [&](const Iterator& out) {
-    return out.custom && (function == nullptr || function->name == out.custom->advance.name ||
-                          function->name == out.custom->dereference.name);
-  };
-  return is_involved(spec.data.out) || (spec.items && is_involved(spec.items->out));
+  return std::ranges::any_of(spec.iterators, [&](const Iterator& out) {
+    return out.custom && out.custom->dereference.role == Role::write &&
+           (function == nullptr || function->name == out.custom->advance.name ||
+            function->name == out.custom->dereference.name);
+  });
 }
 
 const char* verb_for(Fault fault) {
@@ -137,27 +141,118 @@ Error thrown_error(const Report& report, const Spec& spec, std::span<const Throw
       .edit([&](ErrorDetails& details) { details.location = at; });
 }
 
-std::string describe(Aftermath aftermath, bool on_host) {
+std::string describe(FailureState state, bool on_host) {
   const auto with_context = [&](std::string_view data, std::string_view joint) {
     return on_host ? std::string(data)
                    : fmt::format("{}{} the CUDA context is intact", data, joint);
   };
-  switch (aftermath) {
-    case Aftermath::input_overwritten:
+  switch (state) {
+    case FailureState::input_overwritten:
       return with_context(
           "the output is incomplete, and in place it has replaced part of the input", ";");
-    case Aftermath::input_unknown:
+    case FailureState::input_unknown:
       return with_context(
           "the output is incomplete, and may have replaced input that shares its memory", ";");
-    case Aftermath::elements_kept:
+    case FailureState::elements_kept:
       return with_context("the output is not sorted; the input still holds every element", ", and");
+    case FailureState::partly_updated:
+      return with_context("only some elements have been visited, in no particular order", ";");
     default:
       return on_host ? "the output is incomplete; the input is intact"
                      : "the output is incomplete; the input and the CUDA context are intact";
   }
 }
 
+Error division_failure(const Report& report, const Spec& spec) {
+  const auto slots = slots_of(spec.operators);
+  const Slot slot =
+      *std::ranges::find_if(slots, [&](Slot op) { return spec.divides_integers(op); });
+  const char* argument = spec.description->operators[slot].name;
+  return Error(CCCL_ERROR_OPERATOR_FAILED, "{} ({}) failed on element {}: division by zero",
+               argument, name_of(spec.operators[slot].kind), report.numbers[0])
+      .argument(argument);
+}
+
+Error limit_failure(const Report& report, const Spec& spec) {
+  const IteratorParameter& parameter = spec.description->iterators[report.line];
+  const Type& type = spec.iterators.at(report.line).value;
+  const auto [selected, limit] = report.numbers;
+  if (parameter.element == Element::count) {
+    return invalid(parameter.name, "has type {}, which holds at most {}, but the count is {}", type,
+                   limit, selected)
+        .hint("give it a 64-bit type; the other outputs are written");
+  }
+  return invalid(parameter.name, "has room for {} {} element{}, but {} {} selected", limit, type,
+                 limit == 1 ? "" : "s", selected, selected == 1 ? "was" : "were")
+      .hint(
+          "allocate {}, or num_items to be safe; its room ends with its allocation or where "
+          "another argument begins, and nothing was written past that",
+          selected);
+}
+
+Error explain(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
+              FailureState state, bool on_host) {
+  const Fault fault = fault_of(report);
+  if (fault == Fault::ordering) return ordering_failure(report.witness, spec);
+  if (fault == Fault::over_limit) return limit_failure(report, spec);
+  if (fault == Fault::division) {
+    return division_failure(report, spec)
+        .hint("remove the zeros, or pass a function that handles them; {}",
+              describe(state, on_host));
+  }
+  // Elements cannot be put back through an iterator that has failed.
+  if (state == FailureState::elements_kept && may_be_writer(report, spec, throwers)) {
+    state = FailureState::input_unknown;
+  }
+  const std::string block = on_host ? "" : fmt::format("block {}, ", report.block);
+  return thrown_error(report, spec, throwers, fmt::format("{}thread {}", block, report.thread))
+      .hint("{}{}",
+            fault == Fault::stack
+                ? "use a loop, or raise cudaLimitStackSize with cudaDeviceSetLimit; "
+                : "",
+            describe(state, on_host));
+}
+
 }  // namespace
+
+bool is_same_place(const Spec& spec, const Call& call, Slot first, Slot second) {
+  const auto& ours = spec.iterators[first].custom;
+  const auto& theirs = spec.iterators[second].custom;
+  const void* here = call.iterators.at(first);
+  const void* there = call.iterators.at(second);
+  if (here == nullptr || there == nullptr) return false;
+  if (!ours || !theirs) return here == there;
+  return ours->state == theirs->state && std::memcmp(here, there, ours->state.size) == 0;
+}
+
+FailureState failure_state(const Spec& spec, const Call& call) {
+  const Description& description = *spec.description;
+  if (description.after_failure != FailureState::input_overwritten)
+    return description.after_failure;
+  FailureState state = FailureState::output_incomplete;
+  for (const Slot out : slots_of(spec.iterators)) {
+    const Slot allowed = description.iterators[out].in_place_with;
+    for (Slot in = 0; in < out; ++in) {
+      if (in != allowed && allowed != kAnyInput) continue;
+      if (is_same_place(spec, call, in, out)) return FailureState::input_overwritten;
+      if (spec.iterators[in].custom || spec.iterators[out].custom) {
+        state = FailureState::input_unknown;
+      }
+    }
+  }
+  return state;
+}
+
+bool can_fail_on_data(const Spec& spec, const Call& call) {
+  const auto may_overflow = [&](Slot slot) {
+    const IteratorParameter& parameter = spec.description->iterators[slot];
+    return (parameter.extent == Extent::compacted || parameter.element == Element::count) &&
+           call.limits.at(slot) < call.n;
+  };
+  return std::ranges::any_of(slots_of(spec.iterators), may_overflow) ||
+         std::ranges::any_of(slots_of(spec.operators),
+                             [&](Slot op) { return spec.divides_integers(op); });
+}
 
 std::string message_of(const Report& report) {
   std::string message = text_of(report.message);
@@ -188,20 +283,14 @@ std::string message_of(const Report& report) {
   return message;
 }
 
-Error operator_failure(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
-                       Aftermath aftermath, bool on_host) {
-  if (fault_of(report) == Fault::ordering) return ordering_failure(report.witness, spec);
-  // A sort cannot put elements back through an iterator that has failed.
-  if (aftermath == Aftermath::elements_kept && may_be_writer(report, spec, throwers)) {
-    aftermath = Aftermath::input_unknown;
+Error run_failure(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
+                  FailureState state, bool on_host) noexcept {
+  try {
+    return explain(report, spec, throwers, state, on_host);
+  } catch (const std::exception&) {  // no memory for the text
+    return Error(fault_of(report) == Fault::over_limit ? CCCL_ERROR_INVALID_ARGUMENT
+                                                       : CCCL_ERROR_OPERATOR_FAILED);
   }
-  const std::string block = on_host ? "" : fmt::format("block {}, ", report.block);
-  return thrown_error(report, spec, throwers, fmt::format("{}thread {}", block, report.thread))
-      .hint("{}{}",
-            fault_of(report) == Fault::stack
-                ? "use a loop, or raise cudaLimitStackSize with cudaDeviceSetLimit; "
-                : "",
-            describe(aftermath, on_host));
 }
 
 Error initialiser_failure(const Report& report, const Spec& spec) {

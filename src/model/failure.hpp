@@ -1,4 +1,4 @@
-// Turns the report of a failed operator into an error, alike for both targets.
+// Turns the report of a failed run into an error, alike for both targets.
 #pragma once
 
 #include <span>
@@ -6,6 +6,7 @@
 
 #include "device/report.cuh"
 #include "error/error.hpp"
+#include "model/call.hpp"
 #include "model/spec.hpp"
 
 namespace cccl_c {
@@ -17,24 +18,20 @@ struct Thrower {
   uint32_t line = 0;  // 0, with no file, for what has no place in the caller's source
 };
 
-// What a failed run leaves behind.
-enum class Aftermath : uint8_t {
-  output_incomplete,  // and the input intact
-  input_overwritten,  // a scan in place
-  input_unknown,      // written through an iterator, which may lead into the other side's memory
-  elements_kept,      // a sort: nothing written, or in place and every element still there
-};
+// Whether both are the same pointer, or iterators with the same state.
+bool is_same_place(const Spec& spec, const Call& call, Slot first, Slot second);
 
-constexpr Aftermath scan_aftermath(bool is_in_place, bool has_iterator) {
-  if (is_in_place) return Aftermath::input_overwritten;
-  return has_iterator ? Aftermath::input_unknown : Aftermath::output_incomplete;
-}
+// What a failure of this call would leave behind.
+FailureState failure_state(const Spec& spec, const Call& call);
+
+// Whether the data alone can fail this call: a divisor may be zero, or an output too small.
+bool can_fail_on_data(const Spec& spec, const Call& call);
 
 // Each number takes the place of the next "{}", or else follows the message.
 std::string message_of(const cccl_rt::Report& report);
 
-Error operator_failure(const cccl_rt::Report& report, const Spec& spec,
-                       std::span<const Thrower> throwers, Aftermath aftermath, bool on_host);
+Error run_failure(const cccl_rt::Report& report, const Spec& spec,
+                  std::span<const Thrower> throwers, FailureState state, bool on_host) noexcept;
 // On the CPU, as the code is loaded.
 Error initialiser_failure(const cccl_rt::Report& report, const Spec& spec);
 

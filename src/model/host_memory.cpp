@@ -59,6 +59,14 @@ bool host_can_write(const void* address, size_t size) noexcept {
   return ends_allow(try_write, address, size);
 }
 
+size_t host_writable_bytes(const void* address, size_t size) noexcept {
+  const auto first = reinterpret_cast<uintptr_t>(address);
+  for (uintptr_t at = first; at - first < size; at = (at / kPage + 1) * kPage) {
+    if (!page_allows(try_write, at)) return at - first;
+  }
+  return size;
+}
+
 void check_host_bytes(const void* address, size_t size, std::string_view argument) {
   if (!host_can_read(address, size)) {
     throw invalid(argument, "({}) is not {}host memory", address,

@@ -13,6 +13,9 @@ bool host_can_read(const void* address) noexcept;
 bool host_can_read(const void* address, size_t size) noexcept;
 bool host_can_write(const void* address, size_t size) noexcept;
 
+// How many of these bytes lie before the first page that cannot be written. Looks at every page.
+size_t host_writable_bytes(const void* address, size_t size) noexcept;
+
 // Refuses bytes that the library is about to read on the CPU but cannot.
 void check_host_bytes(const void* address, size_t size, std::string_view argument);
 

@@ -9,6 +9,7 @@
 #include "model/host_memory.hpp"
 #include "model/limits.hpp"
 #include "model/rules.hpp"
+#include "model/spec_rules.hpp"
 
 namespace cccl_c {
 namespace {
@@ -55,32 +56,33 @@ class Reader {
  public:
   explicit Reader(bool links_later) : links_later_(links_later) {}
 
-  Recipe read(const BuildArguments& arguments) {
+  Recipe read(const Description& description, const BuildArguments& arguments) {
     Spec& spec = recipe_.spec;
-    spec.algorithm = arguments.algorithm;
-    spec.inclusive = arguments.inclusive;
-    spec.init_kind = arguments.init_kind;
-    spec.determinism = arguments.determinism;
-    const bool sorts = spec.algorithm == Algorithm::merge_sort;
-    const FlowNames names = data_names(spec.algorithm);
-    if (sorts && !(is_absent(*arguments.in_items) && is_absent(*arguments.out_items))) {
-      spec.items.emplace();
-    }
-    spec.operand = type_of(sorts ? arguments.in->value_type : *arguments.init);
+    spec = {.description = &description,
+            .init = description.takes_init ? type_of(*arguments.init) : Type{},
+            .init_kind = arguments.init_kind,
+            .determinism = arguments.determinism,
+            .options = arguments.options};
 
     // In argument order, since the first fault decides the status.
-    read_iterator(*arguments.in, names.in, Role::read, spec.data.in);
-    if (spec.items) read_iterator(*arguments.in_items, kItemNames.in, Role::read, spec.items->in);
-    read_iterator(*arguments.out, names.out, Role::write, spec.data.out);
-    if (spec.items) {
-      read_iterator(*arguments.out_items, kItemNames.out, Role::write, spec.items->out);
+    const bool has_optional = std::ranges::any_of(slots_of(description.iterators), [&](Slot slot) {
+      return description.iterators[slot].if_absent != nullptr &&
+             !is_null_pointer(*arguments.iterators.at(slot));
+    });
+    for (const Slot slot : slots_of(description.iterators)) {
+      const IteratorParameter& parameter = description.iterators[slot];
+      spec.iterators.push_back(parameter.if_absent == nullptr || has_optional
+                                   ? read_iterator(*arguments.iterators.at(slot), parameter)
+                                   : Iterator::absent());
     }
     const auto iterator_pieces = static_cast<ptrdiff_t>(pieces_.size());
-    read_operator(*arguments.op, spec);
+    for (const Slot slot : slots_of(description.operators)) {
+      spec.operators.push_back(read_operator(*arguments.operators.at(slot), slot));
+    }
     std::rotate(pieces_.begin(), pieces_.begin() + iterator_pieces, pieces_.end());
-    if (!sorts) read_type(spec.operand, "init");
-    if (types_are_valid_) check_types_fit(spec);
-    read_options(spec);
+    if (description.takes_init) read_type(spec.init, "init");
+    if (types_are_valid_) check_types_fit(spec, problems_);
+    check_options(spec, problems_);
     read_target(arguments.target);
     problems_.raise_if_any();
 
@@ -98,43 +100,59 @@ class Reader {
     problems_.check([&] { check_state(state, argument); });
   }
 
-  void read_iterator(const cccl_iterator_t& from, std::string_view argument, Role access,
-                     Iterator& to) {
+  Iterator read_iterator(const cccl_iterator_t& from, const IteratorParameter& parameter) {
+    const std::string_view argument = parameter.name;
     problems_.check([&] {
       check_enum(from.type, CCCL_ITERATOR, field(argument, "type"), "cccl_iterator_kind_t");
     });
-    to.value = type_of(from.value_type);
-    read_type(to.value, field(argument, "value_type"));
-    if (from.type != CCCL_ITERATOR) return;
-    Iterator::Custom& custom = to.custom.emplace(Iterator::Custom{});
+    Iterator iterator{type_of(from.value_type)};
+    read_type(iterator.value, field(argument, "value_type"));
+    if (from.type != CCCL_ITERATOR) return iterator;
+    Iterator::Custom& custom = iterator.custom.emplace(Iterator::Custom{});
     read_state(from.size, from.alignment, argument, custom.state);
     custom.advance = read_function(from.advance, field(argument, "advance"), Role::advance);
-    custom.dereference = read_function(from.dereference, field(argument, "dereference"), access);
+    custom.dereference = read_function(from.dereference, field(argument, "dereference"),
+                                       dereference_role(parameter));
+    return iterator;
   }
 
-  void read_operator(const cccl_op_t& from, Spec& spec) {
-    spec.op.kind = from.type;
-    if (!problems_.check([&] { check_op_kind(from.type, spec.algorithm, "op"); })) return;
+  // An operator whose kind is at fault is left as CCCL_STATELESS, so that it is reported once.
+  Operator read_operator(const cccl_op_t& from, Slot slot) {
+    const Spec& spec = recipe_.spec;
+    const OperatorParameter& parameter = spec.description->operators[slot];
+    const char* argument = parameter.name;
+    const Signature signature = spec.signature(slot);
+    if (!problems_.check([&] {
+          check_enum(from.type, CCCL_MAXIMUM, argument, "cccl_op_kind_t");
+          if (signature.has_struct()) return;
+          check_op_kind(from.type, parameter.role, spec.description->name, argument);
+        })) {
+      return {};
+    }
+    Operator op{from.type};
     if (from.type > CCCL_STATEFUL) {
-      if (!spec.operand.is_struct()) return;
+      if (!signature.has_struct()) return op;
+      const auto operand = std::ranges::find_if(signature.operands, &Type::is_struct);
+      const Type& type = operand != signature.operands.end() ? *operand : *signature.result;
       // A bad type is reported under its own name, and may not be meant as a struct.
-      if (!Problems().check([&] { check_type(spec.operand, "init"); })) return;
+      if (!Problems().check([&] { check_type(type, argument); })) return {};
       if (from.name == nullptr || *from.name == '\0') {
-        problems_.add(invalid("op", "is {} with no name or code, but it is not built in for a {}",
-                              name_of(from.type), spec.operand)
+        problems_.add(invalid(argument,
+                              "is {} with no name or code, but it is not built in for a {}",
+                              name_of(from.type), type)
                           .hint("write the operator and pass it with cccl_make_source_op"));
-        return;
+        return {};
       }
     }
-    const bool sorts = spec.algorithm == Algorithm::merge_sort;
-    spec.op.function = read_function(from, "op", sorts ? Role::comparator : Role::op);
-    if (from.type != CCCL_STATEFUL) return;
-    spec.op.function->stateful = true;
-    read_state(from.size, from.alignment, "op", spec.op.state);
+    op.function = read_function(from, argument, parameter.role);
+    if (from.type != CCCL_STATEFUL) return op;
+    op.function->stateful = true;
+    read_state(from.size, from.alignment, argument, op.state);
     if (from.size == 0) {
-      problems_.add(invalid("op", "is CCCL_STATEFUL, but its state has size 0")
+      problems_.add(invalid(argument, "is CCCL_STATEFUL, but its state has size 0")
                         .hint("describe the state with cccl_make_stateful_op"));
     }
+    return op;
   }
 
   Function read_function(const cccl_op_t& from, const std::string& argument, Role role) {
@@ -196,28 +214,6 @@ class Reader {
     kept.push_back(std::move(piece));
   }
 
-  void check_types_fit(const Spec& spec) {
-    const bool sorts = spec.algorithm == Algorithm::merge_sort;
-    check_flow(spec.data, spec.operand, data_names(spec.algorithm),
-               sorts ? "key" : "accumulator (init's type)", problems_);
-    if (spec.items) check_flow(*spec.items, spec.items->in.value, kItemNames, "item", problems_);
-    if (!sorts)
-      problems_.check([&] { check_op_fits(spec.op.kind, spec.operand, spec.algorithm, "op"); });
-  }
-
-  void read_options(const Spec& spec) {
-    problems_.check([&] {
-      check_enum(spec.determinism, CCCL_GPU_TO_GPU, "determinism", "cccl_determinism_t");
-    });
-    problems_.check([&] {
-      check_enum(spec.init_kind, CCCL_NO_INIT, "init_kind", "cccl_init_kind_t");
-      if (spec.algorithm == Algorithm::scan && !spec.inclusive && spec.init_kind == CCCL_NO_INIT) {
-        throw invalid("init_kind", "is CCCL_NO_INIT, but an exclusive scan starts with init")
-            .hint("set force_inclusive, or use CCCL_VALUE_INIT");
-      }
-    });
-  }
-
   void read_target(const TargetArguments& target) {
     problems_.check([&] { read_capability(target.cc_major, target.cc_minor); });
     const cccl_build_config* config = target.config;
@@ -272,8 +268,9 @@ class Reader {
 
 }  // namespace
 
-Recipe read_recipe(const BuildArguments& arguments, bool links_later) {
-  return Reader(links_later).read(arguments);
+Recipe read_recipe(const Description& description, const BuildArguments& arguments,
+                   bool links_later) {
+  return Reader(links_later).read(description, arguments);
 }
 
 std::vector<Piece> read_blobs(const void* const* blobs, const size_t* sizes, size_t count) {

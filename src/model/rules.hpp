@@ -1,21 +1,12 @@
-// What makes a spec well formed. Each rule throws an Error that names the argument.
+// What makes a single argument well formed. Each rule throws an Error that names the argument.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "error/error.hpp"
 #include "model/spec.hpp"
 
 namespace cccl_c {
-
-// The C parameters that a flow was passed as.
-struct FlowNames {
-  const char* in;
-  const char* out;
-};
-inline constexpr FlowNames kItemNames{"d_in_items", "d_out_items"};
-FlowNames data_names(Algorithm algorithm);
 
 // An error about one argument, whose name starts the message.
 template <class... Args>
@@ -41,16 +32,5 @@ void check_item_count(uint64_t n, std::string_view argument, bool in_memory);
 void check_type(const Type& type, std::string_view argument);
 void check_state(const StateLayout& state, std::string_view argument);
 void check_name(std::string_view name, std::string_view argument);
-
-// Whether `kind` is an operator of the sort that `algorithm` needs.
-void check_op_kind(cccl_op_kind_t kind, Algorithm algorithm, std::string_view argument);
-void check_op_fits(cccl_op_kind_t kind, const Type& operand, Algorithm algorithm,
-                   std::string_view argument);
-// Whether values can pass from the input through `operand` to the output.
-void check_flow(const Flow& flow, const Type& operand, FlowNames names, std::string_view role,
-                Problems& problems);
-
-// All of the above, for a spec that comes from outside.
-void check_spec(const Spec& spec);
 
 }  // namespace cccl_c

@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace cccl_c {
-
-const char* name_of(Algorithm algorithm) {
-  return std::array{"reduce", "scan", "merge_sort"}.at(static_cast<size_t>(algorithm));
-}
 
 const char* name_of(cccl_op_kind_t kind) {
   static constexpr std::array kNames{
@@ -26,25 +23,69 @@ const char* name_of(cccl_init_kind_t kind) {
   return std::array{"CCCL_VALUE_INIT", "CCCL_FUTURE_VALUE_INIT", "CCCL_NO_INIT"}.at(kind);
 }
 
-int Function::arity() const {
-  return role == Role::op || role == Role::comparator ? 3 + static_cast<int>(stateful) : 2;
+const RoleFacts& facts_of(Role role) {
+  static constexpr auto kFacts = std::to_array<RoleFacts>({
+      {"operator", "const T* left, const T* right, T* result", 3, false},
+      {"comparator", "const T* left, const T* right, bool* result", 3, true},
+      {nullptr, "State* state, const uint64_t* count", 2, false},
+      {nullptr, "State* state, T* result", 2, false},
+      {nullptr, "State* state, const T* value", 2, false},
+      {"operator", "const T* input, R* result", 2, false},
+      {"operator", "const T* first, const U* second, R* result", 3, false},
+      {"predicate", "const T* element, bool* result", 2, true},
+      {"operator", "const T* earlier, const T* later, bool* result", 3, true},
+      {"operator", "T* element", 1, false},
+  });
+  return kFacts.at(static_cast<size_t>(role));
 }
 
+int Function::arity() const { return facts_of(role).arity + static_cast<int>(stateful); }
+
 std::string Function::label() const {
-  const std::string_view what = role == Role::op           ? "operator"
-                                : role == Role::comparator ? "comparator"
-                                                           : std::string_view(argument);
-  return fmt::format("{} \"{}\"", what, name);
+  const char* noun = facts_of(role).noun;
+  return fmt::format("{} \"{}\"", noun != nullptr ? noun : argument.c_str(), name);
+}
+
+bool Signature::has_struct() const {
+  return std::ranges::any_of(operands, &Type::is_struct) || (result && result->is_struct());
+}
+
+const Type& Spec::working_type(Slot slot) const {
+  const Slot other = slot == kInit ? kNoSlot : description->iterators[slot].works_as;
+  const Slot source = other != kNoSlot ? other : slot;
+  return source == kInit ? init : iterators[source].value;
+}
+
+Signature Spec::signature(Slot op) const {
+  const OperatorParameter& parameter = description->operators[op];
+  const Type& operand = working_type(parameter.operand);
+  const Type truth = Type::primitive(CCCL_BOOLEAN);
+  switch (parameter.role) {
+    case Role::fold: return {{operand, operand}, operand};
+    case Role::unary: return {{operand}, working_type(parameter.result)};
+    case Role::binary:
+      return {{operand, working_type(parameter.second)}, working_type(parameter.result)};
+    case Role::predicate: return {{operand}, truth};
+    case Role::visitor: return {{operand}};
+    default: return {{operand, operand}, truth};
+  }
+}
+
+bool Spec::divides_integers(Slot op) const {
+  const Operator& built = operators[op];
+  return !built.function && (built.kind == CCCL_DIVIDES || built.kind == CCCL_MODULUS) &&
+         !working_type(description->operators[op].operand).facts().is_float;
 }
 
 std::vector<const Function*> Spec::functions() const {
   std::vector<const Function*> all;
-  if (op.function) all.push_back(&*op.function);
-  for (const Iterator* iterator :
-       {&data.in, items ? &items->in : nullptr, &data.out, items ? &items->out : nullptr}) {
-    if (iterator == nullptr || !iterator->custom) continue;
-    all.push_back(&iterator->custom->advance);
-    all.push_back(&iterator->custom->dereference);
+  for (const Operator& op : operators) {
+    if (op.function) all.push_back(&*op.function);
+  }
+  for (const Iterator& iterator : iterators) {
+    if (!iterator.custom) continue;
+    all.push_back(&iterator.custom->advance);
+    all.push_back(&iterator.custom->dereference);
   }
   return all;
 }

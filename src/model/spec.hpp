@@ -6,34 +6,40 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <vector>
 
+#include "model/description.hpp"
 #include "model/type.hpp"
 
 namespace cccl_c {
 
-enum class Algorithm : uint8_t { reduce, scan, merge_sort };
-
-// "reduce", "scan" or "merge_sort", as in the names of the C functions.
-const char* name_of(Algorithm algorithm);
 // "CCCL_PLUS" and so on.
 const char* name_of(cccl_op_kind_t kind);
 const char* name_of(cccl_init_kind_t kind);
 
-enum class Role : uint8_t { op, comparator, advance, read, write };
+// What follows from a role.
+struct RoleFacts {
+  const char* noun;        // in messages; null for an iterator's functions
+  const char* parameters;  // in C, after an operator's state
+  int arity;               // likewise
+  bool gives_truth;
+};
+const RoleFacts& facts_of(Role role);
 
 // One of the caller's functions.
 struct Function {
   std::string name;      // a C identifier
   std::string argument;  // where it was passed: "op", "d_in.advance"
-  Role role = Role::op;
-  bool stateful = false;  // an operator or comparator that takes its state first
+  Role role = Role::fold;
+  bool stateful = false;  // an operator that takes its state first
   cccl_op_code_type code_type = CCCL_OP_LTOIR;
   uint64_t code_size = 0;  // 0: the code comes later, through _link_ltoir
   uint64_t code_hash = 0;
 
   [[nodiscard]] int arity() const;
+  [[nodiscard]] bool lacks_code() const { return code_size == 0; }
   // `operator "add"`, `comparator "by_price"` or `d_in.advance "step"`, for messages.
   [[nodiscard]] std::string label() const;
 };
@@ -65,27 +71,44 @@ struct Iterator {
   };
   Type value;
   std::optional<Custom> custom;  // none for a pointer
+
+  static Iterator absent() { return {Type{.size = 0}}; }
+  [[nodiscard]] bool is_absent() const { return value.size == 0; }
 };
 
-// An input and the output that it leads to.
-struct Flow {
-  Iterator in;
-  Iterator out;
+// The types of an operator's parameters. A truth value is a CCCL_BOOLEAN.
+struct Signature {
+  std::vector<Type> operands;
+  std::optional<Type> result;
+
+  // If so, no kind is built in.
+  [[nodiscard]] bool has_struct() const;
 };
 
 struct Spec {
-  Algorithm algorithm = Algorithm::reduce;
-  Flow data;                  // values, or a sort's keys
-  std::optional<Flow> items;  // of a sort of pairs
-  Operator op;
-  Type operand;  // what op works on: the accumulator, or the key
-  bool inclusive = false;
+  const Description* description = nullptr;
+  std::vector<Iterator> iterators;  // one for each of the description's
+  std::vector<Operator> operators;  // likewise
+  Type init;                        // if the description takes one
   cccl_init_kind_t init_kind = CCCL_NO_INIT;
   cccl_determinism_t determinism = CCCL_RUN_TO_RUN;
+  uint64_t options = 0;  // the algorithm's own
 
-  // The operator, then each iterator's advance and dereference, in argument order.
+  // The type that the algorithm handles a slot's elements as.
+  [[nodiscard]] const Type& working_type(Slot slot) const;
+  [[nodiscard]] Signature signature(Slot op) const;
+  // Whether the operator is a built-in division of integers, which fails on a zero.
+  [[nodiscard]] bool divides_integers(Slot op) const;
+
+  // The operators, then each iterator's advance and dereference, in argument order.
   [[nodiscard]] std::vector<const Function*> functions() const;
 };
+
+// The positions of a description's or a spec's iterators or operators.
+template <class List>
+auto slots_of(const List& list) {
+  return std::views::iota(Slot{0}, static_cast<Slot>(list.size()));
+}
 
 // One piece of the caller's code, byte for byte as it was passed.
 struct Piece {

@@ -12,7 +12,7 @@ namespace cccl_c {
 
 struct TypeFacts {
   const char* name;     // in messages
-  const char* spelled;  // in generated code; see kernels/values.cuh
+  const char* spelled;  // in generated code; see device/values.cuh
   uint64_t size;
   bool is_float;
 };

@@ -158,7 +158,7 @@ void require_functions(const Source& source, const Listing& probe) {
               function->label(), counted(count, "parameter"), takes_pointers ? "" : " by value",
               found->result != 0 ? " and returns a value" : "", signature_of(*function))
             .argument(function->argument)
-            .hint("return void, and take {} pointers with the result last", function->arity()));
+            .hint("{}", signature_hint(*function)));
   }
   Strings missing = probe.undefined_functions();
   // The driver and the assembler supply these.

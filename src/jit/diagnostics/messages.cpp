@@ -172,8 +172,7 @@ void Causes::judge_call(const Function& function) {
               : fmt::format("{} must be defined outside any namespace or class",
                             function.label()))});
       if (found.is_global) {
-        kept_.back().hint =
-            fmt::format("return void, and take {} pointers with the result last", function.arity());
+        kept_.back().hint = signature_hint(function);
       }
       return;
     }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 namespace cccl_c::jit {
@@ -49,13 +48,14 @@ std::string did_you_mean(std::string_view name, std::span<const std::string_view
 }
 
 std::string signature_of(const Function& function) {
-  static constexpr std::array kParameters{
-      "const T* left, const T* right, T* result", "const T* left, const T* right, bool* result",
-      "State* state, const uint64_t* count", "State* state, T* result",
-      "State* state, const T* value"};
   return fmt::format("extern \"C\" __device__ void {}({}{})", function.name,
-                     function.arity() == 4 ? "State* state, " : "",
-                     kParameters.at(static_cast<size_t>(function.role)));
+                     function.stateful ? "State* state, " : "", facts_of(function.role).parameters);
+}
+
+std::string signature_hint(const Function& function) {
+  return fmt::format("return void, and take {} with the {} last",
+                     counted(function.arity(), "pointer"),
+                     function.role == Role::visitor ? "element" : "result");
 }
 
 std::string counted(size_t count, std::string_view noun) {

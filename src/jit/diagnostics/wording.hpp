@@ -13,6 +13,7 @@ std::string did_you_mean(std::string_view name, std::span<const std::string_view
 
 // `extern "C" __device__ void add(const T* left, const T* right, T* result)`
 std::string signature_of(const Function& function);
+std::string signature_hint(const Function& function);
 
 // "1 error", "2 errors"
 std::string counted(size_t count, std::string_view noun);

@@ -27,6 +27,11 @@ concept Addresses = (requires { Parameter<T>::is_const; } && ...);
 template <class Left, class Result>
 concept ResultLast = Parameter<Left>::is_const || !Parameter<Result>::is_const;
 
+template <class A>
+requires Addresses<A> CCCL_RT_INLINE void __cccl_invoke(void (*function)(A), void* a) {
+  function(Parameter<A>::from(a));
+}
+
 template <class A, class B>
 requires Addresses<A, B> CCCL_RT_INLINE void __cccl_invoke(void (*function)(A, B), void* a,
                                                            void* b) {
@@ -46,6 +51,20 @@ requires Addresses<A, B, C, D> && ResultLast<B, D> CCCL_RT_INLINE void __cccl_in
            Parameter<D>::from(d));
 }
 
+// These have as many parameters as other roles, but another rule for which may be const.
+template <class A, class B>
+requires Addresses<A, B> && ResultLast<A, B> CCCL_RT_INLINE void __cccl_invoke_unary(
+    void (*function)(A, B), void* a, void* b) {
+  function(Parameter<A>::from(a), Parameter<B>::from(b));
+}
+
+template <class A, class B, class C>
+requires Addresses<A, B, C> && ResultLast<B, C> CCCL_RT_INLINE void __cccl_invoke_unary(
+    void (*function)(A, B, C), void* a, void* b, void* c) {
+  function(Parameter<A>::from(a), Parameter<B>::from(b), Parameter<C>::from(c));
+}
+
 }  // namespace cccl_rt
 
 using cccl_rt::__cccl_invoke;
+using cccl_rt::__cccl_invoke_unary;

@@ -18,8 +18,8 @@ std::string parameters(int count, std::string_view type = "") {
 
 std::string declare_call(size_t index, const Function& function, bool is_large) {
   const int arity = function.arity();
-  // A comparator that stores an int, where one byte is due, must not overwrite its neighbours.
-  const std::string call = function.role == Role::comparator
+  // A function that stores an int, where a truth value is due, must not overwrite its neighbours.
+  const std::string call = facts_of(function.role).gives_truth
                                ? fmt::format(
                                      "u64 answer = 0; __cccl_call{}({}, &answer); "
                                      "*static_cast<u8*>(__cccl_{}) = answer != 0;",
@@ -36,10 +36,11 @@ std::string declare_call(size_t index, const Function& function, bool is_large) 
 std::string define_call(size_t index, const Function& function, const Source& source) {
   const std::string typed = parameters(function.arity(), "void* ");
   const bool is_declared = !is_linked(function) || source.void_functions.contains(function.name);
+  const bool is_unary = function.role == Role::unary || function.role == Role::predicate;
   return fmt::format(
-      "{}static inline void __cccl_call{}({}) {{ __cccl_invoke(::{}, {}); }}\n",
+      "{}static inline void __cccl_call{}({}) {{ __cccl_invoke{}(::{}, {}); }}\n",
       is_declared ? "" : fmt::format("extern \"C\" void {}({}); ", function.name, typed), index,
-      typed, symbol_of(source, function), parameters(function.arity()));
+      typed, is_unary ? "_unary" : "", symbol_of(source, function), parameters(function.arity()));
 }
 
 std::string assemble(const Source& source, std::string_view body,

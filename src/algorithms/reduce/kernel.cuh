@@ -1,0 +1,127 @@
+// Reduce in one launch. Each warp folds its own stretch of the input, each block posts a partial
+// result, and one further block folds those. The order of operations follows from n and the types
+// alone, so results are the same bits on every run and every GPU.
+#pragma once
+
+#include "algorithms/reduce/args.cuh"
+#include "device/handoff.cuh"
+#include "device/iterators.cuh"
+
+namespace cccl_rt {
+
+using In = type_of::d_in;
+using Op = type_of::op;
+using Operand = type_of::init;
+inline constexpr u32 kThreads = Tuning::kThreads;
+inline constexpr u32 kItems = Tuning::kItems;  // adjacent elements for a lane
+inline constexpr u32 kRows = Tuning::kRows;    // such loads in flight
+inline constexpr u32 kWarps = kThreads / 32;
+inline constexpr u32 kRowLength = 32 * kItems;
+inline constexpr u32 kStep = kRows * kRowLength;
+
+struct Rows {
+  In::Value at[kRows][kItems];
+};
+
+template <class Input>
+CCCL_RT_INLINE void load_rows(const Input& in, u64 first, Rows& rows) {
+  constexpr u32 kPack = kPackLength<typename Input::Value>;
+  using Loaded = Pack<typename Input::Value, kPack>;
+  if constexpr (Input::is_pointer && sizeof(Loaded) == 16 && kItems % kPack == 0) {
+    if (reinterpret_cast<u64>(in.data) % 16 == 0) {
+      const auto* source = reinterpret_cast<const uint4*>(in.data + first);
+#pragma unroll
+      for (u32 row = 0; row < kRows; ++row) {
+#pragma unroll
+        for (u32 i = 0; i < kItems; i += kPack) {
+          const uint4 vector = __ldg(source + (row * kRowLength + i) / kPack);
+          const auto pack = bit_cast<Loaded>(vector);
+#pragma unroll
+          for (u32 j = 0; j < kPack; ++j) rows.at[row][i + j] = pack.at[j];
+        }
+      }
+      return;
+    }
+  }
+#pragma unroll
+  for (u32 row = 0; row < kRows; ++row) {
+#pragma unroll
+    for (u32 i = 0; i < kItems; ++i) rows.at[row][i] = in.read(first + row * kRowLength + i);
+  }
+}
+
+// Folds the input from `begin` to `end`, into lane 0.
+CCCL_RT_INLINE Accumulator<Operand> reduce_stretch(const In& in, u64 begin, u64 end, Op& op) {
+  Accumulator<Operand> sum;
+  for (; begin + kStep <= end; begin += kStep) {
+    Rows rows;
+    load_rows(in, begin + lane_id() * kItems, rows);
+    Accumulator<Operand> step;
+#pragma unroll
+    for (u32 row = 0; row < kRows; ++row) {
+      Operand value = convert<Operand>(rows.at[row][0]);
+#pragma unroll
+      for (u32 i = 1; i < kItems; ++i) value = op(value, convert<Operand>(rows.at[row][i]));
+      // If operands commute, the lanes need to meet only once, at the end.
+      if constexpr (!Op::commutes) value = warp_reduce(value, 32, op);
+      if (Op::commutes || lane_id() == 0) step.add(value, op);
+    }
+    if (step.started) sum.add(step.value, op);
+  }
+  if (Op::commutes && sum.started) sum.value = warp_reduce(sum.value, 32, op);
+
+  if (begin < end) {
+    const auto rest = static_cast<u32>(end - begin);
+    const u32 per_thread = ceil_div(rest, 32U);
+    const u32 count = count_within(lane_id() * per_thread, rest, per_thread);
+    Accumulator<Operand> tail;
+#pragma unroll(sizeof(Operand) <= 16 ? 4 : 1)
+    for (u32 i = 0; i < count; ++i)
+      tail.add(load<Operand>(in, begin + lane_id() * per_thread + i), op);
+    tail.value = warp_reduce(tail.value, ceil_div(rest, per_thread), op);
+    if (lane_id() == 0) sum.add(tail.value, op);
+  }
+  return sum;
+}
+
+extern "C" __global__ void __launch_bounds__(kThreads)
+    cccl_rt_reduce(Run run, ReduceArgs args, Op op, In in, type_of::d_out out, Operand init) {
+  __shared__ Operand warp_sums[kWarps];
+  watch(run, false);
+
+  const bool combines = blockIdx.x == args.blocks;
+  Accumulator<Operand> sum;
+  if (combines) {
+    const u32 per_thread = ceil_div(args.blocks, kThreads);
+    const u32 threads = ceil_div(args.blocks, per_thread);
+    const u32 count = count_within(threadIdx.x * per_thread, args.blocks, per_thread);
+#pragma unroll 1
+    for (u32 i = 0; i < count; ++i) {
+      Operand partial;
+      await(run, args.partials, threadIdx.x * per_thread + i, partial);
+      sum.add(partial, op);
+    }
+    sum.value = warp_reduce(sum.value, count_within(warp_id() * 32, threads, 32), op);
+  } else {
+    const u64 begin = (u64{blockIdx.x} * kWarps + warp_id()) * args.warp_span;
+    sum = reduce_stretch(in, begin, smaller(begin + args.warp_span, run.n), op);
+  }
+
+  const bool has_result = lane_id() == 0 && sum.started;
+  if (has_result) warp_sums[warp_id()] = sum.value;
+  const u32 warps = __syncthreads_count(has_result);
+  stop_if_block_failed();
+  if (warp_id() != 0) return;
+  const Operand total = warp_reduce(warp_sums[lane_id() % kWarps], warps, op);
+  if (lane_id() != 0) return;
+  if (!combines && args.blocks > 1) {
+    post(run, args.partials, blockIdx.x, total, posted_partial);
+  } else {
+    Accumulator<Operand> result;
+    result.add(init, op);
+    if (warps != 0) result.add(total, op);
+    store(out, 0, result.value);
+  }
+}
+
+}  // namespace cccl_rt

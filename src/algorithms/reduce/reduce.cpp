@@ -1,0 +1,93 @@
+#include "algorithms/reduce/reduce.hpp"
+
+#include <algorithm>
+#include "algorithms/reduce/args.cuh"
+#include "model/rules.hpp"
+
+namespace cccl_c::reduce {
+namespace {
+
+using cccl_rt::ceil_div;
+
+constexpr const char* kAccumulator = "accumulator (init's type)";
+constexpr std::array<IteratorParameter, 2> kIterators{{
+    {.name = "d_in", .works_as = kInit, .noun = kAccumulator},
+    {.name = "d_out",
+     .access = Access::write,
+     .extent = Extent::fixed,
+     .works_as = kInit,
+     .noun = kAccumulator,
+     .in_place_with = kIn},
+}};
+constexpr std::array<OperatorParameter, 1> kOperators{{{"op", Role::fold, kInit}}};
+
+void check_build(const Spec& spec, Problems& problems) {
+  if (spec.init_kind == CCCL_VALUE_INIT) return;
+  problems.add(invalid("init_kind", "is not CCCL_VALUE_INIT"));
+}
+
+class Gpu {
+ public:
+  using Tuning = reduce::Tuning;
+
+  // Measured on an H100.
+  static Tuning tune(const Spec& spec) {
+    constexpr uint64_t kBytesInFlight = 128;  // for a thread
+    constexpr uint64_t kItemsInFlight = 32;
+    const uint64_t size = spec.iterators[kIn].value.size;
+    // If operands may not commute, a warp meets after every row, so rows are longer.
+    const uint64_t items = how_many(size, spec.operators[0].function ? 32 : 16);
+    return {.threads = spec.init.size > 64 ? 256U : 512U,  // for shared memory's sake
+            .items = items,
+            .rows = how_many(items, std::min(how_many(size, kBytesInFlight), kItemsInFlight)),
+            .blocks = 256,
+            .steps = 64};  // more spreads the running warps over too many pages
+  }
+
+  static std::string source(const Spec& /*spec*/, const Tuning& tuning) {
+    return kernel_source(
+        {{"kThreads", tuning.threads}, {"kItems", tuning.items}, {"kRows", tuning.rows}},
+        {"algorithms/reduce/kernel.cuh"});
+  }
+
+  static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_reduce"}; }
+
+  Gpu(const Image& image, const Tuning& tuning, uint64_t n, Arena& arena)
+      : warps_(tuning.threads / 32), step_(32 * tuning.items * tuning.rows) {
+    const uint64_t rounds = ceil_div(n, warps_ * step_);
+    most_blocks_ =
+        std::max(std::clamp<uint64_t>(rounds, 1, tuning.blocks), ceil_div(rounds, tuning.steps));
+    partials_ = arena.take<cccl_rt::Cell>(cells_for(image.spec().init.size, most_blocks_));
+    end_ = arena.end();
+  }
+
+  void launch(Launcher& launcher) const {
+    // Every warp gets the same whole number of steps.
+    const uint64_t n = launcher.call().n;
+    const uint64_t span = std::max<uint64_t>(ceil_div(n, most_blocks_ * warps_ * step_), 1) * step_;
+    const auto blocks = static_cast<uint32_t>(std::max<uint64_t>(ceil_div(n, warps_ * span), 1));
+    const cccl_rt::ReduceArgs args{partials_, span, blocks};
+    if (blocks > 1) launcher.forget_stamps(partials_, end_);
+    const uint64_t busy_warps = std::clamp<uint64_t>(ceil_div(n, span), 1, warps_);
+    launcher.launch_with_all(blocks > 1 ? blocks + 1 : 1, 32 * busy_warps, &args);
+  }
+
+ private:
+  uint64_t warps_;
+  uint64_t step_;  // elements that a warp loads at once
+  uint64_t most_blocks_;
+  cccl_rt::Cell* partials_;
+  void* end_;
+};
+
+}  // namespace
+
+constinit const Algorithm algorithm{.description = {.name = "reduce",
+                                                    .iterators = kIterators,
+                                                    .operators = kOperators,
+                                                    .takes_init = true,
+                                                    .check_build = check_build},
+                                    .gpu = gpu_backend<Gpu>(),
+                                    .cpu = {run_on_cpu, cpu_storage}};
+
+}  // namespace cccl_c::reduce

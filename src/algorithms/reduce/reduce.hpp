@@ -1,0 +1,29 @@
+// Reduce: folds the input, after an initial value, into one element.
+#pragma once
+
+#include "lifecycle/algorithm.hpp"
+
+namespace cccl_c::reduce {
+
+enum : Slot { kIn, kOut };
+
+// The same on all architectures, since it decides the order of operations and so a float's bits.
+struct Tuning {
+  uint64_t threads;
+  uint64_t items;   // adjacent elements for a thread
+  uint64_t rows;    // of `items`, loaded at once
+  uint64_t blocks;  // a block's share stays small until there would be more than this
+  uint64_t steps;   // the most times that a warp loads its rows
+
+  [[nodiscard]] bool is_valid() const {
+    return is_block_size(threads) && within(items, 1024) && within(rows, 1024) &&
+           within(blocks, INT32_MAX) && steps != 0;
+  }
+};
+
+extern const Algorithm algorithm;
+
+size_t cpu_storage(const Spec& spec, uint64_t n);
+void run_on_cpu(const cpu::Code& code, const Call& call);
+
+}  // namespace cccl_c::reduce

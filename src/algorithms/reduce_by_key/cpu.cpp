@@ -1,0 +1,80 @@
+#include "algorithms/reduce_by_key/reduce_by_key.hpp"
+#include "cpu/combiner.hpp"
+#include "cpu/compaction.hpp"
+
+namespace cccl_c::reduce_by_key {
+namespace {
+
+using namespace cpu;
+
+// The run that is open at a tile's end.
+struct OpenRun {
+  bool starts_in_tile;
+  Value total;  // of its values in the tile; after the trade, of the run that is open before it
+};
+
+class OpenRuns final : public Chain {
+ public:
+  OpenRuns(const Combiner& fold, const TaskGroup& tasks) : Chain(tasks), fold_(fold), open_(fold) {}
+
+ private:
+  void exchange(void* value) override {
+    OpenRun& run = *static_cast<OpenRun*>(value);
+    fold_.copy(latest_.data, run.total.data);
+    open_.read(run.total.data);
+    if (run.starts_in_tile) open_.clear();
+  }
+  void advance() override { open_.add(latest_.data); }
+
+  const Combiner& fold_;
+  RunningTotal open_;
+  Value latest_;
+};
+
+}  // namespace
+
+void run_on_cpu(const Code& code, const Call& call) {
+  const Port keys_in(code, call, kKeysIn);
+  const Port values_in(code, call, kValuesIn);
+  const Mapper equal(code, call, kEquality);
+  const Combiner fold(code, call, kReduction);
+  TaskGroup tasks(code, call, Compaction::bytes_of(code, call));
+  Compaction compaction(code, call, tasks);
+  OpenRuns open_runs(fold, tasks);
+
+  tasks.for_each(compaction.tiles().count(), [&](uint64_t tile) {
+    const uint64_t begin = compaction.tiles().begin(tile);
+    const uint64_t count = compaction.tiles().size(tile);
+    std::array<TileBuffer, 3> buffers;
+    Flags flags;
+    std::byte* keys = read_and_flag_heads(keys_in, equal, begin, count, buffers[0], flags);
+    const Selection heads(flags, count);
+    const uint64_t runs = heads.count();
+
+    // Total i is of the values that lie before head i, and the last one of those that remain.
+    std::byte* values = values_in.view(begin, count, buffers[1].data);
+    std::byte* totals = buffers[2].data;
+    for (uint64_t i = 0, from = 0; i <= runs; ++i) {
+      const uint64_t to = i < runs ? heads[i] : count;
+      if (to != from) fold.reduce(fold.at(values, from), to - from, fold.at(totals, i));
+      from = to;
+    }
+    OpenRun open;
+    open.starts_in_tile = runs != 0;
+    fold.copy(open.total.data, fold.at(totals, runs));
+    if (!open_runs.trade(tile, &open)) return;
+    if (tile != 0)
+      flags[0] != 0 ? fold.copy(totals, open.total.data) : fold.prepend(open.total.data, totals);
+
+    // A tile writes the runs that end in it: none at the input's first head, and one at its end.
+    const uint64_t skipped = tile == 0 ? 1 : 0;
+    const uint64_t ended = runs - skipped + (begin + count == call.n ? 1 : 0);
+    std::array<Compaction::Part, 2> parts{{{kKeysOut, runs}, {kValuesOut, ended}}};
+    if (!compaction.place(tile, parts)) return;
+    compaction.write(parts[0], heads.gather(keys, keys_in.element_size(), buffers[1].data));
+    compaction.write(parts[1], fold.at(totals, skipped));
+  });
+  compaction.finish(kCountOut, {kKeysOut});
+}
+
+}  // namespace cccl_c::reduce_by_key

@@ -1,0 +1,44 @@
+#include "algorithms/three_way_partition/three_way_partition.hpp"
+#include "cpu/compaction.hpp"
+
+namespace cccl_c::three_way_partition {
+
+using namespace cpu;
+
+void run_on_cpu(const Code& code, const Call& call) {
+  const Port in(code, call, kIn);
+  const uint64_t size = in.element_size();
+  const Mapper is_first(code, call, kIsFirst);
+  const Mapper is_second(code, call, kIsSecond);
+  TaskGroup tasks(code, call, Compaction::bytes_of(code, call));
+  Compaction compaction(code, call, tasks);
+
+  tasks.for_each(compaction.tiles().count(), [&](uint64_t tile) {
+    const uint64_t begin = compaction.tiles().begin(tile);
+    const uint64_t count = compaction.tiles().size(tile);
+    std::array<TileBuffer, 3> buffers;
+    std::array<Flags, 2> flags;
+    std::byte* elements = in.view(begin, count, buffers[0].data);
+    is_first(begin, count, elements, nullptr, flags[0].data());
+
+    // The second predicate sees only what the first one rejects.
+    Selection selection(flags[0], count, false);
+    const uint64_t rejected = selection.count();
+    std::byte* rejects = selection.gather(elements, size, buffers[1].data);
+    is_second(begin, rejected, rejects, nullptr, flags[1].data());
+
+    selection.select(flags[1], rejected);
+    std::array<Compaction::Part, 3> parts{{{kFirstOut, count - rejected},
+                                           {kSecondOut, selection.count()},
+                                           {kRestOut, rejected - selection.count()}}};
+    if (!compaction.place(tile, parts)) return;
+    compaction.write(parts[1], selection.gather(rejects, size, buffers[2].data));
+    selection.select(flags[1], rejected, false);
+    compaction.write(parts[2], selection.gather(rejects, size, buffers[2].data));
+    selection.select(flags[0], count);
+    compaction.write(parts[0], selection.gather(elements, size, buffers[2].data));
+  });
+  compaction.finish(kCountsOut, {kFirstOut, kSecondOut});
+}
+
+}  // namespace cccl_c::three_way_partition

@@ -1,0 +1,32 @@
+#include "algorithms/unique_by_key/unique_by_key.hpp"
+#include "cpu/compaction.hpp"
+
+namespace cccl_c::unique_by_key {
+
+using namespace cpu;
+
+void run_on_cpu(const Code& code, const Call& call) {
+  const Port keys_in(code, call, kKeysIn);
+  const Port values_in(code, call, kValuesIn);
+  const Mapper equal(code, call, 0);
+  TaskGroup tasks(code, call, Compaction::bytes_of(code, call));
+  Compaction compaction(code, call, tasks);
+
+  tasks.for_each(compaction.tiles().count(), [&](uint64_t tile) {
+    const uint64_t begin = compaction.tiles().begin(tile);
+    const uint64_t count = compaction.tiles().size(tile);
+    TileBuffer input;
+    TileBuffer kept;
+    Flags flags;
+    std::byte* keys = read_and_flag_heads(keys_in, equal, begin, count, input, flags);
+    const Selection heads(flags, count);
+    std::array<Compaction::Part, 2> parts{{{kKeysOut, heads.count()}, {kValuesOut, heads.count()}}};
+    if (!compaction.place(tile, parts)) return;
+    compaction.write(parts[0], heads.gather(keys, keys_in.element_size(), kept.data));
+    std::byte* values = values_in.view(begin, count, input.data);
+    compaction.write(parts[1], heads.gather(values, values_in.element_size(), kept.data));
+  });
+  compaction.finish(kCountOut, {kKeysOut});
+}
+
+}  // namespace cccl_c::unique_by_key

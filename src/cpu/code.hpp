@@ -1,0 +1,101 @@
+// What the CPU algorithms are written with: once for all types, over a table of serial steps. How a
+// job is cut up depends only on its size and types, so results never depend on threads or timing.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <span>
+
+#include "cpu/builtins.hpp"
+#include "model/call.hpp"
+#include "model/failure.hpp"
+#include "model/limits.hpp"
+
+namespace cccl_c::cpu {
+
+// A loaded build.
+struct Code {
+  const Spec& spec;
+  std::span<const Thrower> throwers;
+  rt::Steps steps{};
+};
+
+// Stack memory for elements of any type.
+template <size_t bytes>
+struct alignas(limits::kAlignment) Buffer {
+  std::byte data[bytes];
+};
+using Value = Buffer<limits::kElementBytes>;
+
+inline std::byte* element(void* array, uint64_t index, uint64_t size) {
+  return static_cast<std::byte*>(array) + index * size;
+}
+
+constexpr uint64_t padded(uint64_t bytes) {
+  return cccl_rt::ceil_div<uint64_t>(bytes, limits::kAlignment) * limits::kAlignment;
+}
+
+// Skips fewer than limits::kAlignment bytes.
+inline std::byte* aligned(void* storage) {
+  const auto address = reinterpret_cast<uintptr_t>(storage);
+  return static_cast<std::byte*>(storage) + (padded(address) - address);
+}
+
+// Positions 0 to n - 1 in parts of `length`, the last of which may be shorter.
+struct Parts {
+  uint64_t n;
+  uint64_t length;
+
+  [[nodiscard]] uint64_t count() const { return cccl_rt::ceil_div(n, length); }
+  [[nodiscard]] uint64_t begin(uint64_t part) const { return part * length; }
+  [[nodiscard]] uint64_t size(uint64_t part) const { return std::min(length, n - begin(part)); }
+  [[nodiscard]] uint64_t end(uint64_t part) const { return begin(part) + size(part); }
+};
+
+// An input or output of the caller's, seen as elements of the type that the algorithm works on.
+class Port {
+ public:
+  Port(const Code& code, const Call& call, Slot slot)
+      : address_(call.iterators.at(slot)),
+        transfer_(code.steps.transfers[slot]),
+        size_(code.spec.working_type(slot).size),
+        is_array_(is_array_of(code.spec.iterators[slot], code.spec.working_type(slot))) {}
+
+  [[nodiscard]] uint64_t element_size() const { return size_; }
+
+  static bool is_array_of(const Iterator& iterator, const Type& type) {
+    return !iterator.custom && iterator.value.same_bytes_as(type) &&
+           iterator.value.alignment >= type.alignment;
+  }
+
+  // The element's own memory if it can be worked on as it is, or else `otherwise`.
+  [[nodiscard]] std::byte* array_or(uint64_t index, std::byte* otherwise) const {
+    return is_array_ ? element(address_, index, size_) : otherwise;
+  }
+
+  void read(uint64_t index, uint64_t count, void* to) const {
+    if (transfer_ != nullptr) return transfer_(address_, index, to, 0, count);
+    std::memcpy(to, element(address_, index, size_), count * size_);
+  }
+
+  void write(uint64_t index, uint64_t count, void* from) const {
+    if (transfer_ != nullptr) return transfer_(from, 0, address_, index, count);
+    std::byte* to = element(address_, index, size_);
+    if (to != from) std::memcpy(to, from, count * size_);
+  }
+
+  // The elements as an array, copied to `buffer` only if they are not one already.
+  std::byte* view(uint64_t index, uint64_t count, std::byte* buffer) const {
+    if (!is_array_) read(index, count, buffer);
+    return array_or(index, buffer);
+  }
+
+ private:
+  void* address_;
+  rt::Transfer transfer_;  // null: the bytes need no change
+  uint64_t size_;
+  bool is_array_;
+};
+
+}  // namespace cccl_c::cpu

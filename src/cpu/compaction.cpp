@@ -1,0 +1,151 @@
+#include "cpu/compaction.hpp"
+
+#include <numeric>
+
+#include "cpu/exceptions.hpp"
+#include "model/host_memory.hpp"
+
+namespace cccl_c::cpu {
+namespace {
+
+// Compacting an element takes at least this many times as long as summing it.
+constexpr uint64_t kRelativeCost = 2;
+
+template <uint64_t fixed_size>
+void gather_elements(const std::byte* from, std::span<const uint16_t> positions, uint64_t any_size,
+                     std::byte* to) {
+  const uint64_t size = fixed_size != 0 ? fixed_size : any_size;
+  const uint64_t count = positions.size();
+#pragma GCC unroll 4
+  for (uint64_t i = 0; i < count; ++i) {
+    std::memcpy(to + i * size, from + positions[i] * size, size);
+  }
+}
+
+// For each set of eight flags, the positions of those that are set.
+constexpr auto kPositions = [] {
+  std::array<std::array<uint16_t, 8>, 256> table{};
+  for (unsigned mask = 0; mask < 256; ++mask) {
+    unsigned count = 0;
+    for (uint16_t bit = 0; bit < 8; ++bit) {
+      if ((mask >> bit & 1) != 0) table[mask][count++] = bit;
+    }
+  }
+  return table;
+}();
+
+}  // namespace
+
+void Selection::select(const Flags& flags, uint64_t length, bool wanted) {
+  const uint64_t set =
+      std::accumulate(flags.begin(), flags.begin() + length, uint16_t{0},
+                      [](uint16_t sum, uint8_t flag) -> uint16_t { return sum + flag; });
+  count_ = wanted ? set : length - set;
+  is_all_ = count_ == length;
+  if (is_all_ || count_ == 0) return;
+
+  // With no branch on the data: each step writes eight entries, and keeps those that count.
+  using Eight [[gnu::vector_size(16)]] = uint16_t;
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  uint16_t* next = positions_.data();
+  uint16_t i = 0;
+  for (; i + 8U <= length; i += 8) {
+    uint64_t bytes = 0;
+    std::memcpy(&bytes, &flags[i], sizeof bytes);
+    bytes ^= wanted ? 0 : kOnes;
+    Eight entries;
+    // The products move the flags' bits, and then their sum, into the top byte.
+    std::memcpy(&entries, &kPositions[bytes * 0x0102040810204080 >> 56], sizeof entries);
+    entries += i;
+    std::memcpy(next, &entries, sizeof entries);
+    next += bytes * kOnes >> 56;
+  }
+  for (; i < length; ++i) {
+    if ((flags[i] != 0) == wanted) *next++ = i;
+  }
+}
+
+std::byte* Selection::gather(std::byte* from, uint64_t size, std::byte* buffer) const {
+  if (is_all_) return from;
+  const std::span<const uint16_t> positions(positions_.data(), count_);
+  const auto copy = size == 1    ? gather_elements<1>
+                    : size == 2  ? gather_elements<2>
+                    : size == 4  ? gather_elements<4>
+                    : size == 8  ? gather_elements<8>
+                    : size == 16 ? gather_elements<16>
+                                 : gather_elements<0>;
+  copy(from, positions, size, buffer);
+  return buffer;
+}
+
+std::byte* read_and_flag_heads(const Port& keys, const Mapper& equal, uint64_t begin,
+                               uint64_t count, TileBuffer& buffer, Flags& heads) {
+  // Each key is compared with the one before it, which the input's first key lacks.
+  const uint64_t first = begin == 0 ? 1 : 0;
+  const uint64_t size = keys.element_size();
+  std::byte* earlier = keys.view(begin + first - 1, count - first + 1, buffer.data);
+  heads[0] = 0;
+  equal(begin + first, count - first, earlier, earlier + size, heads.data() + first);
+  for (uint64_t i = 0; i < count; ++i) heads[i] ^= 1;
+  return earlier + (1 - first) * size;
+}
+
+Compaction::Compaction(const Code& code, const Call& call, TaskGroup& tasks)
+    : Chain(tasks),
+      code_(code),
+      call_(call),
+      tasks_(tasks),
+      tiles_{call.n, std::min(kTileBytes / widest_element(code.spec), kMostItemsInTile)},
+      limits_(call.limits) {}
+
+uint64_t Compaction::bytes_of(const Code& code, const Call& call) {
+  return call.n * widest_element(code.spec) * kRelativeCost;
+}
+
+bool Compaction::place(uint64_t tile, std::span<Part> parts) { return trade(tile, &parts); }
+
+// Only the system knows where host memory ends, so each page is tried before it is written.
+void Compaction::exchange(void* value) {
+  for (Part& part : *static_cast<std::span<Part>*>(value)) {
+    uint64_t& limit = limits_.at(part.slot);
+    part.offset = totals_.at(part.slot);
+    totals_.at(part.slot) += part.count;
+    part.count = std::min(part.count, limit - std::min(limit, part.offset));
+    const Iterator& output = code_.spec.iterators[part.slot];
+    if (output.custom || part.count == 0) continue;
+    const uint64_t size = output.value.size;
+    const void* start = element(call_.iterators.at(part.slot), part.offset, size);
+    const uint64_t fitting = host_writable_bytes(start, part.count * size) / size;
+    if (fitting == part.count) continue;
+    part.count = fitting;
+    limit = part.offset + fitting;
+  }
+}
+
+void Compaction::write(const Part& part, std::byte* elements) const {
+  if (part.count != 0) Port(code_, call_, part.slot).write(part.offset, part.count, elements);
+}
+
+void Compaction::finish(Slot counts, std::initializer_list<Slot> counted) {
+  tasks_.once([&] {
+    const Port out(code_, call_, counts);
+    uint64_t index = 0;
+    for (const Slot slot : counted) {
+      const uint64_t total = totals_.at(slot);
+      check_limit(counts, total);
+      Buffer<sizeof total> bytes;
+      std::memcpy(bytes.data, &total, sizeof total);  // a narrower count takes the low ones
+      out.write(index++, 1, bytes.data);
+    }
+    for (const Slot slot : slots_of(code_.spec.iterators)) check_limit(slot, totals_.at(slot));
+  });
+}
+
+void Compaction::check_limit(Slot slot, uint64_t total) const {
+  if (total <= limits_.at(slot)) return;
+  fail_task({.what = describe(cccl_rt::Fault::over_limit),
+             .line = slot,
+             .numbers = {total, limits_.at(slot)}});
+}
+
+}  // namespace cccl_c::cpu

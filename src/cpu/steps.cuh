@@ -1,0 +1,90 @@
+// The serial steps that the CPU algorithms are made of, with their types erased. Serialized builds
+// hold this table, so a changed layout or meaning needs a new entry point beside the old one.
+#pragma once
+
+#include "device/protocol.cuh"
+
+namespace cccl_rt::host {
+
+// Parallel arrays of a sort. `items` is null if there are none.
+struct Columns {
+  void* keys;
+  void* items;
+};
+
+// Positions [begin, end).
+struct Range {
+  u64 begin;
+  u64 end;
+};
+
+// Converts `count` elements. Each side is a pointer's data or an iterator's state.
+using Transfer = void (*)(void* from, u64 from_index, void* to, u64 to_index, u64 count);
+
+// In both of these, `state` is the operator's or null, and a count is at least 1.
+struct FoldSteps {
+  // `result` may be one of the values.
+  void (*reduce)(const void* state, const void* values, u64 count, void* result);
+  // Inclusive, and may work in place.
+  void (*scan)(const void* state, const void* values, u64 count, void* results);
+  // values[i] = op(*left, values[i])
+  void (*prepend)(const void* state, const void* left, void* values, u64 count);
+};
+
+// Whatever the comparator says, these stay in bounds, lose nothing and never write to `from`.
+struct OrderSteps {
+  // Merges each two neighbouring runs of `width`.
+  void (*merge_runs)(const void* state, Columns from, Columns to, u64 count, u64 width);
+  void (*merge)(const void* state, Columns from, Range left, Range right, Columns to, u64 at);
+  // How many of the first `count` merged keys come from the left run.
+  u64 (*split)(const void* state, const void* keys, Range left, Range right, u64 count);
+  // check_order_at for some positions of n sorted keys.
+  bool (*check)(const void* state, const void* keys, u64 n, Range positions, Witness* witness);
+};
+
+// results[i] = op(first[i], second[i]), without the arrays that the operator's role lacks. A truth
+// value is a byte, 0 or 1. `results` may be one of the others.
+using Map = void (*)(const void* state, void* first, const void* second, void* results, u64 count);
+
+// The part that suits the operator's role is filled in.
+struct OperatorSteps {
+  FoldSteps fold;
+  OrderSteps order;
+  Map map;
+};
+
+// By slot. A compiled unit fills in the steps that run the caller's code, and the library all
+// others. A transfer goes between an iterator and an array of its working type.
+struct Steps {
+  Transfer transfers[kMostIterators];
+  OperatorSteps operators[kMostOperators];
+};
+
+// The table of entry points 1 and 2: of two inputs and two outputs at most, and one operator.
+struct OldSteps {
+  Transfer transfers[2][2];  // by column: its read, then its write
+  FoldSteps fold;
+  OrderSteps order;
+};
+
+// The library's cccl_rt::fail. Does not return.
+using Fail = void (*)(u32 what, const char* file, u32 line, const char* message, u64 first,
+                      u64 second);
+
+// Called before the code's initialisers.
+using Entry = void (*)(Fail fail, Steps* steps);
+using OldEntry = void (*)(Fail fail, OldSteps* steps);
+inline constexpr char kEntryName[] = "cccl_rt_host_entry_v3";  // `fail` throws
+inline constexpr char kOldEntryName[] = "cccl_rt_host_entry_v2";
+// Code of release 1.0 destroys what it throws before it fails, so `fail` must jump past it.
+inline constexpr char kJumpingEntryName[] = "cccl_rt_host_entry_v1";
+
+// An operator or iterator from its state, which may be unaligned, or null if it has none.
+template <class T>
+CCCL_RT_INLINE T from_state(const void* state) {
+  T value{};
+  if (state != nullptr) __builtin_memcpy(static_cast<void*>(&value), state, sizeof value);
+  return value;
+}
+
+}  // namespace cccl_rt::host

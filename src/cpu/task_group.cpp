@@ -1,0 +1,47 @@
+#include "cpu/task_group.hpp"
+
+#include <algorithm>
+
+#include "cpu/exceptions.hpp"
+
+namespace cccl_c::cpu {
+namespace {
+
+// Waking a thread takes about as long as summing this much.
+constexpr uint64_t kBytesPerWorker = uint64_t{256} << 10;
+
+}  // namespace
+
+TaskGroup::TaskGroup(const Code& code, const Call& call, uint64_t bytes)
+    : code_(code), workers_(bytes / kBytesPerWorker), state_(failure_state(code.spec, call)) {}
+
+void TaskGroup::for_each(uint64_t count, Callback<uint64_t> task) {
+  std::atomic<uint64_t> next = 0;
+  const auto take_tasks = [&] {
+    while (!stopped()) {
+      const uint64_t index = next.fetch_add(1, std::memory_order_relaxed);
+      if (index >= count) break;
+      task(index);
+    }
+  };
+  share_work(std::min(workers_, count), [&](unsigned worker) { work(worker, take_tasks); });
+  if (stopped()) throw run_failure(report_, code_.spec, code_.throwers, state_, true);
+}
+
+void TaskGroup::once(Callback<> task) {
+  for_each(1, [&](uint64_t) { task(); });
+}
+
+void TaskGroup::work(unsigned worker, Callback<> tasks) {
+  cccl_rt::Report report;
+  try {
+    if (try_task(tasks, report) || stopped_.exchange(true)) return;
+  } catch (...) {
+    stopped_ = true;  // the thread is being cancelled
+    throw;
+  }
+  report_ = report;
+  report_.thread = worker;
+}
+
+}  // namespace cccl_c::cpu

@@ -1,0 +1,35 @@
+// Spreads the tasks of one run over threads, and brings back the first failure.
+#pragma once
+
+#include <atomic>
+
+#include "cpu/code.hpp"
+#include "cpu/threads.hpp"
+
+namespace cccl_c::cpu {
+
+class TaskGroup {
+ public:
+  // `bytes` is the size of the job, which decides how many threads are worth waking.
+  TaskGroup(const Code& code, const Call& call, uint64_t bytes);
+
+  // Runs tasks 0 to count - 1, starting them in order. If the caller's code fails, skips the rest
+  // and throws run_failure(). A task may then be left by a jump, so it must own nothing.
+  void for_each(uint64_t count, Callback<uint64_t> task);
+  void once(Callback<> task);
+
+  // A task that waits for another must give up when this turns true.
+  [[nodiscard]] bool stopped() const { return stopped_.load(std::memory_order_relaxed); }
+  void set_failure_state(FailureState state) { state_ = state; }
+
+ private:
+  void work(unsigned worker, Callback<> tasks);
+
+  const Code& code_;
+  uint64_t workers_;
+  FailureState state_;
+  std::atomic<bool> stopped_ = false;
+  cccl_rt::Report report_;  // unset until a failure, as it is large
+};
+
+}  // namespace cccl_c::cpu

@@ -1,0 +1,183 @@
+// Stable merging and sorting within a block, by merge path (Green, McColl and Bader, 2012).
+//
+// A comparator that is no strict weak ordering can make threads choose overlapping stretches,
+// which would lose elements. So unless it is kTrusted, each thread checks that it stopped where
+// the next one started. If any did not, the lists are left unmerged.
+#pragma once
+
+#include "device/warp.cuh"
+
+namespace cccl_rt {
+
+// Item is Empty for keys alone.
+template <class Key, class Item, class Order, u32 kThreads, u32 kPerThread, bool kTrusted>
+struct BlockSort {
+  static constexpr bool kHasItems = !same<Item, Empty>;
+  static constexpr u32 kTile = kThreads * kPerThread;
+  static constexpr u32 kWarps = kThreads / 32;
+  static_assert(kPerThread <= kMergeSlack + 1);
+
+  // A thread may read kPerThread slots past the last list, but never compares or keeps what it
+  // finds.
+  struct Tile {
+    alignas(16) alignas(Key) Key keys[kTile + kPerThread + 1];
+    alignas(16) alignas(Item) Item items[kHasItems ? kTile + kPerThread + 1 : 1];
+    u32 warp_starts[kWarps];
+    u32 warp_stops[kWarps];
+  };
+
+  // For an unrolled loop over a thread's `per_thread` elements, which is 5, 9, 17 or kPerThread.
+  // Short inputs take fewer for each thread, since a thread works through its own in turn.
+  static CCCL_RT_INLINE bool is_past(u32 i, u32 per_thread) {
+    return (i == 5 || i == 9 || i == 17) && i == per_thread;
+  }
+
+  // A thread's adjacent elements.
+  struct Registers {
+    Key keys[kPerThread];
+    Item items[kPerThread];
+
+    CCCL_RT_INLINE void take(u32 i, const Tile& tile, u32 slot) {
+      keys[i] = tile.keys[slot];
+      if constexpr (kHasItems) items[i] = tile.items[slot];
+    }
+
+    CCCL_RT_INLINE void put(Tile& tile, u32 per_thread) const {
+#pragma unroll
+      for (u32 i = 0; i < kPerThread; ++i) {
+        if (is_past(i, per_thread)) break;
+        tile.keys[threadIdx.x * per_thread + i] = keys[i];
+        if constexpr (kHasItems) tile.items[threadIdx.x * per_thread + i] = items[i];
+      }
+    }
+
+    // Swaps each neighbour at `first`, `first` + 2 and so on with the next if they are out of
+    // order.
+    template <u32 first>
+    CCCL_RT_INLINE void order_pairs(u32 count, u32 per_thread, Order& less) {
+#pragma unroll
+      for (u32 i = first; i + 1 < kPerThread; i += 2) {
+        if (is_past(i + 1 - first, per_thread)) break;
+        if (i + 1 < count && less(keys[i + 1], keys[i])) {
+          exchange(keys[i], keys[i + 1]);
+          if constexpr (kHasItems) exchange(items[i], items[i + 1]);
+        }
+      }
+    }
+  };
+
+  // Two sorted lists in the tile, and the first rank in their merge that a thread produces.
+  struct Lists {
+    u32 a, a_end, b, b_end;
+    u32 rank;
+  };
+
+  // Whether the stretch of any thread failed to meet the next one's. Also a barrier.
+  static CCCL_RT_INLINE bool stretches_clash(Tile& tile, u32 start, u32 stop, bool has_next) {
+    if constexpr (kTrusted) {
+      sync_block();
+      return false;
+    } else {
+      const u32 next_start = __shfl_down_sync(kAllLanes, start, 1);
+      const bool clash = has_next && lane_id() != 31 && stop != next_start;
+      if (lane_id() == 0) tile.warp_starts[warp_id()] = start;
+      if (lane_id() == 31) tile.warp_stops[warp_id()] = has_next ? stop : ~0U;
+      const bool within_warps = __syncthreads_or(clash);
+      stop_if_block_failed();
+      const u32 edge = smaller(lane_id(), kWarps - 2);
+      const u32 edge_stop = tile.warp_stops[edge];
+      return __any_sync(kAllLanes, edge_stop != ~0U && edge_stop != tile.warp_starts[edge + 1]) ||
+             within_warps;
+    }
+  }
+
+  // Merges pairs of lists in the tile, leaving each thread's part of the result in its own slots.
+  static CCCL_RT_INLINE void merge_lists(Tile& tile, Lists lists, u32 per_thread, Order& less) {
+    sync_block();
+    const u32 a_count = lists.a_end - lists.a;
+    const u32 b_count = lists.b_end - lists.b;
+    const u32 rank = smaller(lists.rank, a_count + b_count);
+
+    // Merge path: find how much of each list precedes this thread's part.
+    u32 a = lists.a + (rank > b_count ? rank - b_count : 0);
+    const u32 diagonal = lists.a + lists.b + rank;
+    for (u32 high = lists.a + smaller(rank, a_count); a < high;) {
+      const u32 middle = (a + high) / 2;
+      if (less(tile.keys[diagonal - 1 - middle], tile.keys[middle])) {
+        high = middle;
+      } else {
+        a = middle + 1;
+      }
+    }
+    const u32 start = a;
+
+    // Merge. Places are in bytes from here on, which saves a multiplication for each element.
+    constexpr u32 kStep = sizeof(Key);
+    const auto key_at = [&](u32 place) {
+      return *reinterpret_cast<const Key*>(reinterpret_cast<const char*>(tile.keys) + place);
+    };
+    u32 b = (diagonal - a) * kStep;
+    a *= kStep;
+    Key a_key = key_at(a);
+    Key b_key = key_at(b);
+    Registers registers;
+#pragma unroll
+    for (u32 i = 0; i < kPerThread; ++i) {
+      if (is_past(i, per_thread)) break;
+      const bool from_b =
+          a >= lists.a_end * kStep || (b < lists.b_end * kStep && less(b_key, a_key));
+      const u32 place = from_b ? b : a;
+      registers.keys[i] = from_b ? b_key : a_key;
+      if constexpr (kHasItems) registers.items[i] = tile.items[place / kStep];
+      const Key next = key_at(place + kStep);
+      if (from_b) {
+        b += kStep;
+        b_key = next;
+      } else {
+        a += kStep;
+        a_key = next;
+      }
+    }
+
+    if (stretches_clash(tile, start, a / kStep, rank + per_thread < a_count + b_count)) {
+#pragma unroll
+      for (u32 i = 0; i < kPerThread; ++i) {
+        registers.take(i, tile, rank + i + (rank + i < a_count ? lists.a : lists.b - a_count));
+      }
+      sync_block();
+    }
+    registers.put(tile, per_thread);
+  }
+
+  // Sorts the first `count` elements of the tile, stably.
+  static CCCL_RT_INLINE void sort(Tile& tile, u32 count, u32 per_thread, Order& less) {
+    // Each thread sorts its own elements by odd-even transposition, which is stable.
+    const u32 first = threadIdx.x * per_thread;
+    const u32 own_count = count_within(first, count, per_thread);
+    Registers registers;
+#pragma unroll
+    for (u32 i = 0; i < kPerThread; ++i) {
+      if (is_past(i, per_thread)) break;
+      registers.take(i, tile, first + i);
+    }
+#pragma unroll 1
+    for (u32 round = 0; round < own_count; round += 2) {
+      registers.template order_pairs<0>(own_count, per_thread, less);
+      registers.template order_pairs<1>(own_count, per_thread, less);
+    }
+    registers.put(tile, per_thread);
+
+    // Then lists double in length.
+#pragma unroll 1
+    for (u32 threads = 2; threads / 2 * per_thread < count; threads *= 2) {
+      const u32 a = (threadIdx.x & ~(threads - 1)) * per_thread;
+      const u32 b = smaller(a + threads / 2 * per_thread, count);
+      merge_lists(tile,
+                  {smaller(a, count), b, b, smaller(a + threads * per_thread, count), first - a},
+                  per_thread, less);
+    }
+    sync_block();
+  }
+};
+
+}  // namespace cccl_rt

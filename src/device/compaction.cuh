@@ -1,0 +1,255 @@
+// The steps of a stable stream compaction in one pass over memory. A block
+//   1. stages a tile of each input column in shared memory;
+//   2. marks elements: each thread has kItems adjacent ones, and a mask with a bit for each;
+//   3. scans the threads' counts, and posts the tile's for the look-back;
+//   4. lists the positions of the marked elements, while that post travels;
+//   5. looks back for its place in the output;
+//   6. gathers the listed elements, and writes them with coalesced stores.
+// The staged tile never moves, so one list serves every column and an element of any width is
+// copied once. A tile posts only after it has been read, so the output may be the input.
+#pragma once
+
+#include "device/block_scan.cuh"
+#include "device/hardware.cuh"
+#include "device/iterators.cuh"
+#include "device/look_back.cuh"
+
+namespace cccl_rt {
+
+// Numbers of elements, one for each part of the output.
+template <u32 parts>
+struct Counts {
+  u64 of[parts];
+};
+
+struct AddCounts {
+  CCCL_RT_INLINE u32 operator()(u32 left, u32 right) const { return left + right; }
+
+  template <u32 parts>
+  CCCL_RT_INLINE Counts<parts> operator()(Counts<parts> left, const Counts<parts>& right) const {
+#pragma unroll
+    for (u32 part = 0; part < parts; ++part) left.of[part] += right.of[part];
+    return left;
+  }
+};
+
+// Tuning has kThreads, kItems (at most 32) and kTile, the most elements that a block takes.
+template <class Tuning>
+struct Compaction {
+  static constexpr u32 kThreads = Tuning::kThreads;
+  static constexpr u32 kItems = Tuning::kItems;
+  static constexpr u32 kTile = Tuning::kTile;
+  static_assert(kItems <= 32 && kTile <= kThreads * kItems && kTile < 1U << 16);
+
+  // These three live in shared memory.
+  template <class T>
+  struct Column {
+    alignas(16) alignas(T) T at[kTile];
+  };
+  using List = u16[kTile];  // positions in the tile
+  template <u32 parts>
+  struct Ranking {
+    BlockScan<u32, kThreads> scan;
+    typename LookBack<Counts<parts>>::Shared look_back;
+    List list;
+  };
+
+  const Run& run;
+  const CompactionArgs& args;
+  u64 first;  // of the tile, in the input
+  u32 count;
+  u32 begin;  // of this thread's elements, in the tile
+  u32 items;
+
+  CCCL_RT_INLINE Compaction(const Run& run, const CompactionArgs& args)
+      : run(run),
+        args(args),
+        first(u64{blockIdx.x} * args.tile),
+        count(count_within(first, run.n, args.tile)),
+        begin(threadIdx.x * kItems),
+        items(count_within(begin, count, kItems)) {}
+
+  // Step 1, for each column, and then finish_loads().
+  template <class T, class In>
+  CCCL_RT_INLINE void load_column(Column<T>& column, const In& in) const {
+    if constexpr (same<In, Pointer<T>>) {
+      const T* const from = in.data + first;
+      const u32 bytes = fits_vectors(from, 0) ? count / 16 * 16 * sizeof(T) : 0;
+      fetch_together<kThreads>(reinterpret_cast<Vector*>(column.at),
+                               reinterpret_cast<const Vector*>(from), bytes / 16);
+      const u32 done = bytes / sizeof(T);
+      fetch_together<kThreads>(column.at + done, from + done, count - done);
+    } else {
+#pragma unroll(is_rolled <T> ? 1 : 4)
+      for (u32 i = threadIdx.x; i < count; i += kThreads) column.at[i] = load<T>(in, first + i);
+    }
+  }
+
+  static CCCL_RT_INLINE void finish_loads() {
+    finish_fetches();
+    sync_block();
+  }
+
+  // Calls visit(element, i) for this thread's elements, in order. If `keeps`, changes are stored.
+  template <bool keeps = false, class T, class Visit>
+  CCCL_RT_INLINE void for_each_item(Column<T>& column, Visit visit) const {
+    constexpr u32 kPack = smaller(kItems & (0 - kItems), kPackLength<T>);
+    T* const own = column.at + begin;
+    u32 i = 0;
+    if constexpr (16 % sizeof(T) == 0) {
+      if (items == kItems) {
+#pragma unroll
+        for (; i < kItems; i += kPack) {
+          auto pack = load_pack<Pack<T, kPack>>(own + i);
+#pragma unroll
+          for (u32 j = 0; j < kPack; ++j) visit(pack.at[j], i + j);
+          if constexpr (keeps) store_pack(own + i, pack);
+        }
+      }
+    }
+#pragma unroll 1
+    for (; i < items; ++i) visit(own[i], i);
+  }
+
+  // Step 2: the elements for which test(element, i) holds.
+  template <class T, class Test>
+  CCCL_RT_INLINE u32 mark(Column<T>& column, Test test) const {
+    u32 mask = 0;
+    for_each_item(column, [&](const T& element, u32 i) {
+      if (test(element, i)) mask |= 1U << i;
+    });
+    return mask;
+  }
+
+  // Loads the keys, with any other column that is under way, and marks the first of each run.
+  template <class T, class In, class Equal>
+  CCCL_RT_INLINE u32 load_and_mark_heads(Column<T>& keys, const In& in, Equal& equal) const {
+    load_column(keys, in);
+    T earlier;
+    if (threadIdx.x == 0 && first != 0) earlier = load<T>(in, first - 1);
+    finish_loads();
+    if (threadIdx.x != 0 && items != 0) earlier = keys.at[begin - 1];
+    const bool starts_input = first + begin == 0;
+    return mark(keys, [&](const T& key, u32 i) {
+      const bool is_head =
+          (i == 0 && starts_input) || !apply(run, first + begin + i, equal, earlier, key);
+      earlier = key;
+      return is_head;
+    });
+  }
+
+  // Step 4: lists this thread's marked elements from `list` on.
+  CCCL_RT_INLINE void list_marked(u32 mask, u16* list) const {
+#pragma unroll
+    for (u32 i = 0; i < kItems; ++i) {
+      if (i % 8 == 0 && mask >> i == 0) break;
+      if ((mask >> i & 1) != 0) *list++ = begin + i;
+    }
+  }
+
+  // Some listed elements of this tile, and their place in an output.
+  struct Part {
+    const u16* list;
+    u32 count;
+    u64 offset;
+
+    // In the last tile, the size of the whole output.
+    CCCL_RT_INLINE u64 end() const { return offset + count; }
+  };
+  template <u32 parts>
+  struct Parts {
+    Part of[parts];
+    Part rest;  // the elements in no mask, if they were asked for
+  };
+
+  // Steps 3 to 5, for one mask or two that share no bit.
+  template <bool lists_rest = false, u32 parts>
+  CCCL_RT_INLINE Parts<parts> rank(Ranking<parts>& shared, const u32 (&masks)[parts]) const {
+    static_assert(parts <= 2, "a tile's counts share one word, 16 bits each");
+    AddCounts add;
+    u32 packed = 0;
+#pragma unroll
+    for (u32 part = 0; part < parts; ++part) packed |= __popc(masks[part]) << 16 * part;
+    const auto scanned = shared.scan.scan(packed, kThreads, add);
+    const u32 before = scanned.before.started ? scanned.before.value : 0;
+
+    const LookBack<Counts<parts>> look_back{run, args.cells};
+    Counts<parts> totals;
+#pragma unroll
+    for (u32 part = 0; part < parts; ++part) totals.of[part] = scanned.total >> 16 * part & 0xFFFF;
+    if (threadIdx.x == 0) look_back.post_tile(totals);
+
+    Parts<parts> result;
+    u32 listed = 0;
+    u32 rest_mask = items == 0 ? 0 : ~0U >> (32 - items);
+    u32 rest_before = begin;
+#pragma unroll
+    for (u32 part = 0; part < parts; ++part) {
+      const u32 earlier = before >> 16 * part & 0xFFFF;
+      list_marked(masks[part], shared.list + listed + earlier);
+      result.of[part] = {shared.list + listed, static_cast<u32>(totals.of[part]), 0};
+      listed += totals.of[part];
+      rest_mask &= ~masks[part];
+      rest_before -= earlier;
+    }
+    if constexpr (lists_rest) list_marked(rest_mask, shared.list + listed + rest_before);
+    result.rest = {shared.list + listed, count - listed, first};
+
+    const auto earlier = look_back.earlier_tiles(shared.look_back, totals, add);
+#pragma unroll
+    for (u32 part = 0; part < parts; ++part) {
+      if (earlier.started) result.of[part].offset = earlier.value.of[part];
+      result.rest.offset -= result.of[part].offset;
+    }
+    return result;
+  }
+
+  // Step 6. Stays within the limit of the output in `slot`.
+  template <class Out, class T>
+  CCCL_RT_INLINE void write(const Out& out, u32 slot, const Column<T>& column, Part part) const {
+    const u32 length = count_within(part.offset, args.limits[slot], part.count);
+    if constexpr (same<Out, Pointer<T>> && (sizeof(T) > sizeof(Unit<T>))) {
+      // Word by word, so that stores coalesce, and as 16 bytes each where the pointer allows.
+      if constexpr (sizeof(T) % 16 == 0 && alignof(T) < 16) {
+        if (fits_vectors(out.data, 0)) {
+          return gather_words<Vector>(out.data + part.offset, column, part.list, length);
+        }
+      }
+      gather_words<Unit<T>>(out.data + part.offset, column, part.list, length);
+    } else {
+      // Each warp's stores start at a multiple of 32 elements, and so fill whole sectors.
+      u32 i = threadIdx.x - part.offset % 32;
+      if (threadIdx.x < part.offset % 32) i += kThreads;
+#pragma unroll(is_rolled <T> ? 1 : 4)
+      for (; i < length; i += kThreads) store(out, part.offset + i, column.at[part.list[i]]);
+    }
+  }
+
+  // The thread that writes the counts, after which it calls check_limit() for each output.
+  static CCCL_RT_INLINE bool finishes() { return blockIdx.x + 1 == gridDim.x && threadIdx.x == 0; }
+
+  CCCL_RT_INLINE bool check_limit(u32 slot, u64 total) const {
+    if (total <= args.limits[slot]) return true;
+    report_data_fault(run, Fault::over_limit, slot, total, args.limits[slot]);
+    return false;
+  }
+
+  template <class Out>
+  CCCL_RT_INLINE void write_count(const Out& out, u32 slot, u32 index, u64 total) const {
+    if (check_limit(slot, total)) store(out, index, total);
+  }
+
+ private:
+  template <class W, class T>
+  static CCCL_RT_INLINE void gather_words(T* to, const Column<T>& column, const u16* list,
+                                          u32 length) {
+    constexpr u32 kWords = sizeof(T) / sizeof(W);
+#pragma unroll 4
+    for (u32 i = threadIdx.x; i < length * kWords; i += kThreads) {
+      const W* const from = reinterpret_cast<const W*>(column.at + list[i / kWords]);
+      store_pack(reinterpret_cast<W*>(to) + i, load_pack<W>(from + i % kWords));
+    }
+  }
+};
+
+}  // namespace cccl_rt

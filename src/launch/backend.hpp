@@ -1,0 +1,87 @@
+// An algorithm's GPU version, as the life cycle sees it.
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "launch/launcher.hpp"
+
+namespace cccl_c {
+
+// In the order that launches number them; null for one that an image lacks.
+using KernelNames = std::vector<const char*>;
+
+struct GpuBackend {
+  TuningWords (*tune)(const Spec& spec);
+  bool (*is_valid)(const TuningWords& tuning);  // for one that comes from outside
+  std::string (*source)(const Image& image);    // to follow the glue
+  KernelNames (*kernels)(const Image& image);
+  void (*reserve)(const Image& image, uint64_t n, Arena& arena);
+  void (*launch)(const Image& image, Arena& arena, Launcher& launcher);
+};
+
+// A tuning is a struct of uint64_t fields.
+template <class Tuning>
+TuningWords words_of(const Tuning& tuning) {
+  static_assert(std::has_unique_object_representations_v<Tuning> && alignof(Tuning) == 8);
+  TuningWords words(sizeof tuning / sizeof(uint64_t));
+  std::memcpy(words.data(), &tuning, sizeof tuning);
+  return words;
+}
+
+template <class Tuning>
+Tuning tuning_from(const TuningWords& words) {
+  Tuning tuning;
+  std::memcpy(static_cast<void*>(&tuning), words.data(), sizeof tuning);
+  return tuning;
+}
+
+// Makes the table from a class that has:
+//   Tuning, with is_valid()
+//   static tune(spec), source(spec, tuning) and kernels(spec, tuning)
+//   a constructor (image, tuning, n, arena), which takes a run's storage. That never shrinks as n
+//     grows, so that callers can size it once for their largest input
+//   launch(launcher)
+template <class Gpu>
+constexpr GpuBackend gpu_backend() {
+  using Tuning = typename Gpu::Tuning;
+  return {
+      [](const Spec& spec) { return words_of<Tuning>(Gpu::tune(spec)); },
+      [](const TuningWords& words) {
+        return words.size() * sizeof(uint64_t) == sizeof(Tuning) &&
+               tuning_from<Tuning>(words).is_valid();
+      },
+      [](const Image& image) {
+        return Gpu::source(image.spec(), tuning_from<Tuning>(image.tuning));
+      },
+      [](const Image& image) {
+        return Gpu::kernels(image.spec(), tuning_from<Tuning>(image.tuning));
+      },
+      [](const Image& image, uint64_t n, Arena& arena) {
+        const Gpu gpu(image, tuning_from<Tuning>(image.tuning), n, arena);
+      },
+      [](const Image& image, Arena& arena, Launcher& launcher) {
+        Gpu(image, tuning_from<Tuning>(image.tuning), launcher.call().n, arena).launch(launcher);
+      }};
+}
+
+// Helpers for tunings.
+
+constexpr bool within(uint64_t value, uint64_t most) { return value != 0 && value <= most; }
+constexpr bool is_block_size(uint64_t threads) {
+  return within(threads, 1024) && threads % 32 == 0;
+}
+
+// How many of `size` fit in `room`, but at least one.
+constexpr uint64_t how_many(uint64_t size, uint64_t room) { return room < size ? 1 : room / size; }
+
+// Defines struct cccl_rt::Tuning with these constants, and then includes the kernels' files.
+struct Constant {
+  const char* name;
+  uint64_t value;
+};
+std::string kernel_source(std::initializer_list<Constant> constants,
+                          std::initializer_list<std::string_view> files);
+
+}  // namespace cccl_c

@@ -1,0 +1,43 @@
+#include "launch/map.hpp"
+
+#include <algorithm>
+
+namespace cccl_c {
+namespace {
+
+// Measured on an H100.
+constexpr uint64_t kThreads = 256;
+constexpr uint64_t kBytesInFlight = 32;  // of input, for a thread
+constexpr uint64_t kMostRows = 8;
+
+}  // namespace
+
+MapLaunch::Tuning MapLaunch::tune_for(const Spec& spec, bool vectorizes) {
+  uint64_t pack = vectorizes ? 16 : 1;
+  uint64_t input_bytes = 0;
+  for (const Slot slot : slots_of(spec.iterators)) {
+    const Iterator& iterator = spec.iterators[slot];
+    const uint64_t size = iterator.value.size;
+    // An iterator's accesses coalesce only if neighbouring threads take neighbouring elements.
+    pack = std::min(pack, iterator.custom || 16 % size != 0 ? 1 : 16 / size);
+    if (spec.description->iterators[slot].access != Access::write) input_bytes += size;
+  }
+  Tuning tuning{kThreads, pack, std::min(how_many(pack * input_bytes, kBytesInFlight), kMostRows)};
+  if (const char* set = getenv("CCCL_TUNE"))
+    sscanf(set, "%lu,%lu", &tuning.threads, &tuning.rows);  // TEMPORARY
+  return tuning;
+}
+
+std::string MapLaunch::source_for(const Tuning& tuning, std::string_view file) {
+  return kernel_source(
+      {{"kThreads", tuning.threads}, {"kPack", tuning.pack}, {"kRows", tuning.rows}}, {file});
+}
+
+void MapLaunch::launch(Launcher& launcher) const {
+  const uint64_t n = launcher.call().n;
+  if (n == 0) return;
+  launcher.launch_with_all(cccl_rt::ceil_div(n, tuning_.threads * tuning_.pack * tuning_.rows),
+                           tuning_.threads);
+}
+
+}  // namespace cccl_c

@@ -1,0 +1,76 @@
+#include "model/regions.hpp"
+
+#include <algorithm>
+
+#include "model/rules.hpp"
+
+namespace cccl_c {
+namespace {
+
+std::string extent_of(const Region& region) {
+  return region.is_compacted ? "starting" : fmt::format("{} bytes", region.bytes());
+}
+
+}  // namespace
+
+void Regions::add(const Region& region) {
+  if (region.count == 0) return;
+  if (region.type != nullptr && region.data == nullptr) {
+    throw invalid(region.argument, "is NULL, but {} {} element{} to be {} there", region.count,
+                  *region.type, region.count == 1 ? " is" : "s are",
+                  region.written ? "written" : "read")
+        .hint("check that the allocation succeeded");
+  }
+  if (region.type != nullptr && region.begin() % region.type->alignment != 0) {
+    throw invalid(region.argument, "({}) is misaligned: {} needs a multiple of {}", region.data,
+                  *region.type, region.type->alignment)
+        .hint("offset a pointer by whole elements, not by bytes");
+  }
+  all_.at(size_++) = region;
+}
+
+void Regions::add(const Spec& spec, const Call& call, Slot slot, const char* argument) {
+  const IteratorParameter& parameter = spec.description->iterators[slot];
+  const void* data = call.iterators.at(slot);
+  const bool is_compacted = parameter.extent == Extent::compacted;
+  if (is_compacted && (data == nullptr || call.n == 0)) return;
+  add({.argument = argument,
+       .data = data,
+       .count = parameter.extent == Extent::items ? call.n : parameter.length,
+       .type = &spec.iterators[slot].value,
+       .written = parameter.access != Access::read,
+       .is_compacted = is_compacted,
+       .slot = slot,
+       .in_place_with = parameter.in_place_with});
+}
+
+void Regions::check_overlaps() const {
+  for (size_t i = 1; i < size_; ++i) {
+    const Region& b = all()[i];
+    // A future init is read before any output is written.
+    if (b.slot == kInit) continue;
+    for (const Region& a : all().first(i)) {
+      if (a.begin() >= b.begin() + b.bytes() || b.begin() >= a.begin() + a.bytes()) continue;
+      if (!a.written && !b.written) continue;
+      const bool may_be_in_place = b.in_place_with == a.slot || b.in_place_with == kAnyInput;
+      if (may_be_in_place && a.data == b.data &&
+          (b.is_compacted ? a.type->size == b.type->size : a.bytes() == b.bytes())) {
+        continue;
+      }
+      throw invalid(b.argument, "({} at {}) overlaps {} ({} at {})", extent_of(b), b.data,
+                    a.argument, extent_of(a), a.data)
+          .hint("{}", may_be_in_place ? "an output is either exactly its input or apart from it"
+                                      : "give each its own memory");
+    }
+  }
+}
+
+uint64_t Regions::gap_after(const Region& region) const {
+  uint64_t gap = UINT64_MAX;
+  for (const Region& other : all()) {
+    if (other.begin() > region.begin()) gap = std::min(gap, other.begin() - region.begin());
+  }
+  return gap;
+}
+
+}  // namespace cccl_c

@@ -1,0 +1,44 @@
+// The memory that a run will touch, and how its parts may lie to each other.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "model/call.hpp"
+#include "model/spec.hpp"
+
+namespace cccl_c {
+
+struct Region {
+  const char* argument = "";
+  const void* data = nullptr;
+  uint64_t count = 0;
+  const Type* type = nullptr;  // null for plain bytes
+  bool written = false;
+  bool is_compacted = false;  // then this is only its first element
+  Slot slot = kNoSlot;        // kInit for a future initial value
+  Slot in_place_with = kNoSlot;
+
+  [[nodiscard]] uint64_t bytes() const { return type != nullptr ? count * type->size : count; }
+  [[nodiscard]] uintptr_t begin() const { return reinterpret_cast<uintptr_t>(data); }
+};
+
+class Regions {
+ public:
+  // Refuses elements at a null or misaligned address.
+  void add(const Region& region);
+  // The memory behind one of the call's pointers.
+  void add(const Spec& spec, const Call& call, Slot slot, const char* argument);
+
+  [[nodiscard]] std::span<const Region> all() const { return {all_.data(), size_}; }
+
+  void check_overlaps() const;
+  // The bytes from the start of `region` to that of the next one.
+  [[nodiscard]] uint64_t gap_after(const Region& region) const;
+
+ private:
+  std::array<Region, kMostIterators + 2> all_;  // with an initial value and temporary storage
+  size_t size_ = 0;
+};
+
+}  // namespace cccl_c
