@@ -100,13 +100,17 @@ class Conversion:
 
     def refuse_nulls(self, spec: Spec) -> None:
         """Those of a column have become NaN, which an integer would take as 0."""
-        source, dtype = self._given[0], spec.accumulator
-        if dtype is None or dtype.kind not in "biu" or source is None or source.dtype.kind != "f":
+        if not spec.operators or spec.operators[-1].is_predicate:
+            return
+        # Only the last input ever converts, to the type that the last operator takes.
+        index = len(spec.inputs) - 1
+        source, dtype = self._given[index], spec.operators[-1].operands[-1]
+        if dtype.kind not in "biu" or source is None or source.dtype.kind != "f":
             return
         if isinstance(source, View) or not source.layout.transforms():
             for view in _views_in(source):
                 if view.library.converts and view.dtype.kind == "f":
-                    refuse_nulls_as(view.to_numpy(), dtype, self._parameters[0].name)
+                    refuse_nulls_as(view.to_numpy(), dtype, self._parameters[index].name)
 
     def write_back(self) -> None:
         for target, staged in self._write_backs:

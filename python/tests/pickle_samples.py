@@ -27,6 +27,8 @@ HIGHER = """struct Bid { double price; int64_t row; };
 void higher(const Bid* a, const Bid* b, Bid* r) { *r = b->price > a->price ? *b : *a; }"""
 BY_REMAINDER = "void by(const int* m, const int* a, const int* b, bool* r) { *r = *a%*m < *b%*m; }"
 MAXIMUM = "void max(const int* a, const int* b, int* r) { *r = *a > *b ? *a : *b; }"
+TRIPLE = "void triple(int* x) { *x *= 3; }"
+ODD = "void odd(const int* x, bool* r) { *r = *x % 2; }"
 
 
 def capped():
@@ -84,7 +86,37 @@ def check_merge_sort_values(plan, xp):
     assert (keys.tolist(), rows.tolist()) == ([3, 9, 1, 4, 1, 5], [0, 5, 1, 2, 3, 4])
 
 
-PLANS = {
+def check_for_each_strided(plan, xp):
+    x = xp.array(X)
+    plan(x[::2])
+    assert x.tolist() == [9, 1, 12, 1, 15, 9]
+
+
+def check_unary_transform_state(plan, xp):
+    assert plan(xp.array(X[:2])).tolist() == [1.5, 0.5]
+
+
+def check_binary_transform_builtin(plan, xp):
+    assert plan(xp.array(X[:3]), xp.array(X[3:])).tolist() == [2, -4, -5]
+
+
+def check_select_flagged(plan, xp):
+    assert plan(xp.array(X), xp.array(X > 3)).tolist() == [4, 5, 9]
+
+
+def check_partition_two_way(plan, xp):
+    assert [part.tolist() for part in plan(xp.array(X))] == [[3, 1, 1, 5, 9], [4]]
+
+
+def check_unique_keys(plan, xp):
+    assert plan(xp.array(X // 5)).tolist() == [0, 1]
+
+
+def check_reduce_by_key_state(plan, xp):
+    assert [each.tolist() for each in plan(xp.array(X // 5), xp.array(X))] == [[0, 1], [9, 12]]
+
+
+FIRST_PLANS = {
     "reduce_builtin": lambda arch: cc.ReducePlan(X, "plus", 100, arch=arch),
     "reduce_iterators": lambda arch: cc.ReducePlan(bids(X), HIGHER, arch=arch),
     "reduce_library_name": lambda arch: cc.ReducePlan(X, MAXIMUM, 0, arch=arch),
@@ -100,6 +132,22 @@ PLANS = {
         X, cc.counting(dtype="int32"), cc.Operator(BY_REMAINDER, state=np.int32(3)), arch=arch
     ),
 }
+# These came with format version 2.
+PLANS = FIRST_PLANS | {
+    "for_each_strided": lambda arch: cc.ForEachPlan(X[::2], TRIPLE, arch=arch),
+    "unary_transform_state": lambda arch: cc.UnaryTransformPlan(
+        X, cc.Operator(SCALE, state=np.float64(0.5)), dtype="float64", arch=arch
+    ),
+    "binary_transform_builtin": lambda arch: cc.BinaryTransformPlan(X, X, "minus", arch=arch),
+    "select_flagged": lambda arch: cc.SelectPlan(X, X > 3, arch=arch),
+    "partition_two_way": lambda arch: cc.PartitionPlan(X, ODD, arch=arch),
+    "unique_keys": lambda arch: cc.UniqueByKeyPlan(X, arch=arch),
+    "reduce_by_key_state": lambda arch: cc.ReduceByKeyPlan(X, X, capped(), arch=arch),
+}
+
+
+def plans_in(folder):
+    return list(FIRST_PLANS if Path(folder).name in ("v0", "v1") else PLANS)
 
 
 def failure(*arguments):
@@ -130,6 +178,7 @@ def check_plan(name, plan, xp):
 
 
 def write(folder):
+    Path(folder).mkdir(exist_ok=True)
     samples = {name: make() for name, make in OTHERS.items()}
     for target, arch in TARGETS.items():
         samples |= {f"{target}_{name}": make(arch) for name, make in PLANS.items()}
@@ -140,7 +189,7 @@ def write(folder):
 
 
 def run(folder, target, module):
-    for name in PLANS:
+    for name in plans_in(folder):
         plan = load(folder, f"{target}_{name}")
         for each in (plan, pickle.loads(pickle.dumps(plan))):
             check_plan(name, each, importlib.import_module(module))

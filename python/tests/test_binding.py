@@ -72,5 +72,17 @@ def test_cffi_takes_the_declarations_as_they_are(root):
     assert build.cc == lib.CCCL_CC_HOST and lib.cccl_device_reduce_cleanup(build) == 0
 
 
+def test_the_other_build_results_are_laid_out_as_the_scans():
+    ffi = pytest.importorskip("cffi").FFI()
+    ffi.cdef(cc.cdef())
+    mirror = _abi.cccl_device_scan_build_result_t
+    expected = [(name, getattr(mirror, name).offset) for name, _ in mirror._fields_]
+    names = re.findall(r"} (cccl_device_\w+_build_result_t);", cc.cdef())
+    assert len(names) >= 9
+    for name in set(names) - {"cccl_device_reduce_build_result_t"}:
+        fields = ffi.typeof(name).fields
+        assert [(name, field.offset) for name, field in fields] == expected
+
+
 def test_the_environment_report():
     assert "NVRTC" in cc.environment_report()

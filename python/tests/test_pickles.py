@@ -67,7 +67,7 @@ def test_old_pickles_need_none_of_the_private_modules(run_python, tmp_path):
     assert not (package / "_programs.py").exists()
     folder = Path(__file__).with_name("stored") / "v0"
     output = run_python(samples.__file__, "run", folder, "cpu", "numpy", PYTHONPATH=str(tmp_path))
-    assert output.split() == list(samples.PLANS)
+    assert output.split() == samples.plans_in(folder)
 
 
 def test_an_old_device_array_is_refused():

@@ -1,5 +1,6 @@
 import gc
 import pickle
+import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,6 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import cccl_c as cc
+from cccl_c import _dispatch
 
 CAPPED = """void capped(const int* cap, const int* a, const int* b, int* r) {
   if (*b < 0) throw std::domain_error("negative");
@@ -175,3 +177,44 @@ except cccl_c.OperatorFailedError as error: print(error.location.line)"""
 def test_a_plan_for_another_target_compiles_again(xp):
     plan = pickle.loads(pickle.dumps(cc.MergeSortPlan(X, op="greater", arch="sm_80")))
     assert xp.get(plan(xp.put(X))).tolist() == [5, 4, 3, 2, 1]
+
+
+def test_dense_arrays_need_no_conversion_at_any_length(mutable, monkeypatch):
+    x, out = mutable.put(np.arange(100, dtype="int32")), mutable.put(np.zeros(100, "int32"))
+    scan, total = (
+        cc.InclusiveScanPlan(x),
+        cc.ReducePlan(x, cc.Operator(CAPPED, state=np.int32(999))),
+    )
+    monkeypatch.setattr(_dispatch, "Conversion", None)
+    for n in (100, 1, 37, 99):
+        assert mutable.get(scan(x[:n], out=out[:n]))[-1] == n * (n - 1) // 2
+        assert total(x[:n]) == min(n * (n - 1) // 2, 999)
+
+
+def test_calls_leak_no_references():
+    x, out, state = X.copy(), X.copy(), np.int32(100)
+    plan = cc.InclusiveScanPlan(x, cc.Operator(CAPPED, state=state))
+    watched = x, out, x.dtype, *plan._states
+
+    def calls():
+        for _ in range(100):
+            plan(x, out=out), plan(x[::2]), plan(x)
+            with pytest.raises(cc.OperatorFailedError):
+                plan(-x)
+        gc.collect()
+        return [*map(sys.getrefcount, watched)], sys.getallocatedblocks()
+
+    calls()
+    (counts, blocks), (later_counts, later_blocks) = calls(), calls()
+    assert later_counts == counts and later_blocks < blocks + 50
+
+
+def test_the_librarys_lack_of_memory_for_storage_is_raised(monkeypatch):
+    def no_memory(*_):
+        raise MemoryError("none left")
+
+    x = np.arange(1 << 20)[::-1].copy()
+    with monkeypatch.context() as patch, pytest.raises(MemoryError, match="none left"):
+        patch.setattr(np, "empty", no_memory)
+        cc.merge_sort(x, out=x)
+    assert x[0] > x[1] and cc.merge_sort(x, out=x)[0] == 0

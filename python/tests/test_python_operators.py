@@ -144,3 +144,40 @@ def test_ltoir(cuda, cupy):
     signature = cuda.types.void(pointer, pointer, pointer)
     ltoir, _ = cuda.compile(add, signature, cc=(7, 5), abi_info={"abi_name": "add"}, output="ltoir")
     assert cc.reduce(cupy.asarray(X), cc.Operator(ltoir, "add"), 0) == 15
+
+
+def doubles_in_place(bid):
+    bid.price *= 2
+
+
+def test_every_role_compiles(cuda):
+    bids, options = np.zeros(5, BID), {"arch": "sm_90"}
+    for plan in [
+        cc.ForEachPlan(X, lambda v: v + 1, **options),
+        cc.ForEachPlan(bids[::2], doubles_in_place, **options),
+        cc.UnaryTransformPlan(X, lambda v: v / 2, **options),
+        cc.BinaryTransformPlan(X, bids, lambda v, bid: (bid.price, v), dtype=BID, **options),
+        cc.PartitionPlan(X, lambda v: v % 2, **options),
+        cc.ReduceByKeyPlan(X, bids, higher, equal=lambda a, b: a // 2 == b // 2, **options),
+    ]:
+        assert b"\x7fELF" in pickle.dumps(plan)
+
+
+@pytest.mark.gpu
+def test_transforms_and_predicates(cupy):
+    x = cupy.asarray(X)
+    assert_array_equal(cc.unary_transform(x, lambda v: v / 2).get(), X / 2, strict=True)
+    assert cc.binary_transform(x, x[::-1], lambda a, b: a > b).tolist() == (X > 3).tolist()
+    assert cc.select(x, lambda v: v % 2).tolist() == [1, 3, 5]
+    parts = cc.partition(x, lambda v: v > 3, lambda v: v == 2)
+    assert [part.tolist() for part in parts] == [[4, 5], [2], [1, 3]]
+    assert cc.unique_by_key(x, op=lambda a, b: a // 2 == b // 2).tolist() == [1, 2, 4]
+    assert cc.reduce_by_key(x // 2, x, lambda a, b: a * b)[1].tolist() == [1, 6, 20]
+
+
+@pytest.mark.gpu
+def test_for_each_stores_what_is_returned_or_assigned(cupy):
+    x, prices = cupy.asarray(X), cupy.ones(5, "float32")
+    cc.for_each(x, lambda v: v + 1)
+    cc.for_each(cc.zip(price=prices, row=x), doubles_in_place)
+    assert (x.tolist(), prices.tolist()) == ([2, 3, 4, 5, 6], [2] * 5)

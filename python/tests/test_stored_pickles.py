@@ -29,15 +29,22 @@ def test_plans_run_with_no_compiler(folder, target, module, run_python, tmp_path
     missing = str(tmp_path / "missing")
     settings = {"CCCL_C_CXX": missing, "CCCL_C_NVRTC_LIBRARY": missing, "CCCL_C_CACHE": "off"}
     output = run_python(samples.__file__, "run", folder, target, module, **settings)
-    assert output.split() == list(samples.PLANS)
+    assert output.split() == samples.plans_in(folder)
 
 
-@pytest.mark.parametrize("name", samples.PLANS)
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [
+        (folder.name, name)
+        for folder in sorted(STORED.iterdir())
+        for name in samples.plans_in(folder)
+    ],
+)
 @pytest.mark.parametrize(
     ("target", "module"), [("sm90", "numpy"), pytest.param("cpu", "cupy", marks=pytest.mark.gpu)]
 )
 def test_plans_compile_for_the_other_target(folder, name, target, module):
-    plan = samples.load(folder, f"{target}_{name}")
+    plan = samples.load(STORED / folder, f"{target}_{name}")
     samples.check_plan(name, plan, pytest.importorskip(module))
 
 

@@ -187,3 +187,59 @@ def test_a_torch_graph(torch):
         x.fill_(value)
         graph.replay()
         assert sums.equal(x.cumsum(0, dtype=torch.int32))
+
+
+def test_compaction_in_a_graph(cupy, rng):
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        x, negated, keys, sums = (cupy.zeros(N, "int32") for _ in range(4))
+        count = cupy.zeros(1, "int64")
+        negate, group = cc.UnaryTransformPlan(x, "negate"), cc.ReduceByKeyPlan(x, x)
+        stream.begin_capture()
+        try:
+            group(x, negate(x, out=negated), out=(keys, sums), count=count)
+            with pytest.raises(ValueError, match=r"(?s)capturing.*count="):
+                group(x, x, out=(keys, sums))
+        finally:
+            graph = stream.end_capture()
+        for distinct in (3, 1000):
+            host = np.sort(rng.integers(0, distinct, N, dtype="int32"))
+            x.set(host)
+            graph.launch(stream)
+            expected, repeats = np.unique(host, return_counts=True)
+            assert count.item() == len(expected)
+            assert_array_equal(sums.get()[: len(expected)], -expected * repeats)
+
+
+def test_a_select_with_count_does_not_wait(cupy, fill_late):
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        x, out, count = cupy.zeros(N, "int32"), cupy.zeros(N, "int32"), cupy.zeros(1, "int32")
+        assert len(cc.select(x, x)) == 0
+        cc.select(x, x, out=out, count=count)
+        fill_late(x, 1)
+        cc.select(x, x, out=out, count=count)
+        assert not stream.done
+        assert count.item() == N
+
+
+def test_a_plans_storage_is_not_shared_by_runs_that_overlap(cupy, fill_late, rng):
+    hosts = rng.integers(0, 1 << 30, (4, 1 << 20), dtype="int32")
+    arrays, delay = [cupy.asarray(host) for host in hosts], cupy.zeros(1, "int32")
+    streams = [cupy.cuda.Stream(non_blocking=True) for _ in hosts[1:]] + [cupy.cuda.Stream.null]
+    plan = cc.MergeSortPlan(arrays[0])
+    cupy.cuda.Device().synchronize()
+    for stream, x in zip(streams, arrays, strict=True):
+        with stream:
+            fill_late(delay, 0)
+            plan(x, out=x)
+    del plan, stream, streams
+    cupy.cuda.Device().synchronize()
+    assert_array_equal([x.get() for x in arrays], np.sort(hosts))
+
+
+@pytest.mark.parametrize("wrap", [OnlyInterface, OnlyDLPack])
+def test_new_results_for_any_library(cupy, wrap):
+    x = cupy.arange(6, dtype="int32")
+    negated = cc.unary_transform(wrap(x.reshape(2, 3)), "negate")
+    assert cupy.asarray(negated).tolist() == [[0, -1, -2], [-3, -4, -5]]
+    kept = pickle.loads(pickle.dumps(cc.select(wrap(x), wrap(x % 2))))
+    assert len(kept) == 3 and cupy.asarray(kept).tolist() == [1, 3, 5]
