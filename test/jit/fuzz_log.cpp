@@ -17,8 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   (void)jit::Listing::from_assembly(log).paths_from("probe");
   for (const int cc : {90, int{CCCL_CC_HOST}}) {
     Recipe recipe{.cc = cc, .pieces = {{"op", "op.code", CCCL_OP_CPP_SOURCE, code}}};
-    recipe.spec.op.function =
-        Function{"op", "op", Role::op, false, CCCL_OP_CPP_SOURCE, code.size()};
+    recipe.spec.operators = {
+        {.function = Function{"op", "op", Role::fold, false, CCCL_OP_CPP_SOURCE, code.size()}}};
     try {
       const Error error = jit::explain_compilation(jit::Source(recipe), {.log = log}, "compiler");
       if (error.details()->message.empty() || error.details()->log != log) std::abort();

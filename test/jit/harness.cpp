@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "algorithms/reduce/reduce.hpp"
 #include "cpu/exceptions.hpp"
 #include "cpu/replacements.hpp"
 #include "cpu/shared_object.hpp"
@@ -14,8 +15,8 @@ namespace cccl_c::test {
 namespace {
 
 constexpr const char* kGpuKernel = R"(
-extern "C" __global__ void cccl_rt_test(cccl_rt::In in, int* out) {
-  *out = cccl_rt::Op{}(in.read(0), in.read(1));
+extern "C" __global__ void cccl_rt_test(cccl_rt::type_of::d_in in, int* out) {
+  *out = cccl_rt::type_of::op{}(in.read(0), in.read(1));
 }
 )";
 constexpr const char* kGpuFail = R"(
@@ -30,7 +31,7 @@ static decltype(&cccl_rt::fail) cccl_rt_hook;
 extern "C" __attribute__((visibility("default")))
 int cccl_rt_test(int a, int b, decltype(cccl_rt_hook) hook) {
   cccl_rt_hook = hook;
-  return cccl_rt::Op{}(a, b);
+  return cccl_rt::type_of::op{}(a, b);
 }
 CCCL_RT_INLINE void cccl_rt::fail(u32 what, const char* file, u32 line, const char* message,
                                   u64 first, u64 second) {
@@ -62,8 +63,11 @@ Compiler::Compiler(const std::string& name)
 Recipe recipe_of(int cc, std::string code, cccl_op_code_type type) {
   Recipe recipe{.cc = cc, .pieces = {{"op", "op.code", type, std::move(code)}}};
   Spec& spec = recipe.spec;
-  spec.operand = spec.data.in.value = spec.data.out.value = Type::primitive(CCCL_INT32);
-  spec.op.function = function_of("op", "op", Role::op, recipe.pieces[0]);
+  const Type type = Type::primitive(CCCL_INT32);
+  spec = {.description = &reduce::algorithm.description,
+          .iterators = {{type}, {type}},
+          .operators = {{.function = function_of("op", "op", Role::fold, recipe.pieces[0])}},
+          .init = type};
   if (recipe.pieces[0].bytes.empty()) recipe.pieces.clear();
   return recipe;
 }
@@ -72,9 +76,9 @@ void add_iterator(Recipe& recipe, std::string advance, std::string dereference) 
   const Piece step{"step", "d_in.advance.code", CCCL_OP_CPP_SOURCE, std::move(advance)};
   const Piece fetch{"fetch", "d_in.dereference.code", CCCL_OP_CPP_SOURCE, std::move(dereference)};
   recipe.pieces.insert(recipe.pieces.end(), {step, fetch});
-  recipe.spec.data.in.custom = {function_of("step", "d_in.advance", Role::advance, step),
-                                function_of("fetch", "d_in.dereference", Role::read, fetch),
-                                {16, 8}};
+  recipe.spec.iterators[0].custom = {function_of("step", "d_in.advance", Role::advance, step),
+                                     function_of("fetch", "d_in.dereference", Role::read, fetch),
+                                     {16, 8}};
 }
 
 jit::Body body_of(const Recipe& recipe) {
@@ -113,12 +117,12 @@ Refusal refusal_of(const Recipe& recipe) {
 }
 
 std::string run(const jit::Compiled& compiled, int a, int b) {
-  const host::SharedObject object(compiled.payload, host::replacement_for);
-  auto* entry = reinterpret_cast<int (*)(int, int, decltype(&host::fail_by_throw))>(
+  const cpu::SharedObject object(compiled.payload, cpu::replacement_for);
+  auto* entry = reinterpret_cast<int (*)(int, int, decltype(&cpu::fail_by_throw))>(
       object.find("cccl_rt_test"));
   int result = 0;
   cccl_rt::Report report;
-  if (host::try_task([&] { result = entry(a, b, host::fail_by_throw); }, report)) {
+  if (cpu::try_task([&] { result = entry(a, b, cpu::fail_by_throw); }, report)) {
     return std::to_string(result);
   }
   return fmt::format("{}:{}: {}", report.file, report.line, message_of(report));

@@ -64,7 +64,7 @@ TEST_CASE("an operator may have the name of a library function, and call that") 
   Recipe recipe =
       recipe_of(compiler.cc(), "extern \"C\" __device__ void " + name +
                                    "(int* a, int* b, int* r) { *r = max(abs(*a), *b); }");
-  recipe.spec.op.function->name = name;
+  recipe.spec.operators[0].function->name = name;
   const jit::Compiled compiled = compile(recipe);
   if (compiler.cc() == CCCL_CC_HOST) CHECK(run(compiled, -5, 3) == "5");
 }
