@@ -140,10 +140,20 @@ struct Compaction {
 
   // Step 4: lists this thread's marked elements from `list` on.
   CCCL_RT_INLINE void list_marked(u32 mask, u16* list) const {
+    constexpr u32 kBatch = kItems % 7 == 0 ? 7 : smaller(kItems, 8U);
+    u32 at = shared_address(list);
+#pragma unroll 1
+    for (u32 position = begin; mask != 0; position += kBatch, mask >>= kBatch) {
 #pragma unroll
-    for (u32 i = 0; i < kItems; ++i) {
-      if (i % 8 == 0 && mask >> i == 0) break;
-      if ((mask >> i & 1) != 0) *list++ = begin + i;
+      for (u32 i = 0; i < kBatch; ++i) {
+        // As C++, each step becomes a branch or a further move.
+        asm volatile(
+            "{ .reg .pred p; setp.ne.u32 p, %1, 0; @p st.shared.u16 [%0], %2; @p add.u32 %0, %0, "
+            "2; }"
+            : "+r"(at)
+            : "r"(mask & 1U << i), "h"(static_cast<u16>(position + i))
+            : "memory");
+      }
     }
   }
 
@@ -225,18 +235,33 @@ struct Compaction {
     }
   }
 
-  // The thread that writes the counts, after which it calls check_limit() for each output.
+  struct Total {
+    u32 slot;  // of a compacted output
+    u64 count;
+  };
+
   static CCCL_RT_INLINE bool finishes() { return blockIdx.x + 1 == gridDim.x && threadIdx.x == 0; }
 
-  CCCL_RT_INLINE bool check_limit(u32 slot, u64 total) const {
-    if (total <= args.limits[slot]) return true;
-    report_data_fault(run, Fault::over_limit, slot, total, args.limits[slot]);
-    return false;
-  }
-
-  template <class Out>
-  CCCL_RT_INLINE void write_count(const Out& out, u32 slot, u32 index, u64 total) const {
-    if (check_limit(slot, total)) store(out, index, total);
+  // For the thread that finishes(). Writes the first `counted` totals to the output `counts` in
+  // `slot`, and reports whatever did not fit.
+  template <u32 counted = 1, class Out, u32 outputs>
+  CCCL_RT_INLINE void finish(const Out& counts, u32 slot, const Total (&totals)[outputs]) const {
+    Total over{0, 0};
+    u64 limit = 0;
+    const auto fits = [&](u32 output, u64 total) {
+      if (total <= args.limits[output]) return true;
+      if (over.count != 0) return false;
+      over = {output, total};
+      limit = args.limits[output];
+      return false;
+    };
+#pragma unroll
+    for (u32 i = 0; i < counted; ++i) {
+      if (fits(slot, totals[i].count)) store(counts, i, totals[i].count);
+    }
+#pragma unroll
+    for (u32 i = 0; i < outputs; ++i) fits(totals[i].slot, totals[i].count);
+    if (over.count != 0) report_data_fault(run, Fault::over_limit, over.slot, over.count, limit);
   }
 
  private:

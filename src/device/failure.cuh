@@ -72,12 +72,18 @@ CCCL_RT_INLINE void report_data_fault(const Run& run, Fault fault, u32 slot, u64
   send_report(run, describe(fault));
 }
 
+// Out of line, so that each division costs the hot path one branch.
+template <class = void>
+CCCL_RT_OUTLINE void report_division(Run run, u64 index) {
+  report_data_fault(run, Fault::division, 0, index);
+}
+
 // Calls an operator for element `index`, and reports a built-in division by zero.
 template <class Op, class First, class... Second>
 CCCL_RT_INLINE auto apply(const Run& run, u64 index, Op& op, const First& first,
                           const Second&... second) {
   if constexpr (Op::divides_integers) {
-    if (((widen(second) == 0) && ...)) report_data_fault(run, Fault::division, 0, index);
+    if (((widen(second) == 0) && ...)) report_division(run, index);
   }
   return op(first, second...);
 }

@@ -89,11 +89,11 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   if (!tile.finishes()) return;
   Accumulator<Runs<u64>> all = earlier;
   all.add(total, join);
-  tile.write_count(num_runs, slot_of::d_num_runs_out, 0, kept.end());
-  tile.check_limit(slot_of::d_keys_out, kept.end());
-  if (tile.check_limit(slot_of::d_values_out, kept.end())) {
+  if (kept.end() <= args.limits[slot_of::d_values_out]) {
     store(values_out, kept.end() - 1, all.value.open);
   }
+  tile.finish(num_runs, slot_of::d_num_runs_out,
+              {{slot_of::d_keys_out, kept.end()}, {slot_of::d_values_out, kept.end()}});
 }
 
 }  // namespace cccl_rt

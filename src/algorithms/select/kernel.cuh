@@ -14,9 +14,9 @@ CCCL_RT_INLINE void keep_marked(const Tile& tile, const Tile::Column<Element>& e
   __shared__ Tile::Ranking<1> ranking;
   const Tile::Part kept = tile.rank(ranking, {mask}).of[0];
   tile.write(out, slot_of::d_out, elements, kept);
-  if (!tile.finishes()) return;
-  tile.write_count(num_selected, slot_of::d_num_selected_out, 0, kept.end());
-  tile.check_limit(slot_of::d_out, kept.end());
+  if (tile.finishes()) {
+    tile.finish(num_selected, slot_of::d_num_selected_out, {{slot_of::d_out, kept.end()}});
+  }
 }
 
 #ifdef CCCL_RT_FLAGGED

@@ -33,11 +33,10 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   tile.write(rest_out, slot_of::d_unselected_out, elements, parts.rest);
 
   if (!tile.finishes()) return;
-  tile.write_count(num_selected, slot_of::d_num_selected_out, 0, parts.of[0].end());
-  tile.write_count(num_selected, slot_of::d_num_selected_out, 1, parts.of[1].end());
-  tile.check_limit(slot_of::d_first_part_out, parts.of[0].end());
-  tile.check_limit(slot_of::d_second_part_out, parts.of[1].end());
-  tile.check_limit(slot_of::d_unselected_out, parts.rest.end());
+  tile.finish<2>(num_selected, slot_of::d_num_selected_out,
+                 {{slot_of::d_first_part_out, parts.of[0].end()},
+                  {slot_of::d_second_part_out, parts.of[1].end()},
+                  {slot_of::d_unselected_out, parts.rest.end()}});
 }
 
 }  // namespace cccl_rt

@@ -22,9 +22,8 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   tile.write(values_out, slot_of::d_values_out, values, kept);
 
   if (!tile.finishes()) return;
-  tile.write_count(num_selected, slot_of::d_num_selected_out, 0, kept.end());
-  tile.check_limit(slot_of::d_keys_out, kept.end());
-  tile.check_limit(slot_of::d_values_out, kept.end());
+  tile.finish(num_selected, slot_of::d_num_selected_out,
+              {{slot_of::d_keys_out, kept.end()}, {slot_of::d_values_out, kept.end()}});
 }
 
 }  // namespace cccl_rt
