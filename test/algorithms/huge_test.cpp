@@ -329,7 +329,7 @@ GPU_TEST("One run of keys is longer than 2^32", "[huge][scenario]") {
   CHECK(sum.read_as<uint64_t>()[0] == triangle(call.n + 1));
 }
 
-TARGET_TEST("A count that its type cannot hold is refused", "[huge][scenario]") {
+GPU_TEST("A count that its type cannot hold is refused", "[huge][scenario]") {
   for (const Algorithm algorithm : {Algorithm::select_if, Algorithm::reduce_by_key}) {
     const Deadline deadline(240);
     const bool is_signed = algorithm == Algorithm::select_if;

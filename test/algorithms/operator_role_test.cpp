@@ -9,8 +9,9 @@ using namespace cccl_test;
 
 namespace {
 
-// Each pair is a build, so kinds and types take turns: one pair in `step` is checked.
-void check_builtins(Target target, Algorithm algorithm, size_t step) {
+// On the GPU each pair of kind and type is compiled, so only one in `gpu_step` is checked.
+void check_builtins(Target target, Algorithm algorithm, size_t gpu_step) {
+  const size_t step = target == Target::gpu ? gpu_step : 1;
   for (const cccl_op_kind_t kind : builtin_kinds()) {
     const Role role = operator_arguments(algorithm).front().role;
     for (const cccl_type_enum primitive : kPrimitives) {
@@ -25,25 +26,20 @@ void check_builtins(Target target, Algorithm algorithm, size_t step) {
   }
 }
 
-size_t step_for(Target target, size_t on_gpu) {
-  return target == Target::gpu ? on_gpu : 3 * on_gpu + 1;
-}
-
 }  // namespace
 
 TARGET_TEST("Unary built-ins transform every type", "[builtin][scenario]") {
-  check_builtins(target, Algorithm::unary_transform, step_for(target, 1));
+  check_builtins(target, Algorithm::unary_transform, 1);
 }
 
 TARGET_TEST("Binary built-ins transform every type", "[builtin][scenario]") {
-  check_builtins(target, Algorithm::binary_transform, step_for(target, 2));
+  check_builtins(target, Algorithm::binary_transform, 2);
 }
 
 TARGET_TEST("Built-in predicates and flags take every type", "[builtin][scenario]") {
-  check_builtins(target, Algorithm::select_if, step_for(target, 1));
-  for (size_t i = 0; i < kPrimitives.size(); i += step_for(target, 1)) {
-    check_scenario(target, {Algorithm::select_flagged, type(CCCL_INT32), type(kPrimitives[i])},
-                   {37, 20'011});
+  check_builtins(target, Algorithm::select_if, 1);
+  for (const cccl_type_enum flag : kPrimitives) {
+    check_scenario(target, {Algorithm::select_flagged, type(CCCL_INT32), type(flag)}, {37, 20'011});
   }
   Scenario partition(Algorithm::three_way_partition, type(CCCL_BOOLEAN));
   partition.use_builtin(0, CCCL_IDENTITY);

@@ -104,10 +104,11 @@ BuildMistake with_flag(const char* flag) {
           invalid("config.extra_compile_flags", {flag})};
 }
 
-// Of all but the counts.
+// Of all but counts and flags.
 void set_types(Call& call, cccl_type_info type) {
   for (const IteratorArgument& argument : iterator_arguments(call.algorithm)) {
-    if (argument.use != Use::counts) (call.*argument.member).value_type = type;
+    if (argument.use != Use::counts && argument.name != "d_flags")
+      (call.*argument.member).value_type = type;
   }
   call.init.type = type;
 }
@@ -282,17 +283,19 @@ TARGET_TEST("A build refuses code that does not compile or has another signature
     if (operator_arguments(algorithm).empty()) continue;
     const OperatorArgument& argument = operator_arguments(algorithm).back();
     const std::string name = sample_name(argument.role);
-    for (const bool compiles : {false, true}) {
-      INFO(builder_of(algorithm) << (compiles ? " with one parameter too many" : ""));
+    for (const bool is_misdeclared : {false, true}) {
+      INFO(builder_of(algorithm) << (is_misdeclared ? " with one parameter too many" : ""));
       Sample sample(target, algorithm);
       sample.call.*argument.member =
           make_op(Code::source, name,
-                  compiles ? sample_source(argument.role, "", "int* unused")
-                           : sample_source(argument.role, "Flaot x;"));
+                  is_misdeclared ? sample_source(argument.role, "", "int* unused")
+                                 : sample_source(argument.role, "Flaot x;"));
       Build build(algorithm);
       CHECK_THAT(attempt([&] { return try_build(&build.result, sample.call); }),
-                 compiles ? Fails(CCCL_ERROR_LINK).saying({name})
-                          : Fails(CCCL_ERROR_COMPILATION).saying({name + ".cu:2", "Flaot"}));
+                 Fails(CCCL_ERROR_COMPILATION)
+                     .naming(argument.name)
+                     .saying({name + (is_misdeclared ? ".cu:1" : ".cu:2"),
+                              is_misdeclared ? "wrong signature" : "Flaot"}));
       CHECK(is_zeroed(build.result, algorithm));
     }
   }

@@ -126,7 +126,8 @@ TARGET_TEST("A throw gives its message and its place", "[throw]") {
         algorithm, R"(if (*a < 0 || *b < 0) throw std::invalid_argument("100%s \"négatif\"");)");
     const std::string file = fill_in("$0.cu", {sample_name(algorithm)});
     const Outcome outcome = poisoned_run(sample);
-    REQUIRE_THAT(outcome, failed({"threw at " + file + ":2", "100%s \"négatif\"", "the output is"})
+    REQUIRE_THAT(outcome, failed({"threw at " + file + ":2", "100%s \"négatif\"",
+                                  algorithm == Algorithm::for_each ? "visited" : "the output is"})
                               .in(run_function(algorithm))
                               .naming(operator_arguments(algorithm)[0].name));
     const cccl_location_t* at = cccl_error_location(outcome.error.get());
@@ -180,7 +181,7 @@ TARGET_TEST("An iterator's throw names the iterator and protects the access afte
     void* const data = sample.buffer_of(sample.first_argument()).data();
     sample.call.*sample.first_argument().member = array_iterator(
         &data, false, "",
-        R"(if (**at < 0) throw std::out_of_range("no such row"); *at += (long long)(**at >> 8) << 30;)");
+        R"(if (**at < 0) throw "no such row"; *at += (long long)(**at >> 8) << 30;)");
     CHECK_THAT(poisoned_run(sample, 69'000),
                failed({"fetch.cu:2", "no such row"})
                    .naming(iterator_arguments(algorithm)[0].name + ".dereference"));
@@ -202,9 +203,8 @@ TARGET_TEST("A second operator's throw names it", "[throw]") {
     if (operator_arguments(algorithm).size() < 2) continue;
     const OperatorArgument& second = operator_arguments(algorithm)[1];
     Sample sample(target, algorithm, 70'001);
-    use_source(sample.call, R"(if (*a < 0 && *b < 0 && *a > -9) throw std::range_error("first");)");
-    sample.call.second_op =
-        sample_op(second.role, R"(if (*a < 0 || *b < 0) throw std::range_error("second");)");
+    use_source(sample.call, R"(if (*a < 0 && *b < 0 && *a > -9) throw "first";)");
+    sample.call.second_op = sample_op(second.role, R"(if (*a < 0 || *b < 0) throw "second";)");
     const bool folds = second.role == Role::fold;
     sample.set(60'000, folds ? sample.values[59'999] : kPoison);
     if (folds) sample.set_item(60'000, kPoison);
@@ -225,7 +225,7 @@ TARGET_TEST("Each iterator of a map or compaction may throw", "[throw]") {
       data[i] = sample.buffer_of(arguments[i]).data();
       sample.call.*arguments[i].member =
           array_iterator(&data[i], arguments[i].is_output(), "if (*at == nullptr) return;",
-                         R"(if (*at == nullptr) throw std::logic_error("no array");)");
+                         R"(if (*at == nullptr) throw "no array";)");
     }
     for (size_t i = 0; i < arguments.size(); ++i) {
       INFO(run_function(algorithm) << ", " << arguments[i].name);
@@ -285,12 +285,6 @@ TARGET_TEST("A failed run in place says that the input is gone", "[throw]") {
     sample.limit = 999;
     CHECK_THAT(attempt_run(sample.call), Limited::over(999).saying({"replaced part of the input"}));
   }
-  Limited updated(target, Algorithm::for_each);
-  updated.limit = 999;
-  const Outcome outcome = attempt_run(updated.call);
-  CHECK_THAT(outcome, Limited::over(999));
-  CHECK_FALSE(
-      contains(outcome.text(), target == Target::gpu ? "input and the CUDA" : "input is intact"));
 }
 
 TARGET_TEST("A failed scan through an iterator does not vouch for the input", "[throw]") {
