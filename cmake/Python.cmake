@@ -21,8 +21,8 @@ elseif(PROJECT_IS_TOP_LEVEL AND NOT CCCL_C_SANITIZE)
   find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
 endif()
 if(Python_Development.Module_FOUND)
-  add_library(cccl_c_python MODULE python/native/bind.cpp python/native/launch.cpp
-                                   python/native/module.cpp)
+  file(GLOB extension_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/native/*.cpp")
+  add_library(cccl_c_python MODULE ${extension_sources})
   target_include_directories(cccl_c_python PRIVATE include)
   target_link_libraries(cccl_c_python PRIVATE Python::Module)
   # At exit, CPython unwinds daemon threads. No destructor may then drop a reference without the GIL.

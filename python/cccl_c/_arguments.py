@@ -31,7 +31,7 @@ class Bound(NamedTuple):
     data: list[Data]
     streams: tuple[int, ...]  # on which their libraries use the arrays; the first is the default
     likes: Sequence[Any]  # an array of each ArgumentType's library
-    write_notes: list[tuple[Callable[[Any], None], Any]]  # what to call, with which array
+    write_notes: Sequence[tuple[Callable[[list[Any]], None], list[Any]]]  # functions, and arrays
     conversion: "Conversion | None"  # keeps the memory alive
 
 
@@ -86,7 +86,7 @@ class Conversion:
                 types.append(ArgumentType.of(source.layout, *libraries) if source else None)
                 data.append(source.state if source else None)
         streams = (view.stream for within in views for view in within)
-        notes = ((view.library.note_write, view.array) for view, _ in self._written)
+        notes = ((view.library.note_writes, [view.array]) for view, _ in self._written)
         return Bound(
             (self._like.device, *types),
             self._n,
@@ -94,7 +94,7 @@ class Conversion:
             data,
             tuple(dict.fromkeys(stream for stream in streams if stream is not None)),
             [within[0].array for within in views],
-            [(note, array) for note, array in notes if note],
+            [(note, arrays) for note, arrays in notes if note],
             self,
         )
 

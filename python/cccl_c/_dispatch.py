@@ -73,8 +73,8 @@ class Dispatcher:
         results = list(arrays)
         for index, like, allocate, dtype in code.allocations:
             results[index], data[index] = allocate(shape, dtype, likes[like], code.device, stream)
-        for note_write, array in write_notes:
-            note_write(array)
+        for note_writes, written in write_notes:
+            note_writes(written)
         try:
             returned = launch(code.launcher, data, n, states, init, stream, streams, likes[0])
         except OperatorFailedError:

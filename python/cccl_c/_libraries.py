@@ -76,13 +76,13 @@ class Sequence(NumPy):
         return view
 
 
-def _read_cupy(array: Any) -> tuple[int, int, int, int, Any] | None:
-    data, dtype = array.data, array.dtype
+def _read_cupy(array: Any) -> tuple[int, int, int, int] | None:
+    data = array.data
     # CuPy makes an object for `flags`, so the usual case is told by its stride.
-    is_contiguous = array.strides == (dtype.itemsize,) or array.flags.c_contiguous
+    is_contiguous = array.strides == (array.itemsize,) or array.flags.c_contiguous
     if (device := data.device_id) < 0 or not is_contiguous:
         return None
-    return data.ptr, array.size, array.ndim, device, dtype
+    return data.ptr, array.size, array.ndim, device
 
 
 class CuPy(Library):
@@ -91,7 +91,7 @@ class CuPy(Library):
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
         self._get_stream = self._cupy.cuda.get_current_stream
-        self.read_contiguous = _read_cupy
+        self.reader = _read_cupy
 
     def current_stream(self, device: int) -> int:
         handle: int = self._get_stream(device).ptr
@@ -275,33 +275,40 @@ def _known_library(kind: type) -> Library | None:
     return _SEQUENCE if issubclass(kind, getattr(sys.modules.get("pyarrow"), "Array", ())) else None
 
 
-class _Elements(dict[Any, tuple[ArgumentType, int, bool] | None]):
-    """For each dtype that can be given as a pointer: its type, alignment, and if it has gaps."""
+class _Element(NamedTuple):
+    pointer: ArgumentType
+    alignment: int
+    input_obstacles: tuple[Callable[[Any], bool], ...]
+    output_obstacles: tuple[Callable[[Any], bool], ...]
+
+
+class _Elements(dict[Any, _Element | None]):
+    """By the library's own dtypes. None for one that must be converted."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
 
-    def __missing__(self, key: Any) -> tuple[ArgumentType, int, bool] | None:
-        dtype = self._library.element_type(key)
-        pointer = ArgumentType.of(ArgumentLayout("pointer", dtype), self._library)
-        self[key] = (pointer, alignment(dtype), has_gaps(dtype)) if is_native(dtype) else None
-        return self[key]
+    def __missing__(self, key: Any) -> _Element | None:
+        library = self._library
+        dtype = library.element_type(key)
+        pointer = ArgumentType.of(ArgumentLayout("pointer", dtype), library)
+        obstacles, gaps = library.obstacles(dtype), (library.shares_gaps,) * has_gaps(dtype)
+        element = _Element(pointer, alignment(dtype), obstacles, obstacles + gaps)
+        return self.setdefault(key, element if is_native(dtype) else None)
 
 
 class Binder(NamedTuple):
     """What the extension needs of a library to bind its dense arrays."""
 
     elements: _Elements
-    read: Callable[[Any], object] | None  # None: by the buffer protocol
-    shares_gaps: Callable[[Any], bool]
+    reader: object
     current_stream: Callable[[int], int] | None
-    note_write: Callable[[Any], None] | None
+    note_writes: Callable[[list[Any]], None] | None
 
 
 @cache
 def _binder(library: Library) -> Binder:
-    functions = library.shares_gaps, library.current_stream, library.note_write
-    return Binder(_Elements(library), library.read_contiguous, *functions)
+    return Binder(_Elements(library), library.reader, library.current_stream, library.note_writes)
 
 
 class _Binders(dict[type, Binder | None]):

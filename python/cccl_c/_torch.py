@@ -1,8 +1,10 @@
 """PyTorch's tensors. It is not imported here, but found once the caller has passed one."""
 
 import sys
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from operator import attrgetter
+from typing import Any, cast
 
 from ._abi import HOST
 from ._dtypes import DType, as_dtype, bfloat16
@@ -23,17 +25,22 @@ def _tensor_address(tensor: Any, argument: str) -> int:
     )
 
 
-def _read_contiguous(tensor: Any) -> tuple[int, int, int, int, Any] | None:
-    if tensor.requires_grad or not tensor.is_contiguous() or tensor.is_neg():
+def _read_contiguous(tensor: Any) -> tuple[int, int, int, int] | None:
+    if not tensor.is_contiguous() or tensor.is_nested or not (tensor.is_cuda or tensor.is_cpu):
         return None
-    device, ndim, dtype = tensor.get_device(), tensor.ndim, tensor.dtype
-    if (
-        (device != HOST and not tensor.is_cuda)
-        or (ndim > 1 and tensor.is_nested)
-        or (dtype.is_complex and tensor.is_conj())
-    ):
-        return None
-    return tensor.data_ptr(), tensor.numel(), ndim, device, dtype
+    return tensor.data_ptr(), tensor.numel(), tensor.ndim, tensor.get_device()
+
+
+def _note_writes(increment_version: Any) -> Callable[[list[Any]], None]:
+    def one_by_one(tensors: list[Any]) -> None:
+        for tensor in tensors:
+            increment_version(tensor)
+
+    try:
+        increment_version([])
+    except (TypeError, RuntimeError):  # earlier releases take only one
+        return one_by_one
+    return cast(Callable[[list[Any]], None], increment_version)
 
 
 class Torch(Library):
@@ -42,7 +49,8 @@ class Torch(Library):
 
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
-        self.read_contiguous = _read_contiguous
+        api = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)  # since PyTorch 2.10
+        self.reader = _read_contiguous if api is None else api
         self._dtype = cache(as_dtype)
         self._torch_dtype = cache(self._find_dtype)
         # The private function saves several microseconds. Triton relies on it as well.
@@ -50,7 +58,7 @@ class Torch(Library):
             lambda device: torch.cuda.current_stream(device).cuda_stream
         )
         # Autograd then refuses to use a tensor that it had saved, as after any in-place operation.
-        self.note_write = torch.autograd.graph.increment_version
+        self.note_writes = _note_writes(torch.autograd.graph.increment_version)
 
     def view(self, array: Any, stream: int, argument: str) -> View:
         problem = None
@@ -84,6 +92,16 @@ class Torch(Library):
         if not isinstance(found, self._torch.dtype):
             raise refuse_dtype("PyTorch", dtype, "pass out=cccl_c.view(tensor, dtype)")
         return found
+
+    def obstacles(self, dtype: DType) -> tuple[Callable[[Any], bool], ...]:
+        tensor = self._torch.Tensor
+        if dtype.kind == "c":
+            return attrgetter("requires_grad"), tensor.is_neg, tensor.is_conj
+        return (
+            (tensor.is_neg,)
+            if dtype.kind in "biu"
+            else (attrgetter("requires_grad"), tensor.is_neg)
+        )
 
     def element_type(self, dtype: Any) -> DType:
         return self._dtype(dtype, "dtype")

@@ -23,11 +23,12 @@ class Library:
     asynchronous: ClassVar[bool] = False
     # Whether its views are of what NumPy makes of an array, which may be a copy.
     converts: ClassVar[bool] = False
-    # Gives a contiguous array's address, size, dimensions, device and dtype; None for any other.
-    read_contiguous: Callable[[Any], tuple[int, int, int, int, Any] | None] | None = None
+    # How the extension reads a contiguous array: None for the buffer protocol, a capsule of
+    # DLPack's exchange API, or a function that gives address, size, ndim and device, or None.
+    reader: object = None
     current_stream: Callable[[int], int] | None = None
-    # Tells it that an array is about to be written, where it keeps track of that.
-    note_write: Callable[[Any], None] | None = None
+    # Tells it that arrays are about to be written, where it keeps track of that.
+    note_writes: Callable[[list[Any]], None] | None = None
 
     def view(self, array: Any, stream: int, argument: str) -> "View":
         raise NotImplementedError
@@ -35,6 +36,10 @@ class Library:
     def element_type(self, dtype: Any) -> DType:
         """For the `dtype` of one of its arrays."""
         return check_element(dtype, "the array")
+
+    def obstacles(self, dtype: DType) -> tuple[Callable[[Any], bool], ...]:
+        """Tests for a contiguous array whose memory may still not be used as it is."""
+        return ()
 
     def shares_gaps(self, array: Any) -> bool:
         """For an array of records, whether bytes between their fields may be data."""

@@ -1,16 +1,14 @@
 // Binds dense arrays as pointers. It refuses nothing: _arguments.py converts or explains the rest.
-#include <cccl/c/stream.h>
-
 #include <cstdint>
 
-#include "native.hpp"
+#include "arrays.hpp"
 
 namespace cccl_py {
 namespace {
 
 // The members of _libraries.Binder, and of the values of its `elements`.
-enum BinderField { kElements, kRead, kSharesGaps, kCurrentStream, kNoteWrite };
-enum ElementField { kArgumentType, kAlignment, kHasGaps };
+enum BinderField { kElements, kReader, kCurrentStream, kNoteWrites };
+enum ElementField { kArgumentType, kAlignment, kInputObstacles, kOutputObstacles };
 
 // The two letters of a parameter in Algorithm.roles. Any other shape is a digit: a fixed length.
 constexpr char kInput = 'r';
@@ -18,15 +16,6 @@ constexpr char kOutput = 'w';
 constexpr char kVector = 'v';
 constexpr char kAnyShape = 'a';
 constexpr char kSameShape = 's';
-
-struct Array {
-  Ref element;
-  void* address = nullptr;
-  Py_ssize_t n = 0;
-  int ndim = 0;
-  int device = CCCL_DEVICE_HOST;
-  bool is_writable = true;
-};
 
 Ref attribute(PyObject* object, PyObject*& interned, const char* name) {
   if (interned == nullptr) interned = PyUnicode_InternFromString(name);
@@ -43,62 +32,39 @@ Ref shape_of(PyObject* array) {
   return attribute(array, name, "shape");
 }
 
-Ref call(PyObject* function, PyObject* argument) {
-  return Ref(PyObject_CallFunctionObjArgs(function, argument, nullptr));
-}
-
-// These give the dtype, or null for an array that is not contiguous.
-Ref read_buffer(PyObject* object, Array& array) {
-  Py_buffer buffer;
-  if (PyObject_GetBuffer(object, &buffer, PyBUF_C_CONTIGUOUS) != 0) return {};
-  array.address = buffer.buf;
-  array.n = buffer.itemsize > 0 ? buffer.len / buffer.itemsize : 0;
-  array.ndim = buffer.ndim;
-  array.is_writable = buffer.readonly == 0;
-  PyBuffer_Release(&buffer);
-  return dtype_of(object);
-}
-
-Ref read_with(PyObject* reader, PyObject* object, Array& array) {
-  const Ref facts = call(reader, object);
-  if (!facts || facts.get() == Py_None || PyTuple_Size(facts.get()) != 5) return {};
-  array.address = PyLong_AsVoidPtr(PyTuple_GetItem(facts.get(), 0));
-  array.n = PyLong_AsSsize_t(PyTuple_GetItem(facts.get(), 1));
-  array.ndim = static_cast<int>(PyLong_AsLong(PyTuple_GetItem(facts.get(), 2)));
-  array.device = static_cast<int>(PyLong_AsLong(PyTuple_GetItem(facts.get(), 3)));
-  return Ref(PyErr_Occurred() == nullptr ? Py_NewRef(PyTuple_GetItem(facts.get(), 4)) : nullptr);
-}
-
-// Whether the C library can take the array as a pointer.
-bool read_dense(PyObject* binder, PyObject* object, bool is_written, Array& array) {
-  PyObject* const reader = PyTuple_GetItem(binder, kRead);
-  const Ref dtype =
-      reader == Py_None ? read_buffer(object, array) : read_with(reader, object, array);
-  if (!dtype || (array.address == nullptr && array.n != 0)) return false;
-  array.element = Ref(PyObject_GetItem(PyTuple_GetItem(binder, kElements), dtype.get()));
-  if (!array.element || array.element.get() == Py_None) return false;
-  const size_t alignment = PyLong_AsSize_t(PyTuple_GetItem(array.element.get(), kAlignment));
-  if ((reinterpret_cast<uintptr_t>(array.address) & (alignment - 1)) != 0) return false;
-  if (!is_written) return true;
-  return array.is_writable &&
-         (PyTuple_GetItem(array.element.get(), kHasGaps) == Py_False ||
-          call(PyTuple_GetItem(binder, kSharesGaps), object).get() == Py_False);
+// The array's ArgumentType, or null unless the C library can take it as a pointer.
+Ref pointer_type(PyObject* binder, PyObject* object, bool is_written, Array& array) {
+  if (!read_contiguous(PyTuple_GetItem(binder, kReader), object, array)) return {};
+  if ((array.address == nullptr && array.n != 0) || (is_written && !array.is_writable)) return {};
+  const Ref dtype = dtype_of(object);
+  const Ref element(dtype ? PyObject_GetItem(PyTuple_GetItem(binder, kElements), dtype.get())
+                          : nullptr);
+  if (!element || element.get() == Py_None) return {};
+  const size_t alignment = PyLong_AsSize_t(PyTuple_GetItem(element.get(), kAlignment));
+  if ((reinterpret_cast<uintptr_t>(array.address) & (alignment - 1)) != 0) return {};
+  PyObject* const obstacles =
+      PyTuple_GetItem(element.get(), is_written ? kOutputObstacles : kInputObstacles);
+  for (Py_ssize_t i = PyTuple_Size(obstacles) - 1; i >= 0; --i) {
+    if (call(PyTuple_GetItem(obstacles, i), object).get() != Py_False) return {};
+  }
+  return Ref(Py_NewRef(PyTuple_GetItem(element.get(), kArgumentType)));
 }
 
 // The arrays of one call. The first sets the library, the device and the shape.
 class Binding {
  public:
   explicit Binding(Py_ssize_t count)
-      : signature_(PyTuple_New(1 + count)), data_(PyList_New(count)), notes_(PyList_New(0)) {}
+      : signature_(PyTuple_New(1 + count)), data_(PyList_New(count)), written_(PyList_New(0)) {}
 
   bool add(Py_ssize_t index, PyObject* object, const char* role, PyObject* binders) {
-    if (!signature_ || !data_ || !notes_) return false;
+    if (!signature_ || !data_ || !written_) return false;
     if (object == Py_None) return role[0] == kOutput && set(index, Py_None, Py_NewRef(Py_None));
     Ref binder(PyObject_GetItem(binders, reinterpret_cast<PyObject*>(Py_TYPE(object))));
     if (!binder || binder.get() == Py_None || (binder_ && binder.get() != binder_.get()))
       return false;
     Array array;
-    if (!read_dense(binder.get(), object, role[0] != kInput, array)) return false;
+    const Ref type = pointer_type(binder.get(), object, role[0] != kInput, array);
+    if (!type) return false;
     if (!binder_) {
       binder_ = std::move(binder);
       n_ = array.n;
@@ -109,9 +75,8 @@ class Binding {
       }
     }
     return array.device == device_ && has_shape(object, array, role[1]) &&
-           (role[0] == kInput || note_write(object)) &&
-           set(index, PyTuple_GetItem(array.element.get(), kArgumentType),
-               PyLong_FromVoidPtr(array.address));
+           (role[0] == kInput || PyList_Append(written_.get(), object) == 0) &&
+           set(index, type.get(), PyLong_FromVoidPtr(array.address));
   }
 
   // The members of _arguments.Bound.
@@ -125,9 +90,10 @@ class Binding {
       const Ref stream = call(PyTuple_GetItem(binder_.get(), kCurrentStream), device.get());
       streams = Ref(stream ? PyTuple_Pack(1, stream.get()) : nullptr);
     }
-    if (!streams) return nullptr;
+    const Ref notes = streams ? write_notes() : Ref();
+    if (!notes) return nullptr;
     return PyTuple_Pack(8, signature_.get(), n.get(), shape_ ? shape_.get() : n.get(), data_.get(),
-                        streams.get(), arrays, notes_.get(), Py_None);
+                        streams.get(), arrays, notes.get(), Py_None);
   }
 
  private:
@@ -140,11 +106,11 @@ class Binding {
     return shape && PyObject_RichCompareBool(shape.get(), shape_.get(), Py_EQ) == 1;
   }
 
-  bool note_write(PyObject* object) {
-    PyObject* const function = PyTuple_GetItem(binder_.get(), kNoteWrite);
-    if (function == Py_None) return true;
-    const Ref note(PyTuple_Pack(2, function, object));
-    return note && PyList_Append(notes_.get(), note.get()) == 0;
+  [[nodiscard]] Ref write_notes() const {
+    PyObject* const function = PyTuple_GetItem(binder_.get(), kNoteWrites);
+    if (function == Py_None || PyList_Size(written_.get()) == 0) return Ref(PyTuple_New(0));
+    const Ref note(PyTuple_Pack(2, function, written_.get()));
+    return Ref(note ? PyTuple_Pack(1, note.get()) : nullptr);
   }
 
   // Takes the reference to `address`.
@@ -155,7 +121,7 @@ class Binding {
 
   Ref signature_;
   Ref data_;
-  Ref notes_;
+  Ref written_;
   Ref binder_;
   Ref shape_;  // null for one dimension
   Py_ssize_t n_ = 0;
@@ -181,14 +147,6 @@ PyObject* bind(PyObject* /*module*/, PyObject* const* args, Py_ssize_t count) {
   if (PyErr_Occurred() != nullptr && PyErr_ExceptionMatches(PyExc_Exception) == 0) return nullptr;
   PyErr_Clear();
   return Py_NewRef(Py_None);
-}
-
-PyObject* buffer_address(PyObject* /*module*/, PyObject* array) {
-  Py_buffer buffer;
-  if (PyObject_GetBuffer(array, &buffer, PyBUF_STRIDES) != 0) return nullptr;
-  void* const address = buffer.buf;
-  PyBuffer_Release(&buffer);
-  return PyLong_FromVoidPtr(address);
 }
 
 }  // namespace cccl_py

@@ -30,6 +30,10 @@ class Ref {
   PyObject* object_ = nullptr;
 };
 
+inline Ref call(PyObject* function, PyObject* argument) {
+  return Ref(PyObject_CallFunctionObjArgs(function, argument, nullptr));
+}
+
 inline bool has_arguments(Py_ssize_t given, Py_ssize_t wanted) {
   if (given != wanted) PyErr_Format(PyExc_TypeError, "takes %zd arguments, not %zd", wanted, given);
   return given == wanted;
@@ -37,6 +41,8 @@ inline bool has_arguments(Py_ssize_t given, Py_ssize_t wanted) {
 
 // bind.cpp
 PyObject* bind(PyObject* module, PyObject* const* args, Py_ssize_t count);
+
+// arrays.cpp
 PyObject* buffer_address(PyObject* module, PyObject* array);
 
 // launch.cpp

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import cccl_c as cc
-from cccl_c import _dispatch
+from cccl_c import _dispatch, _libraries, _torch
 
 CAPPED = """void capped(const int* cap, const int* a, const int* b, int* r) {
   if (*b < 0) throw std::domain_error("negative");
@@ -189,6 +189,22 @@ def test_dense_arrays_need_no_conversion_at_any_length(mutable, monkeypatch):
     for n in (100, 1, 37, 99):
         assert mutable.get(scan(x[:n], out=out[:n]))[-1] == n * (n - 1) // 2
         assert total(x[:n]) == min(n * (n - 1) // 2, 999)
+
+
+@pytest.mark.parametrize("by_dlpack", [True, False])
+def test_only_plain_tensors_are_bound_as_pointers(by_dlpack, monkeypatch):
+    torch = pytest.importorskip("torch")
+    x = torch.arange(6.0)
+    if not by_dlpack:  # as in releases that lack the exchange API
+        binder = _libraries.BINDERS[torch.Tensor]._replace(reader=_torch._read_contiguous)
+        monkeypatch.setitem(_libraries.BINDERS, torch.Tensor, binder)
+    plan = cc.ReducePlan(x)
+    for view in (x, x[2:], x[::2], x.reshape(2, 3), x.reshape(2, 3)[:, 1:], x[1].expand(4), x[:0]):
+        assert plan(view) == view.sum().item()
+    nested = torch.nested.nested_tensor([x, x], layout=torch.jagged)
+    for other in (x.to_sparse(), x.to("meta"), nested, torch.nn.Parameter(x)):
+        with pytest.raises(cc.InvalidArgumentError):
+            plan(other)
 
 
 def test_calls_leak_no_references():
