@@ -6,11 +6,12 @@ namespace cccl_py {
 namespace {
 
 // From DLPack 1.3, which fixes these layouts for all of major version 1.
-enum DLDeviceType : int32_t { kDLCPU = 1, kDLCUDA = 2 };
+constexpr int32_t kDLCPU = 1;
+constexpr int32_t kDLCUDA = 2;
 
 struct DLTensor {
   void* data;
-  DLDeviceType device_type;
+  int32_t device_type;
   int32_t device_id;
   int32_t ndim;
   uint32_t dtype;

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <span>
+#include <tuple>
 
 #include "cuda/context.hpp"
 
@@ -21,7 +22,7 @@ class Event {
   void hold(CUstream stream) const;
   [[nodiscard]] bool is_complete() const;
   // For an event that ended with its context, and must not be destroyed.
-  void abandon() { static_cast<void>(event_.release()); }
+  void abandon() { std::ignore = event_.release(); }
 
  private:
   struct Destroy {
