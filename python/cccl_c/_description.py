@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from . import _abi
 from ._cpp import DeviceFunction
 from ._dtypes import DType, to_bytes
@@ -57,6 +59,8 @@ class Spec(NamedTuple):
             )
         if type(init) is int or type(init) is float:
             return _number_bytes(init, self.accumulator, init.hex() if type(init) is float else "")
+        if isinstance(init, np.number) and init.dtype is self.accumulator:
+            return memoryview(init).tobytes()  # type: ignore[arg-type]
         return to_bytes(init, self.accumulator, "init")
 
 

@@ -97,6 +97,8 @@ def _texts(values: Iterable[Any], argument: str) -> tuple[str, ...]:
 
 def state_bytes(state: Any) -> tuple[bytes, DType | None]:
     """The bytes of an operator's state, and the dtype of them all, unless they have none."""
+    if isinstance(state, np.number):  # several times quicker than its own `tobytes`
+        return memoryview(state).tobytes(), state.dtype  # type: ignore[arg-type]
     if isinstance(state, bytes | bytearray):
         return bytes(state), None
     if not isinstance(state, np.generic | np.ndarray) or state.dtype.hasobject:

@@ -134,15 +134,10 @@ class Plan:
         had = "without" if is_given else "with"
         return TypeMismatchError(f"this plan was made {had} {argument}", argument=argument)
 
-    def _with_states(self, **states: Any) -> tuple[bytes, ...]:
-        """The operators' states, with those replaced that are not None. They are in order."""
-        given = list(self._states)
-        for index, (name, state) in enumerate(states.items()):
-            if state is not None:
-                given[index] = self._checked_state(index, name, state)
-        return tuple(given)
-
-    def _checked_state(self, index: int, name: str, state: Any) -> bytes:
+    def _state(self, state: Any, index: int = 0, name: str = "state") -> bytes:
+        """The bytes of one operator's state for a call. None is the plan's own."""
+        if state is None:
+            return self._states[index]
         data, dtype = state_bytes(state)
         op = self._spec.operators[index].code if index < len(self._states) else None
         size = len(self._states[index]) if op is not None else 0

@@ -147,5 +147,5 @@ class AccumulatingPlan(Plan):
         self, x: Any, *, init: Any = None, state: Any = None, out: Any = None, stream: Any = None
     ) -> Any:
         """Runs as the function does. `init` and the operator's `state` replace the plan's own."""
-        states = self._states if state is None else self._with_states(state=state)
+        states = self._states if state is None else (self._state(state),)
         return self._dispatcher.run((x, out), stream, states, init)[1]

@@ -53,5 +53,5 @@ class ForEachPlan(Plan):
 
     def __call__(self, x: Any, *, state: Any = None, stream: Any = None) -> None:
         """Runs as the function does. `state` replaces the operator's own."""
-        states = self._states if state is None else self._with_states(state=state)
+        states = self._states if state is None else (self._state(state),)
         self._dispatcher.run((x,), stream, states)

@@ -112,6 +112,6 @@ class PartitionPlan(Plan):
         """Runs as the function does. The two states replace those of the predicates."""
         states = self._states
         if state is not None or second_state is not None:
-            states = self._with_states(state=state, second_state=second_state)
+            states = self._state(state), self._state(second_state, 1, "second_state")
         arrays = _arrays(self._algorithm, x, out, count)
         return tuple(self._dispatcher.run(arrays, stream, states)[1:-1])

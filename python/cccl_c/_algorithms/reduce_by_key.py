@@ -95,6 +95,6 @@ class ReduceByKeyPlan(Plan):
         """Runs as the function does. The states replace those of `op` and of `equal`."""
         states = self._states
         if state is not None or equal_state is not None:
-            states = self._with_states(equal_state=equal_state, state=state)
+            states = self._state(equal_state, 0, "equal_state"), self._state(state, 1)
         results = self._dispatcher.run((keys, values, *several(out, 2), count), stream, states)
         return results[2], results[3]

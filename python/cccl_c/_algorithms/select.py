@@ -86,6 +86,6 @@ class SelectPlan(Plan):
         """Runs as the function does. `state` replaces the predicate's own."""
         if (flags is None) != (self._algorithm is IF):
             raise self._refuse_form("flags", flags is not None)
-        states = self._states if state is None else self._with_states(state=state)
+        states = self._states if state is None else (self._state(state),)
         arrays = (x, out, count) if flags is None else (x, flags, out, count)
         return self._dispatcher.run(arrays, stream, states)[-2]

@@ -80,7 +80,7 @@ class UnaryTransformPlan(Plan):
 
     def __call__(self, x: Any, *, state: Any = None, out: Any = None, stream: Any = None) -> Any:
         """Runs as the function does. `state` replaces the operator's own."""
-        states = self._states if state is None else self._with_states(state=state)
+        states = self._states if state is None else (self._state(state),)
         return self._dispatcher.run((x, out), stream, states)[1]
 
 
@@ -106,5 +106,5 @@ class BinaryTransformPlan(Plan):
         self, x: Any, y: Any, *, state: Any = None, out: Any = None, stream: Any = None
     ) -> Any:
         """Runs as the function does. `state` replaces the operator's own."""
-        states = self._states if state is None else self._with_states(state=state)
+        states = self._states if state is None else (self._state(state),)
         return self._dispatcher.run((x, y, out), stream, states)[2]

@@ -100,6 +100,6 @@ class UniqueByKeyPlan(Plan):
         """Runs as the function does. `state` replaces the operator's own."""
         if (values is None) != (self._algorithm is KEYS):
             raise self._refuse_form("values", values is not None)
-        states = self._states if state is None else self._with_states(state=state)
+        states = self._states if state is None else (self._state(state),)
         results = self._dispatcher.run((*key_arrays(keys, values, out), count), stream, states)
         return results[1] if values is None else (results[2], results[3])
