@@ -59,6 +59,16 @@ TARGET_TEST("Large maps and compactions", "[size][large][scenario]") {
   }
 }
 
+// Tiles grow with the input. The last size is a multiple of most that the tuning could choose.
+GPU_TEST("Large compactions of narrow and odd elements", "[size][large][scenario]") {
+  for (const Algorithm algorithm : compactions()) {
+    check_scenario(target, {algorithm, type(CCCL_INT8)}, {3'000'017, size_t{256} * 27'720});
+    Scenario odd(algorithm, record(3, 1), type(CCCL_INT64));
+    odd.iterators = 0b01001;
+    check_scenario(target, odd, {4'500'007});
+  }
+}
+
 GPU_TEST("Large compactions with long gaps", "[size][large][scenario]") {
   for (const Algorithm algorithm : compactions()) {
     check_scenario(target, {algorithm, record(16, 16)}, {2'000'003}, {Kept::none, Kept::all});
@@ -143,6 +153,9 @@ GPU_TEST("Portable maps and compactions", "[portable][scenario]") {
 GPU_TEST("Every map and compaction kernel runs", "[sanitize][scenario]") {
   for (const Algorithm algorithm : algorithms_with_reference()) {
     check_scenario(target, {algorithm, type(CCCL_INT32)}, {0, 1, 1000, 1001, 140'001});
+    if (description_of(algorithm).has(Role::fold)) {
+      check_scenario(target, {algorithm, record(16, 16)}, {600'011});  // tiles of full size
+    }
     check_scenario(target, {algorithm, record(3, 1), type(CCCL_INT8)}, {33, 70'001});
     Scenario wide(algorithm, record(1024, 8), record(12, 4));
     wide.iterators = 0b01010;

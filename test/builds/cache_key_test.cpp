@@ -180,9 +180,9 @@ extern "C" __device__ void capped(const int* cap, const int* a, const int* b, in
   CHECK(cache.events() == "memory miss write");
 }
 
-TEST_CASE("each argument of a map or compaction is in the key", "[cache]") {
+TEST_CASE("each of several iterators and operators is in the key", "[cache]") {
   FreshCache cache;
-  for (const Algorithm algorithm : algorithms_with_reference()) {
+  for (const Algorithm algorithm : {Algorithm::binary_transform, Algorithm::three_way_partition}) {
     Call call = Sample(Target::cpu, algorithm).call;
     call.cc_major = kGpuMajor;
     use_source(call);

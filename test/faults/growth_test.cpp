@@ -40,6 +40,7 @@ void fail_to_build(const Sample& sample, int number) {
   const InForce lifted(nullptr);
   if (status != expected)
     throw std::runtime_error(fill_in("build $0 gave \"$1\"", {number, cccl_get_error()}));
+  cccl_clear_error();
 }
 
 auto open_files() {

@@ -31,6 +31,8 @@ cat "$kept.log"
 exit 1
 )sh";
 
+bool is_compiler(Domain domain) { return domain == Domain::nvrtc || domain == Domain::nvjitlink; }
+
 class Life {
  public:
   Life(Machine machine, Algorithm algorithm)
@@ -52,7 +54,7 @@ class Life {
     }
     builds();
     if (machine_ != Machine::cpu && has_operator()) links();
-    if (domain != Domain::nvrtc && domain != Domain::nvjitlink) {
+    if (!is_compiler(domain)) {
       shipping();
       runs();
     }
@@ -266,6 +268,10 @@ class Life {
 // Each algorithm has a fresh process, so that each meets the work that is done only once.
 void inject(Machine machine, Domain domain) {
   for (const Algorithm algorithm : every_build()) {
+    // All call the compilers in the same way. The partition adds a second operator.
+    if (is_compiler(domain) && description_of(algorithm).reference != nullptr &&
+        algorithm != Algorithm::three_way_partition)
+      continue;
     const TempFolder folder;
     const std::string compiler = folder.write("compiler/c++", kRememberingCompiler);
     fs::permissions(compiler, fs::perms::owner_all);
