@@ -27,10 +27,9 @@ struct BlockScan {
     Result result;
     result.total = warp_totals[0];
     if (warp_id() != 0) result.before.add(result.total, op);
-#pragma unroll(sizeof(T) <= 4 ? kWarps : 1)
+#pragma unroll(sizeof(T) <= 16 ? kWarps : 1)
     for (u32 warp = 1; warp < kWarps; ++warp) {
-      if (warp * 32 >= count) break;
-      result.total = op(result.total, warp_totals[warp]);
+      if (warp * 32 < count) result.total = op(result.total, warp_totals[warp]);
       if (warp < warp_id()) result.before.value = result.total;
     }
     if (lane_id() != 0 && lane_id() < lanes) result.before.add(before_lane, op);

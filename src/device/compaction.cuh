@@ -39,6 +39,7 @@ struct Compaction {
   static constexpr u32 kThreads = Tuning::kThreads;
   static constexpr u32 kItems = Tuning::kItems;
   static constexpr u32 kTile = Tuning::kTile;
+  static constexpr u64 kPrefetchTiles = 132;  // ahead; about 4 MiB
   static_assert(kItems <= 32 && kTile <= kThreads * kItems && kTile < 1U << 16);
 
   // These three live in shared memory.
@@ -50,7 +51,7 @@ struct Compaction {
   template <u32 parts>
   struct Ranking {
     BlockScan<u32, kThreads> scan;
-    typename LookBack<Counts<parts>>::Shared look_back;
+    typename BlockLookBack<Counts<parts>, kThreads>::Shared look_back;
     List list;
   };
 
@@ -69,6 +70,12 @@ struct Compaction {
         begin(threadIdx.x * kItems),
         items(count_within(begin, count, kItems)) {}
 
+  // Of the type that the tile posts. Kernels call its prefetch() first.
+  template <class T>
+  CCCL_RT_INLINE BlockLookBack<T, kThreads> look_back() const {
+    return {{run, args.cells}};
+  }
+
   // Step 1, for each column, and then finish_loads().
   template <class T, class In>
   CCCL_RT_INLINE void load_column(Column<T>& column, const In& in) const {
@@ -82,6 +89,14 @@ struct Compaction {
     } else {
 #pragma unroll(is_rolled <T> ? 1 : 4)
       for (u32 i = threadIdx.x; i < count; i += kThreads) column.at[i] = load<T>(in, first + i);
+    }
+    // A tile waits for the slowest load of all earlier ones, and holds shared memory meanwhile.
+    // Loads that hit the cache are quick and even, so each block fetches a later block's tile.
+    if constexpr (In::is_pointer) {
+      const u64 ahead = first + kPrefetchTiles * args.tile;
+      if (threadIdx.x == kThreads - 1 && ahead < run.n) {
+        prefetch(in.data + ahead, count_within(ahead, run.n, args.tile) * sizeof(*in.data));
+      }
     }
   }
 
@@ -183,7 +198,7 @@ struct Compaction {
     const auto scanned = shared.scan.scan(packed, kThreads, add);
     const u32 before = scanned.before.started ? scanned.before.value : 0;
 
-    const LookBack<Counts<parts>> look_back{run, args.cells};
+    const auto look_back = this->look_back<Counts<parts>>();
     Counts<parts> totals;
 #pragma unroll
     for (u32 part = 0; part < parts; ++part) totals.of[part] = scanned.total >> 16 * part & 0xFFFF;
@@ -230,8 +245,21 @@ struct Compaction {
       // Each warp's stores start at a multiple of 32 elements, and so fill whole sectors.
       u32 i = threadIdx.x - part.offset % 32;
       if (threadIdx.x < part.offset % 32) i += kThreads;
-#pragma unroll(is_rolled <T> ? 1 : 4)
-      for (; i < length; i += kThreads) store(out, part.offset + i, column.at[part.list[i]]);
+      constexpr u32 kBatch = sizeof(T) <= 16 ? 4 : 1;
+      // In a batch, all loads come before the first store.
+#pragma unroll 1
+      for (; i < length; i += kBatch * kThreads) {
+        T gathered[kBatch];
+#pragma unroll
+        for (u32 j = 0; j < kBatch; ++j) {
+          if (i + j * kThreads < length) gathered[j] = column.at[part.list[i + j * kThreads]];
+        }
+#pragma unroll
+        for (u32 j = 0; j < kBatch; ++j) {
+          if (i + j * kThreads < length)
+            store(out, part.offset + i + u64{j} * kThreads, gathered[j]);
+        }
+      }
     }
   }
 
@@ -269,7 +297,7 @@ struct Compaction {
   static CCCL_RT_INLINE void gather_words(T* to, const Column<T>& column, const u16* list,
                                           u32 length) {
     constexpr u32 kWords = sizeof(T) / sizeof(W);
-#pragma unroll 4
+#pragma unroll 1
     for (u32 i = threadIdx.x; i < length * kWords; i += kThreads) {
       const W* const from = reinterpret_cast<const W*>(column.at + list[i / kWords]);
       store_pack(reinterpret_cast<W*>(to) + i, load_pack<W>(from + i % kWords));

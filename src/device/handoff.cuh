@@ -10,20 +10,22 @@ namespace cccl_rt {
 enum Posted : u32 { posted_partial, posted_total, posted_nothing };
 
 template <class T>
-CCCL_RT_INLINE void post(const Run& run, Cell* cells, u32 index, const T& value, Posted kind) {
+inline constexpr u32 kCellsFor = Words<u64, T>::kCount;
+
+template <class T>
+CCCL_RT_INLINE void post(const Run& run, Cell* cells, const T& value, Posted kind) {
   using Parts = Words<u64, T>;
 #pragma unroll Parts::kUnroll
   for (u32 i = 0; i < Parts::kCount; ++i) {
     asm volatile("{ .reg .b128 cell; mov.b128 cell, {%1, %2}; st.relaxed.gpu.b128 [%0], cell; }"
                  :
-                 : "l"(cells + u64{index} * Parts::kCount + i), "l"(Parts::get(value, i)),
-                   "l"(run.nonce + kind));
+                 : "l"(cells + i), "l"(Parts::get(value, i)), "l"(run.nonce + kind));
   }
 }
 
 // A value that is caught while being replaced counts as nothing.
 template <class T>
-CCCL_RT_INLINE Posted peek(const Run& run, const Cell* cells, u32 index, T& value) {
+CCCL_RT_INLINE Posted peek(const Run& run, const Cell* cells, T& value) {
   using Parts = Words<u64, T>;
   u64 kind = 0;
 #pragma unroll Parts::kUnroll
@@ -31,7 +33,7 @@ CCCL_RT_INLINE Posted peek(const Run& run, const Cell* cells, u32 index, T& valu
     Cell seen;
     asm volatile("{ .reg .b128 cell; ld.relaxed.gpu.b128 cell, [%2]; mov.b128 {%0, %1}, cell; }"
                  : "=l"(seen.bits), "=l"(seen.stamp)
-                 : "l"(cells + u64{index} * Parts::kCount + i));
+                 : "l"(cells + i));
     Parts::set(value, i, seen.bits);
     kind = i == 0 || kind == seen.stamp - run.nonce ? seen.stamp - run.nonce : u64{posted_nothing};
   }
@@ -39,14 +41,14 @@ CCCL_RT_INLINE Posted peek(const Run& run, const Cell* cells, u32 index, T& valu
 }
 
 // Between two polls. The block that is waited for may have failed.
-CCCL_RT_INLINE void pause(const Run& run) {
+CCCL_RT_INLINE void pause(const Run& run, u32 ns) {
   if (run_has_failed(run)) abandon_block();
-  __nanosleep(32);
+  __nanosleep(ns);
 }
 
 template <class T>
-CCCL_RT_INLINE void await(const Run& run, const Cell* cells, u32 index, T& value) {
-  while (peek(run, cells, index, value) == posted_nothing) pause(run);
+CCCL_RT_INLINE void await(const Run& run, const Cell* cells, T& value, u32 pause_ns = 32) {
+  while (peek(run, cells, value) == posted_nothing) pause(run, pause_ns);
 }
 
 }  // namespace cccl_rt

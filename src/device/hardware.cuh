@@ -70,6 +70,18 @@ CCCL_RT_INLINE void finish_fetches() {
   if constexpr (kHasAsyncCopy) asm volatile("cp.async.wait_all;" ::: "memory");
 }
 
+// Starts to bring memory into the L2 cache, where the GPU can do that with one instruction.
+CCCL_RT_INLINE void prefetch(const void* from, u32 bytes) {
+  if constexpr (!kPortable && __CUDA_ARCH__ >= 900) {
+    const u64 begin = (__cvta_generic_to_global(from) + 15) / 16 * 16;
+    const u64 end = (__cvta_generic_to_global(from) + bytes) / 16 * 16;
+    if (begin >= end) return;
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+                 :
+                 : "l"(begin), "r"(u32(end - begin)));
+  }
+}
+
 // Whether a copy of `bytes` can go in 16-byte vectors.
 CCCL_RT_INLINE bool fits_vectors(const void* global, u32 bytes) {
   return (reinterpret_cast<u64>(global) | bytes) % 16 == 0;

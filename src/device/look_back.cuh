@@ -1,14 +1,14 @@
 // Gives each tile the total of all earlier tiles within one kernel: decoupled look-back (Merrill
-// and Garland, 2016), on two levels at once. One warp adds up the earlier tiles of the tile's
-// group, and another the earlier groups. Both combine in an order that timing cannot change, so
-// results are the same bits on every run. Blocks must start in the order of their indices.
+// and Garland, 2016), on two levels at once. Some warps add up the tiles of recent groups, and
+// another the groups before those. All combine in an order that timing cannot change, so results
+// are the same bits on every run. Blocks must start in the order of their indices.
 #pragma once
 
 #include "device/handoff.cuh"
 
 namespace cccl_rt {
 
-template <class T>
+template <class T, u32 stride = kCellsFor<T>, u32 pause_ns = 32>
 struct LookBack {
   const Run& run;
   LookBackCells cells;
@@ -21,40 +21,42 @@ struct LookBack {
     return place() == kLookBackGroup - 1 && !is_last_tile();
   }
 
+  CCCL_RT_INLINE Cell* tile_cells(u32 tile) const { return cells.tiles + u64{tile} * stride; }
+  CCCL_RT_INLINE Cell* group_cells(u32 group) const { return cells.groups + u64{group} * stride; }
+
   // One thread calls each of these three, in this order.
   CCCL_RT_INLINE void post_tile(const T& total) const {
-    if (!is_last_tile()) post(run, cells.tiles, blockIdx.x, total, posted_partial);
+    if (!is_last_tile()) post(run, tile_cells(blockIdx.x), total, posted_partial);
   }
   CCCL_RT_INLINE void post_group(const T& total) const {
-    post(run, cells.groups, group(), total, group() == 0 ? posted_total : posted_partial);
+    post(run, group_cells(group()), total, group() == 0 ? posted_total : posted_partial);
   }
   CCCL_RT_INLINE void post_through_group(const T& total) const {
-    post(run, cells.groups, group(), total, posted_total);
+    post(run, group_cells(group()), total, posted_total);
   }
 
-  // A whole warp calls these two, and every lane gets the result.
-  template <class Op>
-  CCCL_RT_INLINE Accumulator<T> earlier_in_group(Op& op) const {
-    Accumulator<T> sum;
-    if (place() != 0) {
-      T earlier;
-      if (lane_id() < place()) await(run, cells.tiles, blockIdx.x - place() + lane_id(), earlier);
-      sum.add(shuffle(warp_reduce(earlier, place(), op), 0), op);
+  // A whole warp calls these two. Each of the first `count` lanes gets one tile's total.
+  CCCL_RT_INLINE T tile_totals(u32 group, u32 count) const {
+    T total;
+    const Cell* const own = tile_cells(group * kLookBackGroup + lane_id());
+    for (bool waits = lane_id() < count;; pause(run, pause_ns)) {
+      if (waits) waits = peek(run, own, total) == posted_nothing;
+      if (!__any_sync(kAllLanes, waits)) break;
     }
-    return sum;
+    return total;
   }
 
   // Not for group 0. Starts at the latest running total that is posted and adds later groups from
-  // left to right, which is how that total was made too.
+  // left to right, which is how that total was made too. Every lane gets the result.
   template <class Op>
-  CCCL_RT_INLINE T earlier_groups(Op& op) const {
-    const bool exists = lane_id() < group();  // lane i watches group() - 1 - i
+  CCCL_RT_INLINE T groups_before(u32 group, Op& op) const {
+    const bool exists = lane_id() < group;  // lane i watches group - 1 - i
     T value;
     Posted seen = posted_nothing;
     u32 totals = 0;
-    for (;; pause(run)) {
+    for (;; pause(run, pause_ns)) {
       if (exists && (seen == posted_nothing || totals == 0)) {
-        seen = peek(run, cells.groups, group() - 1 - lane_id(), value);
+        seen = peek(run, group_cells(group - 1 - lane_id()), value);
       }
       totals = __ballot_sync(kAllLanes, seen == posted_total);
       const u32 missing = __ballot_sync(kAllLanes, seen == posted_nothing);
@@ -66,34 +68,61 @@ struct LookBack {
     for (int lane = __ffs(totals) - 1; lane >= 0; --lane) sum.add(shuffle(value, lane), op);
     return sum.value;
   }
+};
+
+// The whole look-back of a compaction's block, which has two warps or more.
+template <class T, u32 threads>
+struct BlockLookBack : LookBack<T, larger(kCellsFor<T>, kCompactionTotalBytes / 8), 200> {
+  // The tile's own group and up to three before it are read tile by tile, since their totals would
+  // arrive one trip through memory later.
+  static constexpr u32 kNear = smaller(threads / 32 - 1, 4U);
 
   struct Shared {
-    T in_group;
-    T before_group;
+    T totals[kNear + 1];  // of the groups, from the tile's own backwards, and then of all others
   };
 
-  // All of the above after post_tile(), for a block of two warps or more. `total` is the tile's, in
-  // thread 0. Every thread gets the total of the earlier tiles. Also a barrier.
+  // As the block starts. Dirty storage is not in the cache, and a post would wait for its line.
+  CCCL_RT_INLINE void prefetch() const {
+    if (threadIdx.x >= (this->closes_group() ? 2 : 1) || this->is_last_tile()) return;
+    const Cell* const own =
+        threadIdx.x == 0 ? this->tile_cells(blockIdx.x) : this->group_cells(this->group());
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(own)));
+  }
+
+  // After post_tile(total). Every thread gets the total of the earlier tiles. Also a barrier.
   template <class Op>
   CCCL_RT_INLINE Accumulator<T> earlier_tiles(Shared& shared, const T& total, Op& op) const {
-    const bool posts = threadIdx.x == 0 && closes_group();
-    Accumulator<T> in_group;
-    if (warp_id() == 0) {
-      in_group = earlier_in_group(op);
-      if (lane_id() == 0 && in_group.started) shared.in_group = in_group.value;
-      if (posts) {
-        in_group.add(total, op);
-        post_group(in_group.value);
+    const u32 group = this->group();
+    const u32 warp = uniform_warp_id();
+    const bool posts = threadIdx.x == 0 && this->closes_group();
+    // On a full GPU an early poll is in vain, and delays the posts.
+    if (gridDim.x > 512 && warp <= kNear) __nanosleep(500);
+    T whole;  // the total of the group that this warp reads
+    if (warp < kNear && warp <= group) {
+      // A whole group is added up as its last tile does it, for the same bits either way.
+      const u32 count = warp == 0 ? this->place() : kLookBackGroup;
+      const T tile = this->tile_totals(group - warp, count);
+      T last = shuffle(tile, kLookBackGroup - 1);
+      whole = warp_reduce<1>(tile, smaller(count, kLookBackGroup - 1), op);
+      if (threadIdx.x == 0) {
+        shared.totals[0] = whole;
+        last = total;
       }
-    } else if (warp_id() == 1 && group() != 0) {
-      const T before = earlier_groups(op);
-      if (lane_id() == 0) shared.before_group = before;
+      if (lane_id() == 0 && (warp != 0 || posts)) whole = op(whole, last);
+      if (posts) this->post_group(whole);
+    } else if (warp == kNear && warp <= group) {
+      whole = this->groups_before(group - (kNear - 1), op);
     }
+    if (lane_id() == 0 && warp - 1 < kNear) shared.totals[warp] = whole;
     sync_block();
-    if (posts && group() != 0) post_through_group(op(shared.before_group, in_group.value));
+
     Accumulator<T> earlier;
-    if (group() != 0) earlier.add(shared.before_group, op);
-    if (place() != 0) earlier.add(shared.in_group, op);
+    u32 back = smaller(group, kNear);
+    if (back != 0) earlier.add(shared.totals[back--], op);
+#pragma unroll 1
+    for (; back != 0; --back) earlier.value = op(earlier.value, shared.totals[back]);
+    if (posts && group != 0) this->post_through_group(op(earlier.value, whole));
+    if (this->place() != 0) earlier.add(shared.totals[0], op);
     return earlier;
   }
 };

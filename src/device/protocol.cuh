@@ -38,6 +38,10 @@ struct LookBackCells {
   Cell* groups;
 };
 
+// A compaction leaves at least this much room for each total. Fewer on a cache line means fewer
+// blocks that poll it while it is written.
+inline constexpr u32 kCompactionTotalBytes = 32;
+
 struct CompactionArgs {
   LookBackCells cells;
   u64 limits[kMostIterators];  // Call::limits

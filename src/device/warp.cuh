@@ -11,6 +11,8 @@ inline constexpr u32 kAllLanes = ~0U;
 
 CCCL_RT_INLINE u32 lane_id() { return threadIdx.x % 32; }
 CCCL_RT_INLINE u32 warp_id() { return threadIdx.x / 32; }
+// The same, but the compiler knows that a branch on it keeps the warp together.
+CCCL_RT_INLINE u32 uniform_warp_id() { return __shfl_sync(kAllLanes, warp_id(), 0); }
 
 // How many of the `length` elements from `begin` lie before `end`.
 template <class Index>
@@ -65,9 +67,10 @@ template <class T>
 inline constexpr u32 kShuffleUnroll = sizeof(T) <= 16 ? 5 : 1;
 
 // The result is in lane 0.
-template <class T, class Op>
+template <u32 most_unrolled = 5, class T, class Op>
 CCCL_RT_INLINE T warp_reduce(T value, u32 count, Op& op) {
-#pragma unroll kShuffleUnroll < T>
+  constexpr u32 kUnroll = smaller(most_unrolled, kShuffleUnroll<T>);
+#pragma unroll kUnroll
   for (u32 distance = 1; distance < 32; distance *= 2) {
     const T right = shuffle(value, lane_id() + distance);
     if (lane_id() + distance < count) value = op(value, right);

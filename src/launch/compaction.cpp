@@ -7,48 +7,56 @@ namespace {
 
 using cccl_rt::ceil_div;
 
-// Measured on an H100. These decide the order in which values are folded, and so the bits of a
-// float result, so they are the same for all architectures.
-constexpr uint64_t kThreads = 256;
+// Measured on an H100 and an H200. These decide the order in which values are folded, and so the
+// bits of a float result, so they are the same for all architectures.
+constexpr uint64_t kMostThreads = 256;
+constexpr uint64_t kLeastThreads = 160;  // the look-back has work for five warps
+constexpr uint64_t kMostItems = 28;
 constexpr uint64_t kSharedBytes = 44 << 10;  // five blocks fit on an SM
 constexpr uint64_t kMinBlocks = 4;
 constexpr uint64_t kSmallTiles = 512;  // a tile stays short until there would be more than this
 constexpr uint64_t kThreadsInShortTile = 64;
-// Each warp keeps a total in shared memory, so wide totals get few warps.
+// Each warp keeps two totals in shared memory, so wide totals get few warps.
 constexpr uint64_t kWideTotalBytes = 256;
 constexpr uint64_t kWideThreads = 64;
 
-// Whether threads whose rows lie this far apart read them in wide words from different banks.
+// Whether threads with this many adjacent elements read them in wide words, and list them, with
+// no more than two on a bank of shared memory.
 bool suits_banks(uint64_t size, uint64_t items) {
   const uint64_t row = size * items;
-  return 16 % size != 0 || (row % 8 == 0 && row % 64 != 0);
+  return items % 8 != 0 &&
+         (16 % size != 0 || (row % std::min<uint64_t>(4 * size, 16) == 0 && row % 64 != 0));
 }
 
 }  // namespace
 
+// A tile holds its shared memory for about as long whatever its length, so the longest is best.
 CompactionLaunch::Tuning CompactionLaunch::tune_for(std::initializer_list<Column> columns,
                                                     uint64_t total_bytes) {
   uint64_t bytes = sizeof(uint16_t);  // its entry in the list
   for (const Column& column : columns) bytes += column.size;
-  uint64_t threads = total_bytes > kWideTotalBytes ? kWideThreads : kThreads;
-  uint64_t capacity = how_many(bytes, kSharedBytes - (threads / 32 + 2) * total_bytes);
-  const uint64_t most_items = std::min<uint64_t>(how_many(threads, capacity), 32);
-  uint64_t items = most_items;
-  const auto suits = [&](const Column& column) {
-    return !column.is_visited || suits_banks(column.size, items);
-  };
-  while (2 * items > most_items && !std::ranges::all_of(columns, suits)) --items;
-  if (2 * items <= most_items) items = most_items;
-  uint64_t min_blocks = bytes <= 64 ? kMinBlocks : 1;
-  if (const char* set = getenv("CCCL_TUNE")) {
-    sscanf(set, "%lu,%lu,%lu", &threads, &items, &min_blocks);
-    capacity = 1 << 20;
-  }  // TEMPORARY
-  return {.threads = threads,
-          .items = items,
-          .tile = std::min(threads * items, capacity),
-          .min_blocks = min_blocks,
-          .total_bytes = total_bytes};
+  const uint64_t most_threads = total_bytes > kWideTotalBytes ? kWideThreads : kMostThreads;
+  const uint64_t capacity = std::min(
+      how_many(bytes, kSharedBytes - most_threads / 16 * total_bytes), most_threads * kMostItems);
+  Tuning best{.min_blocks = bytes <= 64 ? kMinBlocks : 1,
+              .total_bytes = std::max<uint64_t>(total_bytes, cccl_rt::kCompactionTotalBytes)};
+  for (uint64_t items = 1; items <= kMostItems; ++items) {
+    const uint64_t threads = std::min(capacity / items / 32 * 32, most_threads);
+    const auto suits = [&](const Column& column) {
+      return !column.is_visited || suits_banks(column.size, items);
+    };
+    if (threads < kLeastThreads || threads * items <= best.tile) continue;
+    if (!std::ranges::all_of(columns, suits)) continue;
+    best.threads = threads;
+    best.items = items;
+    best.tile = threads * items;
+  }
+  if (best.tile == 0) {  // wide elements, of which some threads have none
+    best.threads = most_threads;
+    best.items = ceil_div(capacity, most_threads);
+    best.tile = capacity;
+  }
+  return best;
 }
 
 std::string CompactionLaunch::source_for(const Tuning& tuning, std::string_view file) {

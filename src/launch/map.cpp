@@ -22,10 +22,7 @@ MapLaunch::Tuning MapLaunch::tune_for(const Spec& spec, bool vectorizes) {
     pack = std::min(pack, iterator.custom || 16 % size != 0 ? 1 : 16 / size);
     if (spec.description->iterators[slot].access != Access::write) input_bytes += size;
   }
-  Tuning tuning{kThreads, pack, std::min(how_many(pack * input_bytes, kBytesInFlight), kMostRows)};
-  if (const char* set = getenv("CCCL_TUNE"))
-    sscanf(set, "%lu,%lu", &tuning.threads, &tuning.rows);  // TEMPORARY
-  return tuning;
+  return {kThreads, pack, std::min(how_many(pack * input_bytes, kBytesInFlight), kMostRows)};
 }
 
 std::string MapLaunch::source_for(const Tuning& tuning, std::string_view file) {

@@ -98,7 +98,7 @@ extern "C" __global__ void __launch_bounds__(kThreads)
 #pragma unroll 1
     for (u32 i = 0; i < count; ++i) {
       Operand partial;
-      await(run, args.partials, threadIdx.x * per_thread + i, partial);
+      await(run, args.partials + u64{threadIdx.x * per_thread + i} * kCellsFor<Operand>, partial);
       sum.add(partial, op);
     }
     sum.value = warp_reduce(sum.value, count_within(warp_id() * 32, threads, 32), op);
@@ -115,7 +115,7 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   const Operand total = warp_reduce(warp_sums[lane_id() % kWarps], warps, op);
   if (lane_id() != 0) return;
   if (!combines && args.blocks > 1) {
-    post(run, args.partials, blockIdx.x, total, posted_partial);
+    post(run, args.partials + u64{blockIdx.x} * kCellsFor<Operand>, total, posted_partial);
   } else {
     Accumulator<Operand> result;
     result.add(init, op);

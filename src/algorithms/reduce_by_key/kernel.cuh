@@ -39,13 +39,15 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   __shared__ Tile::Column<Value> values;
   __shared__ Tile::List list;
   __shared__ BlockScan<Runs<u32>, Tile::kThreads> block_scan;
-  __shared__ LookBack<Runs<u64>>::Shared looked_back;
+  __shared__ BlockLookBack<Runs<u64>, Tile::kThreads>::Shared looked_back;
   watch(run, false);
   const Tile tile(run, args);
   if (run.n == 0) {
     if (tile.finishes()) store(num_runs, 0, u64{0});
     return;
   }
+  const auto look_back = tile.look_back<Runs<u64>>();
+  look_back.prefetch();
   tile.load_column(values, values_in);
   const u32 heads = tile.load_and_mark_heads(keys, keys_in, equal);
 
@@ -65,7 +67,6 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   JoinRuns join{op};
   const auto scanned = block_scan.scan(own, ceil_div(tile.count, Tile::kItems), join);
   const Runs<u64> total{scanned.total.heads, scanned.total.open};
-  const LookBack<Runs<u64>> look_back{run, args.cells};
   if (threadIdx.x == 0) look_back.post_tile(total);
   tile.list_marked(heads, list + (scanned.before.started ? scanned.before.value.heads : 0));
   const auto earlier = look_back.earlier_tiles(looked_back, total, join);

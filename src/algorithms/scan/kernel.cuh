@@ -144,14 +144,16 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   if (warp == 0) {
     const Operand through_warp = warp_inclusive_scan(shared.warps[lane % kWarps], warps, op);
     if (lane == kWarps - 1) look_back.post_tile(through_warp);
-    in_group = look_back.earlier_in_group(op);
+    if (place != 0) {
+      in_group.add(shuffle(warp_reduce(look_back.tile_totals(group, place), place, op), 0), op);
+    }
     sync_warp();
     if (lane == 0 && place != 0) shared.warps[0] = in_group.value;
     if (lane + 1 < warps || closes_group) in_group.add(through_warp, op);
     if (lane + 1 < warps) shared.warps[lane + 1] = in_group.value;
     if (closes_group) look_back.post_group(in_group.value);
   } else if (warp == 1 && group != 0) {
-    const Operand before = look_back.earlier_groups(op);
+    const Operand before = look_back.groups_before(group, op);
     if (lane == 0) shared.before_group = before;
   }
   sync_block();

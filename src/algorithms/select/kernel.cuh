@@ -28,6 +28,7 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   __shared__ Tile::Column<Flag> flags;
   watch(run, false);
   const Tile tile(run, args);
+  tile.look_back<Counts<1>>().prefetch();
   tile.load_column(elements, in);
   tile.load_column(flags, in_flags);
   tile.finish_loads();
@@ -41,6 +42,7 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   __shared__ Tile::Column<Element> elements;
   watch(run, false);
   const Tile tile(run, args);
+  tile.look_back<Counts<1>>().prefetch();
   tile.load_column(elements, in);
   tile.finish_loads();
   const u32 mask = tile.mark(elements, [&](const Element& element, u32) { return op(element); });

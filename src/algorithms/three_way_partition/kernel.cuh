@@ -16,6 +16,7 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   __shared__ Tile::Ranking<2> ranking;
   watch(run, false);
   const Tile tile(run, args);
+  tile.look_back<Counts<2>>().prefetch();
   tile.load_column(elements, in);
   tile.finish_loads();
 

@@ -15,6 +15,7 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   __shared__ Tile::Ranking<1> ranking;
   watch(run, false);
   const Tile tile(run, args);
+  tile.look_back<Counts<1>>().prefetch();
   tile.load_column(values, values_in);
   const u32 heads = tile.load_and_mark_heads(keys, keys_in, equal);
   const Tile::Part kept = tile.rank(ranking, {heads}).of[0];
