@@ -120,16 +120,15 @@ class Planter {
 }  // namespace
 
 TARGET_TEST("A throw gives its message and its place", "[throw]") {
-  for (const Algorithm algorithm : builds_with_operators()) {
+  for (const Algorithm algorithm : kFamilies) {
     Sample sample(target, algorithm);
     sample.call.op = sample_op(
         algorithm, R"(if (*a < 0 || *b < 0) throw std::invalid_argument("100%s \"négatif\"");)");
     const std::string file = fill_in("$0.cu", {sample_name(algorithm)});
     const Outcome outcome = poisoned_run(sample);
-    REQUIRE_THAT(outcome, failed({"threw at " + file + ":2", "100%s \"négatif\"",
-                                  algorithm == Algorithm::for_each ? "visited" : "the output is"})
+    REQUIRE_THAT(outcome, failed({"threw at " + file + ":2", "100%s \"négatif\"", "the output is"})
                               .in(run_function(algorithm))
-                              .naming(operator_arguments(algorithm)[0].name));
+                              .naming("op"));
     const cccl_location_t* at = cccl_error_location(outcome.error.get());
     REQUIRE(at != nullptr);
     CHECK(at->file == file);
@@ -153,10 +152,12 @@ TARGET_TEST("Numbers attach to a message", "[throw]") {
 }
 
 TARGET_TEST("An assertion shows its condition", "[throw]") {
-  for (const Algorithm algorithm : kFamilies) {
+  for (const Algorithm algorithm : builds_with_operators()) {
     Sample sample(target, algorithm);
     sample.call.op = sample_op(algorithm, "assert(*a >= 0 && *b >= 0);");
-    CHECK_THAT(poisoned_run(sample), failed({"assertion", ".cu:2", "*a >= 0 && *b >= 0"}));
+    CHECK_THAT(poisoned_run(sample), failed({"assertion", ".cu:2", "*a >= 0 && *b >= 0"})
+                                         .in(run_function(algorithm))
+                                         .naming(operator_arguments(algorithm)[0].name));
   }
 }
 
