@@ -83,11 +83,14 @@ TARGET_TEST("Wide maps and compactions", "[struct][scenario]") {
   check_types(target, {{record(4096, 8), record(333, 1)}});
 }
 
-GPU_TEST("Maps and compactions of further widths", "[struct][scenario]") {
+GPU_TEST("Maps and compactions of further small widths", "[struct][scenario]") {
   check_types(target, {{type(CCCL_INT16), type(CCCL_UINT8)},
                        {type(CCCL_UINT8), record(24, 8)},
-                       {record(16, 4), type(CCCL_FLOAT16)},
-                       {record(40, 8), record(128, 128)},
+                       {record(16, 4), type(CCCL_FLOAT16)}});
+}
+
+GPU_TEST("Maps and compactions of further large widths", "[struct][scenario]") {
+  check_types(target, {{record(40, 8), record(128, 128)},
                        {record(100, 4), record(6, 2)},
                        {type(CCCL_FLOAT32), record(4096, 16)}});
 }
@@ -159,6 +162,6 @@ GPU_TEST("Every map and compaction kernel runs", "[sanitize][scenario]") {
     check_scenario(target, {algorithm, record(3, 1), type(CCCL_INT8)}, {33, 70'001});
     Scenario wide(algorithm, record(1024, 8), record(12, 4));
     wide.iterators = 0b01010;
-    check_scenario(target, wide, {3, 301});
+    check_scenario(target, wide, {150, 301});
   }
 }

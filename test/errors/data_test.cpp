@@ -145,6 +145,18 @@ TARGET_TEST("An output that gets nothing may be NULL", "[data]") {
   }
 }
 
+TARGET_TEST("An output that gets nothing may be smaller than an element", "[data]") {
+  const cccl_type_info wide = cccl_make_struct_type(64, 1);
+  Sample sample(target, Algorithm::select_flagged, 160);
+  sample.in_items.write(Bytes(sample.in_items.size()));
+  const Memory byte = tight(target, 1);
+  sample.call.in.value_type = wide;
+  sample.call.out = cccl_make_pointer(byte.get(), wide);
+  sample.call.n = sample.in.size() / wide.size;
+  CHECK(attempt_run(sample.call).text() == kNothing);
+  CHECK(sample.counts.read_as<int32_t>()[0] == 0);
+}
+
 TARGET_TEST("Deferred mode reports a short output once from synchronize", "[data][mode]") {
   const CheckMode deferred(CCCL_CHECK_DEFERRED);
   for_each_output(target, {5003}, [=](Compaction& job) {

@@ -1,4 +1,5 @@
 // Every stage in the life of a build, with each of its allocations and CUDA calls failing in turn.
+#include <catch2/interfaces/catch_interfaces_test_invoker.hpp>
 #include <filesystem>
 #include <utility>
 
@@ -31,8 +32,6 @@ cat "$kept.log"
 exit 1
 )sh";
 
-bool is_compiler(Domain domain) { return domain == Domain::nvrtc || domain == Domain::nvjitlink; }
-
 class Life {
  public:
   Life(Machine machine, Algorithm algorithm)
@@ -54,7 +53,7 @@ class Life {
     }
     builds();
     if (machine_ != Machine::cpu && has_operator()) links();
-    if (!is_compiler(domain)) {
+    if (domain != Domain::nvrtc && domain != Domain::nvjitlink) {
       shipping();
       runs();
     }
@@ -68,10 +67,12 @@ class Life {
   }
 
   [[nodiscard]] bool has_operator() const { return !operator_arguments(algorithm_).empty(); }
-  // Most allocations of a step that compiles are the same for all algorithms. Three sweep them all.
+  // Most allocations of a step that compiles are the same for all algorithms and drivers, and
+  // are swept in full for reduce, scan and sort with no GPU.
   [[nodiscard]] unsigned compiling_stride() const {
-    return domain_ == Domain::allocation && description_of(algorithm_).reference != nullptr ? 23
-                                                                                            : 1;
+    const bool is_sampled =
+        machine_ == Machine::gpu || description_of(algorithm_).reference != nullptr;
+    return domain_ == Domain::allocation && is_sampled ? 23 : 1;
   }
 
   void clean_up() { must(try_cleanup(&build_.result, algorithm_)); }
@@ -265,47 +266,59 @@ class Life {
   uint64_t operations_ = 0;
 };
 
-// Each algorithm has a fresh process, so that each meets the work that is done only once.
-void inject(Machine machine, Domain domain) {
-  for (const Algorithm algorithm : every_build()) {
-    // All call the compilers in the same way. The partition adds a second operator.
-    if (is_compiler(domain) && description_of(algorithm).reference != nullptr &&
-        algorithm != Algorithm::three_way_partition)
-      continue;
+// In a fresh process, so that each algorithm meets the work that is done only once.
+class Injection : public Catch::ITestInvoker {
+ public:
+  Injection(Machine machine, Domain domain, Algorithm algorithm)
+      : machine_(machine), domain_(domain), algorithm_(algorithm) {}
+
+  void invoke() const override {
+    if (machine_ == Machine::gpu) skip_without_gpu();
     const TempFolder folder;
     const std::string compiler = folder.write("compiler/c++", kRememberingCompiler);
     fs::permissions(compiler, fs::perms::owner_all);
     std::vector<std::string> settings =
-        machine == Machine::cpu ? std::vector{"CCCL_C_CXX=" + compiler} : shim_settings();
+        machine_ == Machine::cpu ? std::vector{"CCCL_C_CXX=" + compiler} : shim_settings();
     fs::create_directory(folder.path() + "/tmp");
     settings.insert(settings.end(),
                     {"CCCL_C_CACHE=on", "CCCL_C_CACHE_DIR=" + folder.path() + "/cache",
                      "TMPDIR=" + folder.path() + "/tmp"});
-    in_child(builder_of(algorithm), settings, [&] {
-      if (machine != Machine::cpu) use_driver(machine == Machine::gpu);
-      Life(machine, algorithm).sweep_all(domain);
+    in_child("fresh", settings, [&] {
+      if (machine_ != Machine::cpu) use_driver(machine_ == Machine::gpu);
+      Life(machine_, algorithm_).sweep_all(domain_);
     });
   }
+
+ private:
+  Machine machine_;
+  Domain domain_;
+  Algorithm algorithm_;
+};
+
+// A test case for each algorithm, so that they can run side by side.
+bool register_cases() {
+  for (const Algorithm algorithm : every_build()) {
+    const auto add = [=](const char* name, const char* tags, Machine machine, Domain domain) {
+      const Catch::AutoReg registration(
+          Catch::Detail::make_unique<Injection>(machine, domain, algorithm),
+          CATCH_INTERNAL_LINEINFO, "", {fill_in(name, {builder_of(algorithm)}), tags});
+    };
+    add("any allocation may fail in $0 (cpu)", "[faults][cpu]", Machine::cpu, Domain::allocation);
+    add("any allocation may fail in $0 (gpu)", "[faults][gpu]", Machine::gpu, Domain::allocation);
+    add("any driver call may fail in $0 (gpu)", "[faults][gpu]", Machine::gpu, Domain::driver);
+    add("any allocation may fail in $0 on the way to a fake driver", "[faults]",
+        Machine::fake_driver, Domain::allocation);
+    add("any call of a fake driver may fail in $0", "[faults]", Machine::fake_driver,
+        Domain::driver);
+    // All call the compilers in the same way. The partition adds a second operator.
+    if (description_of(algorithm).reference != nullptr &&
+        algorithm != Algorithm::three_way_partition)
+      continue;
+    add("any NVRTC call may fail in $0", "[faults]", Machine::fake_driver, Domain::nvrtc);
+    add("any nvJitLink call may fail in $0", "[faults]", Machine::fake_driver, Domain::nvjitlink);
+  }
+  return true;
 }
+[[maybe_unused]] const bool kRegistered = register_cases();
 
 }  // namespace
-
-TARGET_TEST("any allocation may fail", "[faults]") {
-  inject(target == Target::gpu ? Machine::gpu : Machine::cpu, Domain::allocation);
-}
-
-GPU_TEST("any driver call may fail", "[faults]") { inject(Machine::gpu, Domain::driver); }
-
-TEST_CASE("any allocation may fail on the way to a fake driver", "[faults]") {
-  inject(Machine::fake_driver, Domain::allocation);
-}
-
-TEST_CASE("any call of a fake driver may fail", "[faults]") {
-  inject(Machine::fake_driver, Domain::driver);
-}
-
-TEST_CASE("any NVRTC call may fail", "[faults]") { inject(Machine::fake_driver, Domain::nvrtc); }
-
-TEST_CASE("any nvJitLink call may fail", "[faults]") {
-  inject(Machine::fake_driver, Domain::nvjitlink);
-}
