@@ -82,9 +82,10 @@ void Storage::free_on_device() {
 bool Storage::claim(const ContextScope* scope) {
   if (scope == nullptr || device_ == nullptr) return scope == nullptr && device_ == nullptr;
   if (scope->context_id() != context_id_) return false;
+  if (is_on_legacy_stream_) return is_legacy_stream(scope->stream());
   const uint64_t id = stream_id(scope->stream());
   if (id == stream_id_) return true;
-  if (is_on_legacy_stream_ || !last_run_->is_complete()) return false;
+  if (!last_run_->is_complete()) return false;
   stream_id_ = id;
   is_on_legacy_stream_ = is_legacy_stream(scope->stream());
   return true;

@@ -5,9 +5,11 @@
 namespace cccl_c {
 namespace {
 
-// Measured on an H100.
+// Measured on an H100 and an H200. One full vector for a thread is best, since blocks then stay
+// closest together in memory. Narrower loads need more bytes in flight.
 constexpr uint64_t kThreads = 256;
-constexpr uint64_t kBytesInFlight = 32;  // of input, for a thread
+constexpr uint64_t kVectorBytes = 16;
+constexpr uint64_t kNarrowBytesInFlight = 32;
 constexpr uint64_t kMostRows = 8;
 
 }  // namespace
@@ -22,7 +24,9 @@ MapLaunch::Tuning MapLaunch::tune_for(const Spec& spec, bool vectorizes) {
     pack = std::min(pack, iterator.custom || 16 % size != 0 ? 1 : 16 / size);
     if (spec.description->iterators[slot].access != Access::write) input_bytes += size;
   }
-  return {kThreads, pack, std::min(how_many(pack * input_bytes, kBytesInFlight), kMostRows)};
+  const uint64_t row_bytes = pack * input_bytes;
+  return {kThreads, pack,
+          row_bytes >= kVectorBytes ? 1 : std::min(kNarrowBytesInFlight / row_bytes, kMostRows)};
 }
 
 std::string MapLaunch::source_for(const Tuning& tuning, std::string_view file) {
