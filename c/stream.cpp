@@ -216,7 +216,8 @@ cccl_status_t cccl_stream_run(const cccl_stream_run_t* options) {
       run_status = ManagedRun(*options, nullptr).execute();
       return;
     }
-    const cuda::ContextScope scope(options->stream, cuda::device_at(options->device), true);
+    const bool has_choice = cuda::driver().devices.size() > 1;
+    const cuda::ContextScope scope(options->stream, cuda::device_at(options->device), has_choice);
     run_status = ManagedRun(*options, &scope).execute();
   });
   return own_status != CCCL_SUCCESS ? own_status : run_status;

@@ -3,7 +3,7 @@
 Dense arrays need none of this, and the extension binds them with the same result.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -23,16 +23,14 @@ _ANY_HOST_ARRAY = View(NUMPY, None, 0, 0, 1, BYTE, HOST)
 
 
 class Bound(NamedTuple):
-    """The arguments of one call. Its sequences follow the algorithm's parameters."""
+    """The arguments of one call. The extension's struct of this name is filled from it."""
 
     signature: tuple[Any, ...]  # the device, then each ArgumentType, or None for a new output
     n: int
     shape: Shape  # of a new output
     data: list[Data]
     streams: tuple[int, ...]  # on which their libraries use the arrays; the first is the default
-    likes: Sequence[Any]  # an array of each ArgumentType's library
-    write_notes: Sequence[tuple[Callable[[list[Any]], None], list[Any]]]  # functions, and arrays
-    conversion: "Conversion | None"  # keeps the memory alive
+    likes: tuple[Any, ...]  # an array of each ArgumentType's library
 
 
 def _views_in(source: AnyView | None) -> tuple[View, ...]:
@@ -86,16 +84,13 @@ class Conversion:
                 types.append(ArgumentType.of(source.layout, *libraries) if source else None)
                 data.append(source.state if source else None)
         streams = (view.stream for within in views for view in within)
-        notes = ((view.library.note_writes, [view.array]) for view, _ in self._written)
         return Bound(
             (self._like.device, *types),
             self._n,
             self._shape,
             data,
             tuple(dict.fromkeys(stream for stream in streams if stream is not None)),
-            [within[0].array for within in views],
-            [(note, arrays) for note, arrays in notes if note],
-            self,
+            tuple(within[0].array for within in views),
         )
 
     def refuse_nulls(self, spec: Spec) -> None:
@@ -111,6 +106,11 @@ class Conversion:
             for view in _views_in(source):
                 if view.library.converts and view.dtype.kind == "f":
                     refuse_nulls_as(view.to_numpy(), dtype, self._parameters[index].name)
+
+    def note_writes(self) -> None:
+        for view, _ in self._written:
+            if view.library.note_writes:
+                view.library.note_writes([view.array])
 
     def write_back(self) -> None:
         for target, staged in self._write_backs:

@@ -1,11 +1,11 @@
-"""The path of every call: bind the arguments, find the code for their types, and launch it."""
+"""Finds or builds the code for a call's argument types. native/dispatch.cpp is the call's path."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from . import _streams
+from . import _native, _streams
 from ._arguments import Conversion
 from ._description import Algorithm, CCall, DTypes, Spec
 from ._errors import (
@@ -16,9 +16,8 @@ from ._errors import (
 )
 from ._layouts import ArgumentLayout
 from ._libraries import BINDERS
-from ._native import bind, launch
 from ._programs import Program
-from ._specializations import Specialization
+from ._specializations import Entry, Specialization
 from ._streams import stream_handle
 
 # Between calls, a plain function keeps no more temporary storage than this. A plan keeps all.
@@ -46,50 +45,12 @@ class Dispatcher:
         blobs: Iterable[tuple[BuildKey, bytes]] = (),
     ) -> None:
         self.algorithm, self._specify, self._planned = algorithm, specify, planned
-        self._roles = algorithm.roles
-        self._specializations: dict[tuple[Any, ...], Specialization] = {}
+        self._entries: dict[tuple[Any, ...], Entry] = {}  # by signature
+        self._tables = algorithm.roles, BINDERS, self._entries
         self._programs: dict[BuildKey, Program] = {}  # by device
         self._blobs: dict[BuildKey, bytes] = dict(blobs)  # by architecture
 
-    def run(
-        self, arrays: tuple[Any, ...], stream: Any, states: tuple[bytes, ...], init: Any = None
-    ) -> Sequence[Any]:
-        """Gives `arrays`, with the results in the places of the outputs."""
-        if stream is not None:
-            stream = stream_handle(stream)
-        signature, n, shape, data, streams, likes, write_notes, conversion = (
-            bind(self._roles, arrays, BINDERS)
-            or Conversion(self.algorithm, arrays, stream or 0).bound()
-        )
-        code = self._specializations.get(signature) or self._specialize(signature)
-        if conversion:
-            conversion.refuse_nulls(code.spec)
-        if not n and self.algorithm.check_empty:
-            self.algorithm.check_empty(code.spec)
-        init = code.spec.init if init is None else code.spec.init_bytes(init)
-        if stream is None:
-            stream = streams[0] if streams else 0
-
-        results = list(arrays)
-        for index, like, allocate, dtype in code.allocations:
-            results[index], data[index] = allocate(shape, dtype, likes[like], code.device, stream)
-        for note_writes, written in write_notes:
-            note_writes(written)
-        try:
-            returned = launch(code.launcher, data, n, states, init, stream, streams, likes[0])
-        except OperatorFailedError:
-            if conversion and self.algorithm.permutes:  # keys must not be parted from their values
-                conversion.write_back()
-            raise
-        except InvalidArgumentError as error:
-            if error.function != "cccl_stream_run" or error.argument != "result":
-                raise
-            raise self._refuse_capture() from None
-        if conversion:
-            conversion.write_back()
-        if returned is not None:
-            code.finish(results, arrays, returned, n)
-        return results
+    run = _native.run
 
     def compile(self, signature: tuple[Any, ...], cc: int | None) -> None:
         """Gets ready for such a call, or with `cc` only compiles it, for that architecture."""
@@ -112,7 +73,23 @@ class Dispatcher:
         for program in list(self._programs.values()):
             program.synchronize(stream)
 
-    def _specialize(self, signature: tuple[Any, ...]) -> Specialization:
+    # `run` calls these.
+    _stream_handle = staticmethod(stream_handle)
+
+    def _convert(self, arrays: Sequence[Any], stream: int | None) -> Conversion:
+        return Conversion(self.algorithm, arrays, stream or 0)
+
+    def _fail(self, error: BaseException, conversion: Conversion | None) -> None:
+        """Sees a launch's failure, and may raise another in its place."""
+        if isinstance(error, OperatorFailedError) and conversion and self.algorithm.permutes:
+            conversion.write_back()  # keys must not be parted from their values
+        if isinstance(error, InvalidArgumentError) and (error.function, error.argument) == (
+            "cccl_stream_run",
+            "result",
+        ):
+            raise self._refuse_capture()
+
+    def _specialize(self, signature: tuple[Any, ...]) -> Entry:
         code = Specialization(self.algorithm, self._specify, signature)
         key = code.spec, _layouts(code.c_call), code.device
         program = self._programs.get(key)
@@ -121,10 +98,10 @@ class Dispatcher:
             if program is not None and not program.has_code_of(fresh):
                 self._programs[key] = fresh
             program = self._programs.setdefault(key, fresh)
-        code.link(program)
+        entry = code.link(program)
         if not self._must_verify(program):
-            self._specializations[signature] = code
-        return code
+            self._entries[signature] = entry
+        return entry
 
     def _must_verify(self, program: Program) -> bool:
         """A plan keeps its code. A plain call asks the library's cache, which watches headers."""

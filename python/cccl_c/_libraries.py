@@ -76,22 +76,13 @@ class Sequence(NumPy):
         return view
 
 
-def _read_cupy(array: Any) -> tuple[int, int, int, int] | None:
-    data = array.data
-    # CuPy makes an object for `flags`, so the usual case is told by its stride.
-    is_contiguous = array.strides == (array.itemsize,) or array.flags.c_contiguous
-    if (device := data.device_id) < 0 or not is_contiguous:
-        return None
-    return data.ptr, array.size, array.ndim, device
-
-
 class CuPy(Library):
     asynchronous = True
 
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
         self._get_stream = self._cupy.cuda.get_current_stream
-        self.reader = _read_cupy
+        self.reader, self.current_stream_object = "cupy", self._get_stream
 
     def current_stream(self, device: int) -> int:
         handle: int = self._get_stream(device).ptr
@@ -302,13 +293,14 @@ class Binder(NamedTuple):
 
     elements: _Elements
     reader: object
-    current_stream: Callable[[int], int] | None
+    current_stream: Callable[[int], object] | None
     note_writes: Callable[[list[Any]], None] | None
 
 
 @cache
 def _binder(library: Library) -> Binder:
-    return Binder(_Elements(library), library.reader, library.current_stream, library.note_writes)
+    current_stream = library.current_stream_object or library.current_stream
+    return Binder(_Elements(library), library.reader, current_stream, library.note_writes)
 
 
 class _Binders(dict[type, Binder | None]):

@@ -1,22 +1,16 @@
 """The extension in python/native. Pointers are integers, and C structs are their bytes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ._arguments import Bound, Data
+from ._dispatch import Dispatcher
 from ._errors import Error
-from ._libraries import Binder
 
 def connect(stream_run: int, error_take: int, adopt: Callable[[int], Error], /) -> None:
     """Gives it those two functions of the C library, and what makes an exception of an error."""
 
 def buffer_address(array: Any, /) -> int:
     """That of the first element, by the buffer protocol."""
-
-def bind(
-    roles: bytes, arrays: tuple[Any, ...], binders: Mapping[type, Binder | None], /
-) -> Bound | None:
-    """None unless all are dense arrays of one library and device, with shapes that fit."""
 
 def prepare(
     name: str,
@@ -35,22 +29,19 @@ def prepare(
 ) -> object:
     """A launcher for the run function `name`. `build` and `workspace` must outlive it.
 
-    With each iterator go its place in the data or -1, and whether its layout is "last".
+    With each iterator go its parameter or -1, and whether its layout is "last".
     `allocate(bytes, like, stream)` gives an array for temporary storage, and its address.
     """
 
-def launch(
-    launcher: object,
-    data: list[Data],
-    n: int,
+def run(
+    self: Dispatcher,
+    arrays: tuple[Any, ...],
+    stream: Any,
     states: tuple[bytes, ...],
-    init: bytes | None,
-    stream: int,
-    streams: tuple[int, ...],
-    like: Any,
+    init: Any = None,
     /,
-) -> bytes | None:
-    """Runs on `stream`, in order with `streams`. Gives what was written where `data` has None."""
+) -> Sequence[Any]:
+    """A method for `Dispatcher`. Gives `arrays`, with the results in the places of the outputs."""
 
 def load(function: int, build: int, device: int, /) -> None:
     """Calls a ``_load`` function in the device's context."""

@@ -15,9 +15,11 @@ Allocator = Callable[[Shape, DType, Any, int, int], tuple[Any, int | bytes]]
 
 def several(out: Any, count: int) -> Sequence[Any]:
     """The `out` of a call that has so many results."""
+    if type(out) is tuple and len(out) == count:
+        return out
     if out is None:
         return (None,) * count
-    if not isinstance(out, (tuple, list)) or len(out) != count:
+    if not isinstance(out, tuple | list) or len(out) != count:
         raise InvalidArgumentError(
             f"this call has {count} results, but out is no {'pair' if count == 2 else 'triple'}",
             hint="pass a tuple with an array for each result, or with None for a new one",

@@ -168,7 +168,7 @@ class Program:
     def launcher(
         self, allocate: Callable[[int, Any, int], tuple[Any, int]], result_bytes: int, wait: bool
     ) -> object:
-        """For `_native.launch`, while this program lives."""
+        """For the extension, while this program lives."""
         name, accumulator = f"cccl_device_{self._c_call.run}", self._spec.accumulator
         iterators = zip(self.descriptors.iterators, self._c_call.iterators, strict=True)
         init = (

@@ -2,12 +2,13 @@
 
 import struct
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _outputs, _streams
 from ._abi import HOST
+from ._arguments import Conversion
 from ._description import Algorithm, DTypes, Parameter, Spec
 from ._dtypes import BYTE, DType, from_bytes, is_float, is_reordered, primitive, same_layout
 from ._errors import TypeMismatchError
@@ -38,6 +39,16 @@ def _check_counts(layout: ArgumentLayout) -> ArgumentLayout:
     return layout
 
 
+class Entry(NamedTuple):
+    """What the extension reads of a specialization at each call."""
+
+    launcher: object
+    init: bytes | None
+    # For each new array: its parameter, the one that it is like, its allocator and its dtype.
+    allocations: tuple[tuple[int, int, _outputs.Allocator, DType], ...]
+    specialization: "Specialization"
+
+
 class Specialization:
     """A new output of fixed length is no array: the launch returns its bytes, for `finish`."""
 
@@ -45,10 +56,11 @@ class Specialization:
         self, algorithm: Algorithm, specify: Callable[[DTypes], Spec], signature: Sequence[Any]
     ) -> None:
         self.device: int = signature[0]
+        self._check_empty = algorithm.check_empty
         self._parameters, self._types = algorithm.parameters, signature[1:]
         self.spec = spec = specify([each and each.layout.dtype for each in self._types])
-        # For each new array: its parameter, the one that it is like, its allocator and its dtype.
-        self.allocations: list[tuple[int, int, _outputs.Allocator, DType]] = []
+        self._allocations: list[tuple[int, int, _outputs.Allocator, DType]] = []
+        self.init_bytes = spec.init_bytes
         self._result_bytes = 0
         self._counts: struct.Struct | None = None
 
@@ -72,7 +84,7 @@ class Specialization:
         like: ArgumentType = self._types[parameter.like]
         layout = _outputs.new_layout(dtype, like)
         allocate = _outputs.allocator(like.library, layout)
-        self.allocations.append((index, parameter.like, allocate, dtype))
+        self._allocations.append((index, parameter.like, allocate, dtype))
         return layout
 
     def _count_layout(self, parameter: Parameter, given: ArgumentType | None) -> ArgumentLayout:
@@ -82,13 +94,13 @@ class Specialization:
         self._result_bytes = self._counts.size
         return ArgumentLayout("pointer", np.dtype("int64"))
 
-    def link(self, program: Program) -> None:
+    def link(self, program: Program) -> Entry:
         device, library = self.device, self._types[0].library
         # Another library may use its arrays on any stream, as soon as the call returns.
         waits = device != HOST and not all(each.is_asynchronous for each in self._types if each)
         empty = (NUMPY if device == HOST else library).empty
         self._program = program  # which the launcher points into
-        self.launcher = program.launcher(
+        launcher = program.launcher(
             lambda size, like, stream: empty(size, BYTE, like, device, stream),
             self._result_bytes,
             waits,
@@ -96,12 +108,24 @@ class Specialization:
         if device != HOST and library.current_stream:
             program.current_stream = library.current_stream
             _streams.stream_sources.add((library.current_stream, device))
+        return Entry(launcher, self.spec.init, tuple(self._allocations), self)
 
-    def finish(self, results: list[Any], arrays: Sequence[Any], returned: bytes, n: int) -> None:
+    def check(self, conversion: Conversion | None, is_empty: bool) -> None:
+        """The last step before a run whose arguments were converted, or are empty."""
+        if is_empty and self._check_empty:
+            self._check_empty(self.spec)
+        if conversion:
+            conversion.refuse_nulls(self.spec)
+            conversion.note_writes()
+
+    def finish(
+        self, outputs: Sequence[Any], arrays: Sequence[Any], returned: bytes, n: int
+    ) -> list[Any]:
         """Puts the scalar in its place, or cuts the compacted outputs to their counts."""
+        results = list(outputs)
         if self._counts is None:
             results[-1] = from_bytes(returned, self.spec.results[-1])
-            return
+            return results
         counts = self._counts.unpack(returned)
         for index in range(len(self.spec.inputs), len(results) - 1):
             like, which = self._parameters[index].like, self._parameters[index].count_index
@@ -110,3 +134,4 @@ class Specialization:
                 results[index] = _outputs.shrink(self._types[like].library, results[index], count)
             else:
                 results[index] = arrays[index][:count]
+        return results

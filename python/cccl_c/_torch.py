@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from operator import attrgetter
-from typing import Any, cast
+from typing import Any
 
 from ._abi import HOST
 from ._dtypes import DType, as_dtype, bfloat16
@@ -31,16 +31,16 @@ def _read_contiguous(tensor: Any) -> tuple[int, int, int, int] | None:
     return tensor.data_ptr(), tensor.numel(), tensor.ndim, tensor.get_device()
 
 
-def _note_writes(increment_version: Any) -> Callable[[list[Any]], None]:
+def _note_writes(torch: Any) -> Any:
     def one_by_one(tensors: list[Any]) -> None:
         for tensor in tensors:
-            increment_version(tensor)
+            torch.autograd.graph.increment_version(tensor)
 
     try:
-        increment_version([])
-    except (TypeError, RuntimeError):  # earlier releases take only one
+        torch._C._increment_version([])  # what the public function calls, at half its cost
+    except (AttributeError, TypeError, RuntimeError):
         return one_by_one
-    return cast(Callable[[list[Any]], None], increment_version)
+    return torch._C._increment_version
 
 
 class Torch(Library):
@@ -58,7 +58,7 @@ class Torch(Library):
             lambda device: torch.cuda.current_stream(device).cuda_stream
         )
         # Autograd then refuses to use a tensor that it had saved, as after any in-place operation.
-        self.note_writes = _note_writes(torch.autograd.graph.increment_version)
+        self.note_writes = _note_writes(torch)
 
     def view(self, array: Any, stream: int, argument: str) -> View:
         problem = None
@@ -94,14 +94,10 @@ class Torch(Library):
         return found
 
     def obstacles(self, dtype: DType) -> tuple[Callable[[Any], bool], ...]:
-        tensor = self._torch.Tensor
-        if dtype.kind == "c":
-            return attrgetter("requires_grad"), tensor.is_neg, tensor.is_conj
-        return (
-            (tensor.is_neg,)
-            if dtype.kind in "biu"
-            else (attrgetter("requires_grad"), tensor.is_neg)
-        )
+        if dtype.kind in "biu":  # no gradient, and no lazy conjugate or its imaginary part
+            return ()
+        lazy = self._torch.Tensor.is_neg, self._torch.Tensor.is_conj
+        return attrgetter("requires_grad"), *lazy[: 1 + (dtype.kind == "c")]
 
     def element_type(self, dtype: Any) -> DType:
         return self._dtype(dtype, "dtype")

@@ -23,10 +23,12 @@ class Library:
     asynchronous: ClassVar[bool] = False
     # Whether its views are of what NumPy makes of an array, which may be a copy.
     converts: ClassVar[bool] = False
-    # How the extension reads a contiguous array: None for the buffer protocol, a capsule of
+    # How the extension reads a contiguous array: None for the buffer protocol, "cupy", a capsule of
     # DLPack's exchange API, or a function that gives address, size, ndim and device, or None.
     reader: object = None
     current_stream: Callable[[int], int] | None = None
+    # A quicker one, which gives an object with the handle as `ptr`.
+    current_stream_object: Callable[[int], object] | None = None
     # Tells it that arrays are about to be written, where it keeps track of that.
     note_writes: Callable[[list[Any]], None] | None = None
 

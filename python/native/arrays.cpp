@@ -65,6 +65,29 @@ bool read_buffer(PyObject* object, Array& array) {
   return true;
 }
 
+constinit Name data_name("data");
+constinit Name ptr_name("ptr");
+constinit Name device_id_name("device_id");
+constinit Name size_name("size");
+constinit Name ndim_name("ndim");
+constinit Name contiguous_name("_c_contiguous");  // the public `flags` costs more than all the rest
+
+// -1 with an exception set if there is none.
+Py_ssize_t integer(Name& name, PyObject* object) {
+  const Ref value = PyErr_Occurred() == nullptr ? name.of(object) : Ref();
+  return value ? PyLong_AsSsize_t(value.get()) : -1;
+}
+
+bool read_cupy(PyObject* object, Array& array) {
+  const Ref data = contiguous_name.of(object).get() == Py_True ? data_name.of(object) : Ref();
+  if (!data) return false;
+  array.address = reinterpret_cast<void*>(integer(ptr_name, data.get()));
+  array.device = static_cast<int>(integer(device_id_name, data.get()));
+  array.n = integer(size_name, object);
+  array.ndim = static_cast<int>(integer(ndim_name, object));
+  return array.ndim >= 0 && array.device >= 0;
+}
+
 bool read_by_function(PyObject* function, PyObject* object, Array& array) {
   const Ref facts = call(function, object);
   if (!facts || facts.get() == Py_None || PyTuple_Size(facts.get()) != 4) return false;
@@ -79,6 +102,7 @@ bool read_by_function(PyObject* function, PyObject* object, Array& array) {
 
 bool read_contiguous(PyObject* reader, PyObject* object, Array& array) {
   if (reader == Py_None) return read_buffer(object, array);
+  if (PyUnicode_CheckExact(reader)) return read_cupy(object, array);
   return PyCapsule_CheckExact(reader) ? read_by_dlpack(reader, object, array)
                                       : read_by_function(reader, object, array);
 }

@@ -1,4 +1,4 @@
-// Reads a contiguous array through a public protocol of its library.
+// Reads a contiguous array through its library's protocols or attributes.
 #pragma once
 
 #include <cccl/c/stream.h>

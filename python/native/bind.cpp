@@ -1,4 +1,5 @@
-// Binds dense arrays as pointers. It refuses nothing: _arguments.py converts or explains the rest.
+#include "bind.hpp"
+
 #include <cstdint>
 
 #include "arrays.hpp"
@@ -17,136 +18,182 @@ constexpr char kVector = 'v';
 constexpr char kAnyShape = 'a';
 constexpr char kSameShape = 's';
 
-Ref attribute(PyObject* object, PyObject*& interned, const char* name) {
-  if (interned == nullptr) interned = PyUnicode_InternFromString(name);
-  return Ref(interned != nullptr ? PyObject_GetAttr(object, interned) : nullptr);
+constexpr uintptr_t kLegacyStream = 1;
+
+constinit Name dtype_name("dtype");
+constinit Name shape_name("shape");
+constinit Name ptr_name("ptr");
+constinit Name bound_name("bound");
+
+// A value of a dict that fills itself, and never drops one. Null for None too.
+PyObject* look_up(PyObject* table, PyObject* key) {
+  PyObject* value = PyDict_GetItemWithError(table, key);
+  if (value == nullptr && PyErr_Occurred() == nullptr)
+    value = Ref(PyObject_GetItem(table, key)).get();
+  return value != Py_None ? value : nullptr;
 }
 
-Ref dtype_of(PyObject* array) {
-  static PyObject* name = nullptr;
-  return attribute(array, name, "dtype");
-}
-
-Ref shape_of(PyObject* array) {
-  static PyObject* name = nullptr;
-  return attribute(array, name, "shape");
-}
-
-// The array's ArgumentType, or null unless the C library can take it as a pointer.
-Ref pointer_type(PyObject* binder, PyObject* object, bool is_written, Array& array) {
-  if (!read_contiguous(PyTuple_GetItem(binder, kReader), object, array)) return {};
-  if ((array.address == nullptr && array.n != 0) || (is_written && !array.is_writable)) return {};
-  const Ref dtype = dtype_of(object);
-  const Ref element(dtype ? PyObject_GetItem(PyTuple_GetItem(binder, kElements), dtype.get())
-                          : nullptr);
-  if (!element || element.get() == Py_None) return {};
-  const size_t alignment = PyLong_AsSize_t(PyTuple_GetItem(element.get(), kAlignment));
-  if ((reinterpret_cast<uintptr_t>(array.address) & (alignment - 1)) != 0) return {};
-  PyObject* const obstacles =
-      PyTuple_GetItem(element.get(), is_written ? kOutputObstacles : kInputObstacles);
-  for (Py_ssize_t i = PyTuple_Size(obstacles) - 1; i >= 0; --i) {
-    if (call(PyTuple_GetItem(obstacles, i), object).get() != Py_False) return {};
-  }
-  return Ref(Py_NewRef(PyTuple_GetItem(element.get(), kArgumentType)));
-}
-
-// The arrays of one call. The first sets the library, the device and the shape.
-class Binding {
+// It refuses nothing: _arguments.py converts or explains the rest. The first array sets the
+// library, the device and the shape.
+class DenseBinder {
  public:
-  explicit Binding(Py_ssize_t count)
-      : signature_(PyTuple_New(1 + count)), data_(PyList_New(count)), written_(PyList_New(0)) {}
+  DenseBinder(PyObject* binders, Bound& bound) : binders_(binders), bound_(bound) {}
 
-  bool add(Py_ssize_t index, PyObject* object, const char* role, PyObject* binders) {
-    if (!signature_ || !data_ || !written_) return false;
-    if (object == Py_None) return role[0] == kOutput && set(index, Py_None, Py_NewRef(Py_None));
-    Ref binder(PyObject_GetItem(binders, reinterpret_cast<PyObject*>(Py_TYPE(object))));
-    if (!binder || binder.get() == Py_None || (binder_ && binder.get() != binder_.get()))
-      return false;
+  bool add(Py_ssize_t index, PyObject* object, const char* role) {
+    if (object == Py_None) return role[0] == kOutput && set_type(index, Py_None);
+    const bool is_first = binder_ == nullptr;
+    const bool is_written = role[0] != kInput;
     Array array;
-    const Ref type = pointer_type(binder.get(), object, role[0] != kInput, array);
-    if (!type) return false;
-    if (!binder_) {
-      binder_ = std::move(binder);
-      n_ = array.n;
+    if (!find_binder(Py_TYPE(object)) || !read_contiguous(reader_, object, array) ||
+        !find_element(object) || !is_pointer(object, array, is_written)) {
+      return false;
+    }
+    if (is_first) {
+      bound_.n = array.n;
       device_ = array.device;
       if (role[1] == kSameShape && array.ndim != 1) {
-        shape_ = shape_of(object);
-        if (!shape_) return false;
+        bound_.shape = shape_name.of(object);
+        if (!bound_.shape) return false;
       }
     }
+    bound_.data[index].is_set = true;
+    bound_.data[index].address = array.address;
     return array.device == device_ && has_shape(object, array, role[1]) &&
-           (role[0] == kInput || PyList_Append(written_.get(), object) == 0) &&
-           set(index, type.get(), PyLong_FromVoidPtr(array.address));
+           (!is_written || add_written(object)) &&
+           set_type(index, PyTuple_GetItem(element_, kArgumentType));
   }
 
-  // The members of _arguments.Bound.
-  PyObject* finish(PyObject* arrays) {
+  bool finish() {
     const Ref device(PyLong_FromLong(device_));
-    const Ref n(PyLong_FromSsize_t(n_));
-    if (!binder_ || !device || !n) return nullptr;
-    PyTuple_SetItem(signature_.get(), 0, Py_NewRef(device.get()));
-    Ref streams(PyTuple_New(0));
-    if (device_ != CCCL_DEVICE_HOST) {
-      const Ref stream = call(PyTuple_GetItem(binder_.get(), kCurrentStream), device.get());
-      streams = Ref(stream ? PyTuple_Pack(1, stream.get()) : nullptr);
-    }
-    const Ref notes = streams ? write_notes() : Ref();
-    if (!notes) return nullptr;
-    return PyTuple_Pack(8, signature_.get(), n.get(), shape_ ? shape_.get() : n.get(), data_.get(),
-                        streams.get(), arrays, notes.get(), Py_None);
+    if (binder_ == nullptr || !device || !set_type(-1, device.get())) return false;
+    if (device_ == CCCL_DEVICE_HOST) return true;
+    Ref stream = call(PyTuple_GetItem(binder_, kCurrentStream), device.get());
+    if (stream && PyLong_CheckExact(stream.get()) == 0) stream = ptr_name.of(stream.get());
+    if (!stream) return false;
+    void* const handle = PyLong_AsVoidPtr(stream.get());
+    bound_.has_stream = true;
+    bound_.stream = reinterpret_cast<uintptr_t>(handle) == kLegacyStream ? nullptr : handle;
+    return handle != nullptr || PyErr_Occurred() == nullptr;
   }
 
  private:
+  bool find_binder(PyTypeObject* type) {
+    if (type == std::exchange(type_, type)) return true;
+    PyObject* const binder = look_up(binders_, reinterpret_cast<PyObject*>(type));
+    if (binder == nullptr || binder_ != nullptr) return binder != nullptr && binder == binder_;
+    binder_ = binder;
+    reader_ = PyTuple_GetItem(binder, kReader);
+    PyObject* const note_writes = PyTuple_GetItem(binder, kNoteWrites);
+    bound_.note_writes = note_writes != Py_None ? note_writes : nullptr;
+    return true;
+  }
+
+  bool find_element(PyObject* object) {
+    Ref dtype = dtype_name.of(object);
+    if (!dtype) return false;
+    if (dtype.get() == dtype_.get()) return true;
+    dtype_ = std::move(dtype);
+    element_ = look_up(PyTuple_GetItem(binder_, kElements), dtype_.get());
+    if (element_ != nullptr) alignment_ = PyLong_AsSize_t(PyTuple_GetItem(element_, kAlignment));
+    return element_ != nullptr;
+  }
+
+  bool is_pointer(PyObject* object, const Array& array, bool is_written) const {
+    const auto address = reinterpret_cast<uintptr_t>(array.address);
+    if ((address == 0 && array.n != 0) || (address & (alignment_ - 1)) != 0) return false;
+    if (is_written && !array.is_writable) return false;
+    PyObject* const obstacles =
+        PyTuple_GetItem(element_, is_written ? kOutputObstacles : kInputObstacles);
+    for (Py_ssize_t i = Py_SIZE(obstacles) - 1; i >= 0; --i) {
+      if (call(PyTuple_GetItem(obstacles, i), object).get() != Py_False) return false;
+    }
+    return true;
+  }
+
   bool has_shape(PyObject* object, const Array& array, char rule) const {
-    if (rule == kAnyShape) return array.n == n_;
-    if (rule == kVector) return array.n == n_ && array.ndim <= 1;
+    if (rule == kAnyShape) return array.n == bound_.n;
+    if (rule == kVector) return array.n == bound_.n && array.ndim <= 1;
     if (rule != kSameShape) return array.n == rule - '0' && array.ndim <= 1;
-    if (!shape_) return array.n == n_ && array.ndim == 1;
-    const Ref shape = shape_of(object);
-    return shape && PyObject_RichCompareBool(shape.get(), shape_.get(), Py_EQ) == 1;
+    if (!bound_.shape) return array.n == bound_.n && array.ndim == 1;
+    const Ref shape = shape_name.of(object);
+    return shape && PyObject_RichCompareBool(shape.get(), bound_.shape.get(), Py_EQ) == 1;
   }
 
-  [[nodiscard]] Ref write_notes() const {
-    PyObject* const function = PyTuple_GetItem(binder_.get(), kNoteWrites);
-    if (function == Py_None || PyList_Size(written_.get()) == 0) return Ref(PyTuple_New(0));
-    const Ref note(PyTuple_Pack(2, function, written_.get()));
-    return Ref(note ? PyTuple_Pack(1, note.get()) : nullptr);
+  bool add_written(PyObject* object) {
+    if (bound_.note_writes == nullptr) return true;
+    if (!bound_.written) bound_.written = Ref(PyList_New(0));
+    return bound_.written && PyList_Append(bound_.written.get(), object) == 0;
   }
 
-  // Takes the reference to `address`.
-  bool set(Py_ssize_t index, PyObject* type, PyObject* address) {
-    PyTuple_SetItem(signature_.get(), 1 + index, Py_NewRef(type));
-    return address != nullptr && PyList_SetItem(data_.get(), index, address) == 0;
+  [[nodiscard]] bool set_type(Py_ssize_t index, PyObject* type) const {
+    return PyTuple_SetItem(bound_.signature.get(), 1 + index, Py_NewRef(type)) == 0;
   }
 
-  Ref signature_;
-  Ref data_;
-  Ref written_;
-  Ref binder_;
-  Ref shape_;  // null for one dimension
-  Py_ssize_t n_ = 0;
+  PyObject* binders_;
+  Bound& bound_;
   int device_ = CCCL_DEVICE_HOST;
+  PyObject* binder_ = nullptr;
+  PyObject* reader_ = nullptr;
+  // Those of the last array, which the next one mostly shares.
+  PyTypeObject* type_ = nullptr;
+  Ref dtype_;
+  PyObject* element_ = nullptr;
+  size_t alignment_ = 1;
 };
 
 }  // namespace
 
-PyObject* bind(PyObject* /*module*/, PyObject* const* args, Py_ssize_t count) {
-  char* roles = nullptr;
-  Py_ssize_t letters = 0;
-  if (!has_arguments(count, 3) || PyBytes_AsStringAndSize(args[0], &roles, &letters) != 0 ||
-      !has_arguments(PyTuple_Size(args[1]), letters / 2)) {
-    return nullptr;
+bool Data::set(PyObject* object) {
+  if (object == nullptr) return false;
+  is_set = object != Py_None;
+  if (PyBytes_CheckExact(object)) {
+    state = Ref::share(object);
+  } else if (is_set) {
+    address = PyLong_AsVoidPtr(object);
   }
-  Binding binding(letters / 2);
-  bool is_dense = true;
-  for (Py_ssize_t i = 0; is_dense && i < letters / 2; ++i) {
-    is_dense = binding.add(i, PyTuple_GetItem(args[1], i), roles + 2 * i, args[2]);
+  return address != nullptr || PyErr_Occurred() == nullptr;
+}
+
+bool bind_dense(const char* roles, PyObject* arrays, PyObject* binders, Bound& bound) {
+  const Py_ssize_t count = Py_SIZE(arrays);
+  bound.signature = Ref(PyTuple_New(1 + count));
+  bound.likes = Ref::share(arrays);
+  DenseBinder binder(binders, bound);
+  bool is_dense = static_cast<bool>(bound.signature);
+  for (Py_ssize_t i = 0; is_dense && i < count; ++i) {
+    is_dense = binder.add(i, PyTuple_GetItem(arrays, i), roles + 2 * i);
   }
-  if (PyObject* bound = is_dense ? binding.finish(args[1]) : nullptr) return bound;
+  if (is_dense && binder.finish()) return true;
   // Whatever an array's library raised, the conversion meets it again, and names the argument.
-  if (PyErr_Occurred() != nullptr && PyErr_ExceptionMatches(PyExc_Exception) == 0) return nullptr;
-  PyErr_Clear();
-  return Py_NewRef(Py_None);
+  if (PyErr_Occurred() != nullptr && PyErr_ExceptionMatches(PyExc_Exception) != 0) PyErr_Clear();
+  return false;
+}
+
+bool bind_converted(Ref conversion, Bound& bound) {
+  const Ref fields = conversion ? bound_name.call_on(conversion.get()) : Ref();
+  PyObject* signature = nullptr;
+  PyObject* shape = nullptr;
+  PyObject* data = nullptr;
+  PyObject* streams = nullptr;
+  PyObject* likes = nullptr;
+  bound = {};
+  if (!fields ||
+      PyArg_ParseTuple(fields.get(), "OnOO!O!O!", &signature, &bound.n, &shape, &PyList_Type, &data,
+                       &PyTuple_Type, &streams, &PyTuple_Type, &likes) == 0) {
+    return false;
+  }
+  bound.signature = Ref::share(signature);
+  bound.shape = Ref::share(shape);
+  bound.likes = Ref::share(likes);
+  bound.conversion = std::move(conversion);
+  for (Py_ssize_t i = 0; i < Py_SIZE(data); ++i) {
+    if (!bound.data[i].set(PyList_GetItem(data, i))) return false;
+  }
+  bound.has_stream = Py_SIZE(streams) > 0;
+  if (!bound.has_stream) return true;
+  bound.stream = PyLong_AsVoidPtr(PyTuple_GetItem(streams, 0));
+  bound.other_streams = Ref(PyTuple_GetSlice(streams, 1, Py_SIZE(streams)));
+  return PyErr_Occurred() == nullptr;
 }
 
 }  // namespace cccl_py

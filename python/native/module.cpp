@@ -3,22 +3,27 @@
 namespace cccl_py {
 namespace {
 
-template <class Function>
-PyCFunction as_method(Function* function) noexcept {
-  return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(function));
-}
-
-PyMethodDef methods[] = {
-    {"bind", as_method(bind), METH_FASTCALL},     {"buffer_address", buffer_address, METH_O},
-    {"connect", connect, METH_VARARGS},           {"prepare", prepare, METH_VARARGS},
-    {"launch", as_method(launch), METH_FASTCALL}, {"load", load, METH_VARARGS},
-    {"synchronize", synchronize, METH_VARARGS},   {},
+PyMethodDef functions[] = {
+    {"buffer_address", buffer_address, METH_O}, {"connect", connect, METH_VARARGS},
+    {"prepare", prepare, METH_VARARGS},         {"load", load, METH_VARARGS},
+    {"synchronize", synchronize, METH_VARARGS}, {},
 };
 
-PyModuleDef module{PyModuleDef_HEAD_INIT, "cccl_c._native", nullptr, -1, methods};
+PyMethodDef run_method{"run", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(run)),
+                       METH_FASTCALL};
+
+PyModuleDef definition{PyModuleDef_HEAD_INIT, "cccl_c._native", nullptr, -1, functions};
+
+PyObject* create_module() {
+  Ref module(PyModule_Create(&definition));
+  // A method of any class that takes it as an attribute.
+  const Ref method(module ? PyDescr_NewMethod(&PyBaseObject_Type, &run_method) : nullptr);
+  return method && PyModule_AddObjectRef(module.get(), "run", method.get()) == 0 ? module.release()
+                                                                                 : nullptr;
+}
 
 }  // namespace
 }  // namespace cccl_py
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): CPython fixes the name
-PyMODINIT_FUNC PyInit__native() { return PyModule_Create(&cccl_py::module); }
+PyMODINIT_FUNC PyInit__native() { return cccl_py::create_module(); }

@@ -1,5 +1,6 @@
-// cccl_c._native: the two steps of a call that would be too slow in Python. It uses CPython's
+// cccl_c._native: the path of every call, which would be too slow in Python. It uses CPython's
 // stable ABI, and links neither the C library nor an array library. _native.pyi has the interface.
+// A function that gives null or false has set an exception, unless it says otherwise.
 #pragma once
 
 #define Py_LIMITED_API 0x030B0000
@@ -10,7 +11,7 @@
 
 namespace cccl_py {
 
-// An owned reference, or null where Python has an exception set.
+// An owned reference, or null.
 class Ref {
  public:
   Ref() = default;
@@ -22,6 +23,8 @@ class Ref {
   }
   ~Ref() { Py_XDECREF(object_); }
 
+  static Ref share(PyObject* object) { return Ref(Py_XNewRef(object)); }
+
   explicit operator bool() const { return object_ != nullptr; }
   [[nodiscard]] PyObject* get() const { return object_; }
   PyObject* release() { return std::exchange(object_, nullptr); }
@@ -30,25 +33,43 @@ class Ref {
   PyObject* object_ = nullptr;
 };
 
-inline Ref call(PyObject* function, PyObject* argument) {
-  return Ref(PyObject_CallFunctionObjArgs(function, argument, nullptr));
+template <class... Objects>
+Ref call(PyObject* function, Objects*... arguments) {
+  return Ref(PyObject_CallFunctionObjArgs(function, arguments..., nullptr));
 }
 
-inline bool has_arguments(Py_ssize_t given, Py_ssize_t wanted) {
-  if (given != wanted) PyErr_Format(PyExc_TypeError, "takes %zd arguments, not %zd", wanted, given);
-  return given == wanted;
-}
+// The name of an attribute, interned at its first use.
+class Name {
+ public:
+  explicit constexpr Name(const char* text) noexcept : text_(text) {}
 
-// bind.cpp
-PyObject* bind(PyObject* module, PyObject* const* args, Py_ssize_t count);
+  Ref of(PyObject* object) { return Ref(intern() ? PyObject_GetAttr(object, name_) : nullptr); }
+
+  template <class... Objects>
+  Ref call_on(PyObject* object, Objects*... arguments) {
+    return Ref(intern() ? PyObject_CallMethodObjArgs(object, name_, arguments..., nullptr)
+                        : nullptr);
+  }
+
+ private:
+  bool intern() {
+    if (name_ == nullptr) name_ = PyUnicode_InternFromString(text_);
+    return name_ != nullptr;
+  }
+
+  const char* text_;
+  PyObject* name_ = nullptr;
+};
 
 // arrays.cpp
 PyObject* buffer_address(PyObject* module, PyObject* array);
 
-// launch.cpp
+// dispatch.cpp
+PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count);
+
+// launcher.cpp
 PyObject* connect(PyObject* module, PyObject* args);
 PyObject* prepare(PyObject* module, PyObject* args);
-PyObject* launch(PyObject* module, PyObject* const* args, Py_ssize_t count);
 PyObject* load(PyObject* module, PyObject* args);
 PyObject* synchronize(PyObject* module, PyObject* args);
 

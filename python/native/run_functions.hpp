@@ -17,7 +17,7 @@ constexpr size_t kMaxOperators = 2;
 struct RunArguments {
   void* function;
   const void* build;
-  std::array<cccl_iterator_t, kMaxIterators> iterators;
+  const cccl_iterator_t* iterators;
   std::array<cccl_op_t, kMaxOperators> operators;
   cccl_value_t init;
   uint64_t num_items;
@@ -30,7 +30,7 @@ class ArgumentCursor {
       : arguments_(arguments), storage_(storage), storage_bytes_(storage_bytes) {}
 
   template <class T>
-  T next() {
+  const T& next() {
     if constexpr (std::is_same_v<T, cccl_iterator_t>) {
       return arguments_.iterators[iterator_++];
     } else if constexpr (std::is_same_v<T, cccl_op_t>) {
@@ -70,9 +70,9 @@ constexpr RunFunction describe(const char* name, cccl_status_t (*)(Build, Parame
         reinterpret_cast<cccl_status_t (*)(Build, Parameters...)>(arguments.function);
     ArgumentCursor cursor(arguments, storage, storage_bytes);
     // Unlike a call's arguments, those in braces are evaluated in order.
-    return std::apply(function,
-                      std::tuple<Build, Parameters...>{*static_cast<const Build*>(arguments.build),
-                                                       cursor.next<Parameters>()...});
+    return std::apply(
+        function, std::tuple<const Build&, const Parameters&...>{
+                      *static_cast<const Build*>(arguments.build), cursor.next<Parameters>()...});
   };
   return {name, call, (std::is_same_v<Parameters, size_t*> || ...)};
 }

@@ -1,10 +1,7 @@
-// Fills in a prepared C call, and makes it through cccl_stream_run with the GIL released.
-#include <cccl/c/stream.h>
+#include "launcher.hpp"
 
+#include <algorithm>
 #include <new>
-
-#include "native.hpp"
-#include "run_functions.hpp"
 
 namespace cccl_py {
 namespace {
@@ -17,19 +14,6 @@ struct {
   decltype(&cccl_error_take) error_take;
   PyObject* adopt;
 } library;
-
-// All of a C call that is the same each time. It has pointers into the Program that made it.
-struct Launcher {
-  const RunFunction* function = nullptr;
-  RunArguments arguments{};
-  cccl_stream_run_t options{};
-  size_t num_iterators = 0;
-  size_t num_operators = 0;
-  // For each iterator, its place in the call's data or -1, and whether its layout is "last".
-  std::array<int, kMaxIterators> sources{};
-  std::array<int, kMaxIterators> keeps_last{};
-  Ref allocate;
-};
 
 // Between a failure and taking its error no Python code can run, which might replace that error.
 // `thread` is set while the GIL is released.
@@ -66,31 +50,33 @@ void* exact_bytes(PyObject* object, size_t size) {
   return PyErr_Format(PyExc_ValueError, "a value has %zd bytes, not %zu", given, size);
 }
 
-// One launch. Methods that return false have set an exception.
+// One launch.
 class Call {
  public:
-  Call(const Launcher& launcher, PyObject* like)
+  Call(const Launcher& launcher, const Bound& bound)
       : launcher_(launcher),
-        like_(like),
+        bound_(bound),
         arguments_(launcher.arguments),
         options_(launcher.options) {
     options_.run = run;
     options_.allocate = allocate;
     options_.user_data = this;
+    arguments_.num_items = bound.n;
+    arguments_.iterators = iterators_.data();
+    std::copy_n(launcher.iterators.begin(), launcher.num_iterators, iterators_.begin());
   }
 
-  bool set_data(PyObject* data, PyObject* n) {
-    arguments_.num_items = PyLong_AsUnsignedLongLong(n);
-    for (size_t i = 0; i < launcher_.num_iterators && PyErr_Occurred() == nullptr; ++i) {
+  bool set_data() {
+    for (size_t i = 0; i < launcher_.num_iterators; ++i) {
       const int source = launcher_.sources[i];
-      PyObject* const item = source >= 0 ? PyList_GetItem(data, source) : nullptr;
-      if (arguments_.iterators[i].type == CCCL_POINTER) {
-        set_address(static_cast<void*>(&arguments_.iterators[i].state), item);
-      } else if (PyErr_Occurred() == nullptr) {
-        set_state(i, item);
+      const Data* const data = source >= 0 ? &bound_.data[source] : nullptr;
+      if (iterators_[i].type == CCCL_POINTER) {
+        set_address(static_cast<void*>(&iterators_[i].state), data);
+      } else if (!set_state(i, data)) {
+        return false;
       }
     }
-    return PyErr_Occurred() == nullptr;
+    return true;
   }
 
   bool set_values(PyObject* states, PyObject* init) {
@@ -105,18 +91,18 @@ class Call {
     return arguments_.init.state != nullptr;
   }
 
-  bool set_streams(PyObject* stream, PyObject* streams) {
-    stream_ = stream;
-    options_.stream = arguments_.stream = static_cast<cccl_stream_t>(PyLong_AsVoidPtr(stream));
-    const Py_ssize_t count = PyTuple_Size(streams);
-    for (Py_ssize_t i = 0; i < count; ++i) {
-      auto* const other = static_cast<cccl_stream_t>(PyLong_AsVoidPtr(PyTuple_GetItem(streams, i)));
-      if (other == options_.stream) continue;
-      if (!other_streams_) other_streams_ = zeroed(count * sizeof(cccl_stream_t));
-      if (!other_streams_) return false;
-      auto* const others = reinterpret_cast<cccl_stream_t*>(PyBytes_AsString(other_streams_.get()));
-      others[options_.num_other_streams++] = other;
-      options_.other_streams = others;
+  bool set_streams(void* stream) {
+    options_.stream = arguments_.stream = static_cast<cccl_stream_t>(stream);
+    if (!bound_.has_stream || (bound_.stream == stream && !bound_.other_streams)) return true;
+    const Py_ssize_t count = bound_.other_streams ? Py_SIZE(bound_.other_streams.get()) : 0;
+    other_streams_ = zeroed((1 + count) * sizeof(cccl_stream_t));
+    if (!other_streams_) return false;
+    auto* const others = reinterpret_cast<cccl_stream_t*>(PyBytes_AsString(other_streams_.get()));
+    options_.other_streams = others;
+    for (Py_ssize_t i = -1; i < count; ++i) {
+      void* const other =
+          i < 0 ? bound_.stream : PyLong_AsVoidPtr(PyTuple_GetItem(bound_.other_streams.get(), i));
+      if (other != stream) others[options_.num_other_streams++] = static_cast<cccl_stream_t>(other);
     }
     return PyErr_Occurred() == nullptr;
   }
@@ -147,21 +133,18 @@ class Call {
     return bytes;
   }
 
-  // None stands for the result's memory, whose address only the run is told.
-  void set_address(void* place, PyObject* item) {
-    if (item == Py_None) {
-      result_address_ = place;
-    } else if (item != nullptr) {
-      void* const address = PyLong_AsVoidPtr(item);
-      std::memcpy(place, static_cast<const void*>(&address), sizeof address);
-    }
+  // Only the run is told the address of its result.
+  void set_address(void* place, const Data* data) {
+    if (data == nullptr) return;
+    if (!data->is_set) result_address_ = place;
+    std::memcpy(place, static_cast<const void*>(&data->address), sizeof data->address);
   }
 
-  // A state is the index, then for "last" the last index, then the item's bytes or its address.
-  void set_state(size_t index, PyObject* item) {
-    cccl_iterator_t& iterator = arguments_.iterators[index];
+  // A state is the index, then for "last" the last index, then the data's bytes or its address.
+  bool set_state(size_t index, const Data* data) {
+    cccl_iterator_t& iterator = iterators_[index];
     states_[index] = zeroed(iterator.size);
-    if (!states_[index]) return;
+    if (!states_[index]) return false;
     char* const state = PyBytes_AsString(states_[index].get());
     iterator.state = state;
     size_t used = kWord;
@@ -169,11 +152,13 @@ class Call {
       const uint64_t last = arguments_.num_items - 1;
       std::memcpy(state + std::exchange(used, 2 * kWord), &last, kWord);
     }
-    if (item == nullptr || PyBytes_Check(item) == 0) {
-      set_address(state + used, item);
-    } else if (const void* bytes = exact_bytes(item, iterator.size - used)) {
-      std::memcpy(state + used, bytes, iterator.size - used);
+    if (data == nullptr || !data->state) {
+      set_address(state + used, data);
+      return true;
     }
+    const void* const bytes = exact_bytes(data->state.get(), iterator.size - used);
+    if (bytes != nullptr) std::memcpy(state + used, bytes, iterator.size - used);
+    return bytes != nullptr;
   }
 
   static cccl_status_t run(void* self, void* storage, size_t* storage_bytes, void* d_result) {
@@ -188,9 +173,9 @@ class Call {
   static void* allocate(void* self, size_t bytes) {
     auto& call = *static_cast<Call*>(self);
     PyEval_RestoreThread(call.thread_);
-    call.storage_ =
-        Ref(PyObject_CallFunction(call.launcher_.allocate.get(), "nOO",
-                                  static_cast<Py_ssize_t>(bytes), call.like_, call.stream_));
+    call.storage_ = Ref(PyObject_CallFunction(
+        call.launcher_.allocate.get(), "nON", static_cast<Py_ssize_t>(bytes),
+        PyTuple_GetItem(call.bound_.likes.get(), 0), PyLong_FromVoidPtr(call.options_.stream)));
     PyObject* const address = call.storage_ ? PyTuple_GetItem(call.storage_.get(), 1) : nullptr;
     void* const data = address != nullptr ? PyLong_AsVoidPtr(address) : nullptr;
     call.allocator_raised_ = PyErr_Occurred() != nullptr;
@@ -199,13 +184,13 @@ class Call {
   }
 
   const Launcher& launcher_;
-  PyObject* like_;
-  PyObject* stream_ = nullptr;
+  const Bound& bound_;
   RunArguments arguments_;
   cccl_stream_run_t options_;
   void* result_address_ = nullptr;
   PyThreadState* thread_ = nullptr;
   bool allocator_raised_ = false;
+  std::array<cccl_iterator_t, kMaxIterators> iterators_;
   std::array<Ref, kMaxIterators> states_;
   Ref other_streams_;
   Ref storage_;
@@ -234,8 +219,8 @@ bool read_descriptors(Launcher& launcher, PyObject* iterators, PyObject* operato
   }
   for (size_t i = 0; i < launcher.num_iterators; ++i) {
     if (PyArg_ParseTuple(PyList_GetItem(iterators, static_cast<Py_ssize_t>(i)), "O&ip",
-                         to_struct<cccl_iterator_t>, &launcher.arguments.iterators[i],
-                         &launcher.sources[i], &launcher.keeps_last[i]) == 0) {
+                         to_struct<cccl_iterator_t>, &launcher.iterators[i], &launcher.sources[i],
+                         &launcher.keeps_last[i]) == 0) {
       return false;
     }
   }
@@ -246,12 +231,12 @@ bool read_descriptors(Launcher& launcher, PyObject* iterators, PyObject* operato
   return true;
 }
 
-Launcher* launcher_in(PyObject* capsule) {
+Launcher* contents_of(PyObject* capsule) {
   return static_cast<Launcher*>(PyCapsule_GetPointer(capsule, kCapsuleName));
 }
 
 void destroy(PyObject* capsule) {
-  Launcher* const launcher = launcher_in(capsule);
+  Launcher* const launcher = contents_of(capsule);
   launcher->~Launcher();
   PyMem_Free(launcher);
 }
@@ -278,7 +263,7 @@ PyObject* connect(PyObject* /*module*/, PyObject* args) {
 PyObject* prepare(PyObject* /*module*/, PyObject* args) {
   Ref capsule = new_capsule();
   if (!capsule) return nullptr;
-  Launcher& launcher = *launcher_in(capsule.get());
+  Launcher& launcher = *contents_of(capsule.get());
   RunArguments& arguments = launcher.arguments;
   cccl_stream_run_t& options = launcher.options;
   const char* name = nullptr;
@@ -306,15 +291,14 @@ PyObject* prepare(PyObject* /*module*/, PyObject* args) {
   return capsule.release();
 }
 
-PyObject* launch(PyObject* /*module*/, PyObject* const* args, Py_ssize_t count) {
-  enum { kLauncher, kData, kN, kStates, kInit, kStream, kStreams, kLike, kCount };
-  const Launcher* launcher = has_arguments(count, kCount) ? launcher_in(args[kLauncher]) : nullptr;
-  if (launcher == nullptr) return nullptr;
-  Call call(*launcher, args[kLike]);
-  const bool is_ready = call.set_data(args[kData], args[kN]) &&
-                        call.set_values(args[kStates], args[kInit]) &&
-                        call.set_streams(args[kStream], args[kStreams]);
-  return is_ready ? call.execute() : nullptr;
+const Launcher* launcher_in(PyObject* capsule) { return contents_of(capsule); }
+
+Ref launch(const Launcher& launcher, const Bound& bound, PyObject* states, PyObject* init,
+           void* stream) {
+  Call call(launcher, bound);
+  const bool is_ready =
+      call.set_data() && call.set_values(states, init) && call.set_streams(stream);
+  return Ref(is_ready ? call.execute() : nullptr);
 }
 
 PyObject* load(PyObject* /*module*/, PyObject* args) {

@@ -1,0 +1,126 @@
+// Dispatcher.run: bind the arguments, find the code for their types, make the outputs, and launch.
+// Whatever a call on dense arrays does not need is left to Python.
+#include "launcher.hpp"
+
+namespace cccl_py {
+namespace {
+
+// The members of Dispatcher._tables, and of the values of its specializations.
+enum TableField { kRoles, kBinders, kSpecializations };
+enum EntryField { kLauncher, kInit, kAllocations, kSpecialization };
+
+constinit Name tables_name("_tables");
+constinit Name stream_handle_name("_stream_handle");
+constinit Name convert_name("_convert");
+constinit Name specialize_name("_specialize");
+constinit Name fail_name("_fail");
+constinit Name check_name("check");
+constinit Name init_bytes_name("init_bytes");
+constinit Name write_back_name("write_back");
+constinit Name finish_name("finish");
+
+bool bind(PyObject* dispatcher, PyObject* tables, PyObject* arrays, PyObject* stream,
+          Bound& bound) {
+  char* roles = nullptr;
+  Py_ssize_t letters = 0;
+  if (PyBytes_AsStringAndSize(PyTuple_GetItem(tables, kRoles), &roles, &letters) != 0) return false;
+  if (!PyTuple_CheckExact(arrays) || 2 * Py_SIZE(arrays) != letters ||
+      Py_SIZE(arrays) > Py_ssize_t{kMaxParameters}) {
+    PyErr_SetString(PyExc_TypeError, "arrays must be a tuple with an item for each parameter");
+    return false;
+  }
+  if (bind_dense(roles, arrays, PyTuple_GetItem(tables, kBinders), bound)) return true;
+  return PyErr_Occurred() == nullptr &&
+         bind_converted(convert_name.call_on(dispatcher, arrays, stream), bound);
+}
+
+Ref find_entry(PyObject* dispatcher, PyObject* tables, PyObject* signature) {
+  Ref known =
+      Ref::share(PyDict_GetItemWithError(PyTuple_GetItem(tables, kSpecializations), signature));
+  if (known || PyErr_Occurred() != nullptr) return known;
+  return specialize_name.call_on(dispatcher, signature);
+}
+
+// Gives `arrays` with the new ones in their places.
+Ref allocate(PyObject* allocations, PyObject* arrays, void* stream, Bound& bound) {
+  if (Py_SIZE(allocations) == 0) return Ref::share(arrays);
+  Ref results(PySequence_List(arrays));
+  const Ref shape = bound.shape ? Ref::share(bound.shape.get()) : Ref(PyLong_FromSsize_t(bound.n));
+  const Ref handle(PyLong_FromVoidPtr(stream));
+  if (!results || !shape || !handle) return {};
+  PyObject* const device = PyTuple_GetItem(bound.signature.get(), 0);
+  for (Py_ssize_t i = 0; i < Py_SIZE(allocations); ++i) {
+    enum { kIndex, kLike, kAllocator, kDType };
+    const auto field = [&](int which) {
+      return PyTuple_GetItem(PyTuple_GetItem(allocations, i), which);
+    };
+    const Py_ssize_t index = PyLong_AsSsize_t(field(kIndex));
+    PyObject* const like = PyTuple_GetItem(bound.likes.get(), PyLong_AsSsize_t(field(kLike)));
+    const Ref made =
+        call(field(kAllocator), shape.get(), field(kDType), like, device, handle.get());
+    if (!made || !bound.data[index].set(PyTuple_GetItem(made.get(), 1))) return {};
+    PyList_SetItem(results.get(), index, Py_NewRef(PyTuple_GetItem(made.get(), 0)));
+  }
+  return results;
+}
+
+PyObject* or_none(const Ref& object) { return object ? object.get() : Py_None; }
+
+// Lets the dispatcher see the exception that is set, and raise it or another.
+PyObject* fail(PyObject* dispatcher, const Bound& bound) {
+  PyObject* type = nullptr;
+  PyObject* value = nullptr;
+  PyObject* traceback = nullptr;
+  PyErr_Fetch(&type, &value, &traceback);
+  PyErr_NormalizeException(&type, &value, &traceback);
+  if (fail_name.call_on(dispatcher, value, or_none(bound.conversion))) {
+    PyErr_Restore(type, value, traceback);
+  } else {
+    const std::array dropped{Ref(type), Ref(value), Ref(traceback)};
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
+  if (count != 3 && count != 4) return PyErr_Format(PyExc_TypeError, "run takes 3 or 4 arguments");
+  PyObject* const arrays = args[0];
+  PyObject* const states = args[2];
+  const bool has_init = count == 4 && args[3] != Py_None;
+  const Ref given_stream =
+      args[1] == Py_None ? Ref::share(Py_None) : stream_handle_name.call_on(dispatcher, args[1]);
+  const Ref tables = given_stream ? tables_name.of(dispatcher) : Ref();
+  Bound bound;
+  if (!tables || !bind(dispatcher, tables.get(), arrays, given_stream.get(), bound)) return nullptr;
+
+  const Ref entry = find_entry(dispatcher, tables.get(), bound.signature.get());
+  if (!entry) return nullptr;
+  PyObject* const specialization = PyTuple_GetItem(entry.get(), kSpecialization);
+  const Ref init = has_init ? init_bytes_name.call_on(specialization, args[3])
+                            : Ref::share(PyTuple_GetItem(entry.get(), kInit));
+  if (!init) return nullptr;
+  if ((bound.conversion || bound.n == 0) &&
+      !check_name.call_on(specialization, or_none(bound.conversion),
+                          bound.n == 0 ? Py_True : Py_False)) {
+    return nullptr;
+  }
+
+  void* const stream = args[1] == Py_None ? bound.stream : PyLong_AsVoidPtr(given_stream.get());
+  Ref results = allocate(PyTuple_GetItem(entry.get(), kAllocations), arrays, stream, bound);
+  const Launcher* launcher =
+      results ? launcher_in(PyTuple_GetItem(entry.get(), kLauncher)) : nullptr;
+  if (launcher == nullptr) return nullptr;
+  if (bound.written && !call(bound.note_writes, bound.written.get())) return nullptr;
+  const Ref returned = launch(*launcher, bound, states, init.get(), stream);
+  if (!returned) return fail(dispatcher, bound);
+
+  if (bound.conversion && !write_back_name.call_on(bound.conversion.get())) return nullptr;
+  if (returned.get() == Py_None) return results.release();
+  const Ref n(PyLong_FromSsize_t(bound.n));
+  return n ? finish_name.call_on(specialization, results.get(), arrays, returned.get(), n.get())
+                 .release()
+           : nullptr;
+}
+
+}  // namespace cccl_py
