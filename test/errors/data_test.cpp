@@ -131,6 +131,16 @@ TARGET_TEST("A NULL output has no room", "[data]") {
   });
 }
 
+TARGET_TEST("An output that starts where an allocation ends has no room", "[data]") {
+  for_each_output(target, {5003}, [=](Compaction& job) {
+    constexpr size_t kBytes = 400;
+    const Memory before = tight(target, kBytes);
+    CHECK_THAT(job.run_into(static_cast<char*>(before.get()) + kBytes),
+               job.has_room_for(0).saying({"room for 0"}));
+    CHECK(job.has_true_counts());
+  });
+}
+
 TARGET_TEST("An output that gets nothing may be NULL", "[data]") {
   for (const Algorithm algorithm : compactions()) {
     if (description_of(algorithm).has(Role::equality)) continue;

@@ -121,7 +121,9 @@ void check_accepted(Target target, const char* what,
 
 TARGET_TEST("An address with no memory behind it is refused", "[memory]") {
   const Memory nothing = pages(1 << 20, PROT_NONE);
-  check_refused_everywhere(target, [&] { return nothing.get(); }, {"never allocated"});
+  // Not its start, where other memory may end: that would do for a compacted output.
+  check_refused_everywhere(target, [&] { return static_cast<char*>(nothing.get()) + 65536; },
+                           {"never allocated"});
   check_refused_everywhere(target, [] { return reinterpret_cast<void*>(0x100); }, {"0x100"});
 }
 
