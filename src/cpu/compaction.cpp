@@ -44,21 +44,27 @@ void Selection::select(const Flags& flags, uint64_t length, bool wanted) {
   is_all_ = count_ == length;
   if (is_all_ || count_ == 0) return;
 
-  // With no branch on the data: each step writes eight entries, and keeps those that count.
+  // Blocks with nothing wanted are skipped. In the others no branch depends on the data: each step
+  // writes eight entries, and keeps those that count.
   using Eight [[gnu::vector_size(16)]] = uint16_t;
   constexpr uint64_t kOnes = 0x0101010101010101;
   uint16_t* next = positions_.data();
   uint16_t i = 0;
-  for (; i + 8U <= length; i += 8) {
-    uint64_t bytes = 0;
-    std::memcpy(&bytes, &flags[i], sizeof bytes);
-    bytes ^= wanted ? 0 : kOnes;
-    Eight entries;
-    // The products move the flags' bits, and then their sum, into the top byte.
-    std::memcpy(&entries, &kPositions[bytes * 0x0102040810204080 >> 56], sizeof entries);
-    entries += i;
-    std::memcpy(next, &entries, sizeof entries);
-    next += bytes * kOnes >> 56;
+  for (std::array<uint64_t, 8> block{}; i + sizeof block <= length; i += sizeof block) {
+    std::memcpy(block.data(), &flags[i], sizeof block);
+    uint64_t any = 0;
+    for (uint64_t& bytes : block) any |= bytes ^= wanted ? 0 : kOnes;
+    if (any == 0) continue;
+    Eight first = Eight{} + i;
+    for (const uint64_t bytes : block) {
+      // The products move the flags' bits, and then their sum, into the top byte.
+      Eight entries;
+      std::memcpy(&entries, &kPositions[bytes * 0x0102040810204080 >> 56], sizeof entries);
+      entries += first;
+      std::memcpy(next, &entries, sizeof entries);
+      next += bytes * kOnes >> 56;
+      first += 8;
+    }
   }
   for (; i < length; ++i) {
     if ((flags[i] != 0) == wanted) *next++ = i;
@@ -114,11 +120,15 @@ void Compaction::exchange(void* value) {
     const Iterator& output = code_.spec.iterators[part.slot];
     if (output.custom || part.count == 0) continue;
     const uint64_t size = output.value.size;
-    const void* start = element(call_.iterators.at(part.slot), part.offset, size);
-    const uint64_t fitting = host_writable_bytes(start, part.count * size) / size;
-    if (fitting == part.count) continue;
-    part.count = fitting;
-    limit = part.offset + fitting;
+    const uint64_t needed = (part.offset + part.count) * size;
+    uint64_t& writable = writable_bytes_.at(part.slot);
+    if (writable < needed) {
+      const void* rest = element(call_.iterators.at(part.slot), writable, 1);
+      writable += host_writable_bytes(rest, needed - writable);
+    }
+    if (writable >= needed) continue;
+    limit = writable / size;
+    part.count = limit - part.offset;
   }
 }
 

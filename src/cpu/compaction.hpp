@@ -71,6 +71,7 @@ class Compaction final : private Chain {
   Parts tiles_;
   std::array<uint64_t, kMostIterators> totals_{};
   std::array<uint64_t, kMostIterators> limits_;
+  std::array<uint64_t, kMostIterators> writable_bytes_{};  // as far as they are known
 };
 
 }  // namespace cccl_c::cpu

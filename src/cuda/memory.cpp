@@ -94,7 +94,7 @@ uint64_t check_on_device(const Region& region, const Device& device, bool captur
           .hint("pass memory from cudaMalloc, or build with CCCL_CC_HOST to run on the CPU");
     }
     check_end_is_mapped(region);
-    return host_writable_bytes(region.data, wanted);
+    return std::min(wanted, host_writable_bytes(region.data, wanted));
   }
   if (memory.kind == Memory::device && memory.ordinal != device.handle &&
       memory.device_address == 0) {

@@ -52,6 +52,16 @@ CCCL_RT_INLINE To bit_cast(const From& from) {
   return to;
 }
 
+// A truth value is one byte. The rest is room for a function that stores it as an int.
+struct alignas(8) Answer {
+  u8 at[8];
+
+  // Byte by byte, since GCC does not vectorize a loop that writes a byte and reads a word.
+  CCCL_RT_INLINE bool is_true() const {
+    return (at[0] | at[1] | at[2] | at[3] | at[4] | at[5] | at[6] | at[7]) != 0;
+  }
+};
+
 template <class T>
 CCCL_RT_INLINE constexpr T smaller(T a, T b) {
   return b < a ? b : a;

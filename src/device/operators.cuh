@@ -52,9 +52,12 @@ struct BuiltinFunction {
       return {static_cast<u16>(value.bits ^ 0x8000)};
     } else if constexpr (is_float<T>) {
       return -value;
+    } else if constexpr (same<T, Bool>) {
+      return {kind == Builtin::bit_not || widen(value)};  // as ints, ~0 and ~1 are both true
+    } else if constexpr (kind == Builtin::negate) {
+      return static_cast<T>(-static_cast<Word<sizeof(T)>>(value));
     } else {
-      const auto x = static_cast<Bits>(widen(value));
-      return convert<T>(kind == Builtin::negate ? 0 - x : ~x);
+      return static_cast<T>(~value);
     }
   }
 
@@ -204,14 +207,10 @@ struct CustomFunction {
 template <class Function, class State, class... Operands>
 struct CustomTest {
   static constexpr bool divides_integers = false;
-  // The answer is one byte. The rest is room for a function that stores it as an int.
-  struct alignas(8) Answer {
-    u8 bytes[8];
-  };
   CustomFunction<Function, State, Answer, Operands...> call;
 
   CCCL_RT_INLINE bool operator()(const Operands&... operands) {
-    return call(operands...).bytes[0] != 0;
+    return call(operands...).at[0] != 0;
   }
 };
 

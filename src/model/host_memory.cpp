@@ -61,10 +61,9 @@ bool host_can_write(const void* address, size_t size) noexcept {
 
 size_t host_writable_bytes(const void* address, size_t size) noexcept {
   const auto first = reinterpret_cast<uintptr_t>(address);
-  for (uintptr_t at = first; at - first < size; at = (at / kPage + 1) * kPage) {
-    if (!page_allows(try_write, at)) return at - first;
-  }
-  return size;
+  uintptr_t end = first;
+  while (end - first < size && page_allows(try_write, end)) end = (end / kPage + 1) * kPage;
+  return end - first;
 }
 
 void check_host_bytes(const void* address, size_t size, std::string_view argument) {

@@ -13,7 +13,7 @@ bool host_can_read(const void* address) noexcept;
 bool host_can_read(const void* address, size_t size) noexcept;
 bool host_can_write(const void* address, size_t size) noexcept;
 
-// How many of these bytes lie before the first page that cannot be written. Looks at every page.
+// How many bytes can be written, found by trying each page until that is at least `size`.
 size_t host_writable_bytes(const void* address, size_t size) noexcept;
 
 // Refuses bytes that the library is about to read on the CPU but cannot.

@@ -21,8 +21,8 @@ std::string declare_call(size_t index, const Function& function, bool is_large) 
   // A function that stores an int, where a truth value is due, must not overwrite its neighbours.
   const std::string call = facts_of(function.role).gives_truth
                                ? fmt::format(
-                                     "u64 answer = 0; __cccl_call{}({}, &answer); "
-                                     "*static_cast<u8*>(__cccl_{}) = answer != 0;",
+                                     "Answer answer{{}}; __cccl_call{}({}, &answer); "
+                                     "*static_cast<u8*>(__cccl_{}) = answer.is_true();",
                                      index, parameters(arity - 1), arity - 1)
                                : fmt::format("__cccl_call{}({});", index, parameters(arity));
   return fmt::format(
