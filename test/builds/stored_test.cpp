@@ -85,6 +85,15 @@ class StoredSample : public Sample {
   std::array<void*, 4> states_{};
 };
 
+// Format 3 has a sample of each map and compaction for each target, with operators that can throw.
+constexpr const char* kNoDebt = R"(if (*a < 0) throw std::range_error("in debt");)";
+
+std::string format_3_path(Target target, Algorithm algorithm) {
+  return source_path(std::string("test/builds/stored/v3/") +
+                     (target == Target::gpu ? "sm90_" : "x86_64_") +
+                     description_of(algorithm).run.name + ".bin");
+}
+
 void open(const Stored& stored, Build& build) {
   const std::string blob = read_file(stored.path());
   REQUIRE(cccl_serialization_validate_blob(blob.data(), blob.size()) == CCCL_SUCCESS);
@@ -138,6 +147,28 @@ TARGET_TEST("version 1 blobs run, and their failures keep their messages", "[ser
   }
 }
 
+TARGET_TEST("version 3 blobs run, and their failures keep their messages", "[serialization]") {
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    const std::string path = format_3_path(target, algorithm);
+    CAPTURE(path);
+    Build build(algorithm);
+    must(try_open(build, algorithm, read_file(path)));
+    const cccl_status_t loaded = try_load(&build.result, algorithm);
+    if (loaded == CCCL_ERROR_UNSUPPORTED) SKIP(cccl_get_error());
+    must(loaded);
+    for (const size_t n : {1000, 2'000'003}) {
+      Sample sample(target, algorithm, n);
+      use_source(sample.call, kNoDebt);
+      CHECK_NOTHROW(sample.run_and_verify(build));
+      if (operator_arguments(algorithm).empty()) continue;
+      sample.set(n / 2, -1);
+      const Buffer storage(target, build.storage_bytes(sample.call));
+      CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }),
+                 Fails(CCCL_ERROR_OPERATOR_FAILED).saying({".cu:2", "in debt"}));
+    }
+  }
+}
+
 // Run by name when a release adds a format or a protocol, after adding its rows above.
 TEST_CASE("write missing samples", "[.]") {
   for (const Stored& stored : kStored) {
@@ -152,5 +183,15 @@ TEST_CASE("write missing samples", "[.]") {
       sample.call.op = sample_op(stored.algorithm, stored.form == Form::throwing ? kGuard : "");
     }
     CHECK(std::ofstream(stored.path(), std::ios::binary) << blob_of(sample.call));
+  }
+  for (const Algorithm algorithm : algorithms_with_reference()) {
+    for (const Target target : {Target::cpu, Target::gpu}) {
+      if (std::filesystem::exists(format_3_path(target, algorithm))) continue;
+      Sample sample(Target::cpu, algorithm);
+      if (target == Target::gpu) sample.call.cc_major = kStoredMajor;
+      use_source(sample.call, kNoDebt);
+      CHECK(std::ofstream(format_3_path(target, algorithm), std::ios::binary)
+            << blob_of(sample.call));
+    }
   }
 }

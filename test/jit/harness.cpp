@@ -63,11 +63,11 @@ Compiler::Compiler(const std::string& name)
 Recipe recipe_of(int cc, std::string code, cccl_op_code_type type) {
   Recipe recipe{.cc = cc, .pieces = {{"op", "op.code", type, std::move(code)}}};
   Spec& spec = recipe.spec;
-  const Type type = Type::primitive(CCCL_INT32);
+  const Type int32 = Type::primitive(CCCL_INT32);
   spec = {.description = &reduce::algorithm.description,
-          .iterators = {{type}, {type}},
+          .iterators = {{int32}, {int32}},
           .operators = {{.function = function_of("op", "op", Role::fold, recipe.pieces[0])}},
-          .init = type};
+          .init = int32};
   if (recipe.pieces[0].bytes.empty()) recipe.pieces.clear();
   return recipe;
 }
