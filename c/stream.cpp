@@ -60,7 +60,13 @@ class ManagedRun {
  private:
   cccl_status_t call(void* storage) {
     if (options_.run == nullptr) return CCCL_SUCCESS;
-    return options_.run(options_.user_data, storage, &storage_bytes_, d_result_);
+    const cccl_status_t status =
+        options_.run(options_.user_data, storage, &storage_bytes_, d_result_);
+    // Only a size query sets the size, and never to 0.
+    if (status != CCCL_SUCCESS || (storage_bytes_ != 0) == options_.needs_storage) return status;
+    throw invalid("needs_storage", "is {}, but `run` {}", options_.needs_storage,
+                  options_.needs_storage ? "gave no size" : "only answered a size query")
+        .hint("set it for exactly those functions that take d_temp_storage");
   }
 
   cccl_status_t query_size() { return options_.needs_storage ? call(nullptr) : CCCL_SUCCESS; }
@@ -78,20 +84,20 @@ class ManagedRun {
   // Apart, so that other runs keep their small frame.
   [[gnu::noinline]] cccl_status_t run_into_stack() {
     alignas(128) std::array<char, CCCL_MAX_RESULT_BYTES> memory;
-    d_result_ = memory.data();
+    d_result_ = std::memcpy(memory.data(), options_.result, options_.result_bytes);
     const cccl_status_t status = run_in_order(options_.wait);
-    if (status == CCCL_SUCCESS) std::memcpy(options_.result, d_result_, options_.result_bytes);
+    std::memcpy(options_.result, d_result_, options_.result_bytes);
     return status;
   }
 
   cccl_status_t run_into_pinned_page() {
     cuda::PinnedPage page(*scope_);
-    d_result_ = page.data();
+    d_result_ = std::memcpy(page.data(), options_.result, options_.result_bytes);
     const cccl_status_t status = run_in_order(true);
-    if (status == CCCL_SUCCESS) std::memcpy(options_.result, d_result_, options_.result_bytes);
     // A run that failed midway may have left a kernel that writes to the page.
     if (status == CCCL_SUCCESS ||
         cuda::driver().cuStreamSynchronize(options_.stream) == CUDA_SUCCESS) {
+      std::memcpy(options_.result, d_result_, options_.result_bytes);
       page.put_back();
     }
     return status;
@@ -156,7 +162,7 @@ void check_options(const cccl_stream_run_t* options) {
                   CCCL_MAX_RESULT_BYTES)
         .hint("write a larger result to the target's memory");
   }
-  if (options->result_bytes != 0) require(options->result, "result", "host memory to fill");
+  if (options->result_bytes != 0) require_address(options->result, "result", "host memory to fill");
   if (options->num_other_streams == 0) return;
   require_address(options->other_streams, "other_streams", "an array of streams");
   for (cccl_stream_t stream : std::span(options->other_streams, options->num_other_streams)) {

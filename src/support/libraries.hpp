@@ -1,9 +1,10 @@
-// Notices libraries that the process loads after ours.
+// The libraries that the process has loaded.
 #pragma once
 
 #include <link.h>
 
 #include <cstdint>
+#include <string_view>
 
 #include "error/process.hpp"
 
@@ -20,6 +21,16 @@ inline uint64_t libraries_loaded() {
       },
       &count);
   return count;
+}
+
+inline bool has_library(std::string_view part_of_path) {
+  const NoFork no_fork;
+  return dl_iterate_phdr(
+             [](dl_phdr_info* info, size_t, void* part) -> int {
+               return std::string_view(info->dlpi_name)
+                          .find(*static_cast<std::string_view*>(part)) != std::string_view::npos;
+             },
+             &part_of_path) != 0;
 }
 
 }  // namespace cccl_c

@@ -1,5 +1,6 @@
 // The helper process, and a caller that forks, exits, dies, or does as it likes with its own
 // descriptors, signals and children.
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -237,6 +238,18 @@ TEST_CASE("the report says whether there is a helper, and builds work without", 
   const Setting off("CCCL_C_HELPER", "off");
   CHECK(contains(report(), "helper process: off"));
   CHECK(after_fork([] { return build_both(), ""; }) == "");
+}
+
+TEST_CASE("no helper starts under a tool that follows child processes", "[compilers]") {
+  const Scene scene;
+  const std::string source = scene.tools.write("tool.cpp", "");
+  const std::string library = source + ".libTreeLauncherTargetInjection.so";
+  REQUIRE(succeeds(fill_in("c++ -shared '$0' -o '$1'", {source, library})));
+  CHECK(after_fork([&] {
+          expect(dlopen(library.c_str(), RTLD_NOW) != nullptr, "it loads");
+          build_both();
+          return contains(report(), "helper process: off (an NVIDIA tool") ? "" : "it is on";
+        }) == "");
 }
 
 TEST_CASE("with no helper, exit during the first compilation is safe", "[compilers]") {

@@ -106,13 +106,16 @@ GPU_TEST("A stored build keeps the stack that its recursion needs", "[stack]") {
   CHECK_THAT(sample.run(build), out_of_stack());
 }
 
-TEST_CASE("Only code that recurses needs the second format", "[stack]") {
-  const auto format_of = [](Code code, int cc_major, const char* dive) {
+TEST_CASE("Only code that recurses asks for stack", "[stack]") {
+  const auto stack_of = [](Code code, int cc_major, const char* dive) {
     Diver sample(Target::cpu, Algorithm::reduce, code, dive);
     sample.call.cc_major = cc_major;
     const std::string blob = blob_of(sample.call);
     CHECK(cccl_serialization_validate_blob(blob.data(), blob.size()) == CCCL_SUCCESS);
-    return int{blob.at(16)};
+    // The stack that is wanted comes before the payload's length.
+    uint64_t wanted = 0;
+    blob.copy(reinterpret_cast<char*>(&wanted), sizeof wanted, blob.find("\177ELF") - 16);
+    return wanted;
   };
   constexpr const char* kVirtual = R"(
     struct Base { __device__ virtual int get(int n) const { return n; } };
@@ -122,8 +125,8 @@ TEST_CASE("Only code that recurses needs the second format", "[stack]") {
   for (const Code code : {Code::source, Code::ltoir}) {
     for (const int cc_major : {9, 10}) {
       CAPTURE(code == Code::source, cc_major);
-      for (const char* dive : kRecursions) CHECK(format_of(code, cc_major, dive) == 2);
-      CHECK(format_of(code, cc_major, kVirtual) == 1);
+      for (const char* dive : kRecursions) CHECK(stack_of(code, cc_major, dive) > 0);
+      CHECK(stack_of(code, cc_major, kVirtual) == 0);
     }
   }
 }

@@ -56,7 +56,7 @@ typedef struct cccl_stream_run_t {
   cccl_run_fn_t run; /* NULL: only order and wait */
   void* user_data;
 
-  bool needs_storage;          /* `run` is first called with NULL storage, for the size */
+  bool needs_storage; /* the function takes d_temp_storage; `run` is first asked its size */
   cccl_workspace_t* workspace; /* NULL: storage lasts for this run */
   cccl_allocate_fn_t allocate; /* for storage that is not kept, or when ours has run out */
 
@@ -67,11 +67,13 @@ typedef struct cccl_stream_run_t {
 } cccl_stream_run_t;
 
 /* Calls options->run in the device's context, with temporary storage, and in order with the other
- * streams. A failure of `run` is returned as it is.
+ * streams. A failure of `run` is returned as it is, and a wrong needs_storage gives
+ * CCCL_ERROR_INVALID_ARGUMENT.
  *
  * A result has at most CCCL_MAX_RESULT_BYTES, and on a GPU implies `wait`. Its run reports a
- * failure at once, in deferred mode too. While the stream is capturing, the graph owns the storage,
- * nothing is ordered or waited for, and a result gives CCCL_ERROR_INVALID_ARGUMENT. */
+ * failure at once, in deferred mode too. What a failed run wrote is copied as well, such as the
+ * true count when an output was too short. While the stream is capturing, the graph owns the
+ * storage, nothing is ordered or waited for, and a result gives CCCL_ERROR_INVALID_ARGUMENT. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_stream_run(const cccl_stream_run_t* options);
 
 /* GPU memory that knows when a reset of its device has freed it. After that, all but

@@ -24,7 +24,7 @@ typedef struct cccl_device_transform_build_result_t {
  *   void op(const In* input, Out* result)
  * or a built-in on a primitive type:
  *   CCCL_IDENTITY, CCCL_NEGATE  Out is In
- *   CCCL_BIT_NOT                Out is In, which is no float
+ *   CCCL_BIT_NOT                Out is In, which is no float. As in C++, every bool gives true
  *   CCCL_LOGICAL_NOT            Out is CCCL_BOOLEAN */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_unary_transform_build(
     cccl_device_transform_build_result_t* build, cccl_iterator_t d_in, cccl_iterator_t d_out,

@@ -12,6 +12,7 @@
 #include "jit/text.hpp"
 #include "jit/toolchain/files.hpp"
 #include "jit/toolchain/time_limit.hpp"
+#include "support/libraries.hpp"
 #include "support/resource_limits.hpp"
 
 namespace cccl_c::jit {
@@ -19,8 +20,13 @@ namespace {
 
 using End = Reply::End;
 
-bool is_helper_off() {
-  return is_one_of(environment_variable("CCCL_C_HELPER"), {"off", "0", "no", "false"});
+// Null if it is on.
+const char* why_helper_is_off() {
+  if (is_one_of(environment_variable("CCCL_C_HELPER"), {"off", "0", "no", "false"})) {
+    return "CCCL_C_HELPER";
+  }
+  // compute-sanitizer follows child processes through this library, and crashes on an orphan.
+  return has_library("libTreeLauncher") ? "an NVIDIA tool follows child processes" : nullptr;
 }
 
 // The caller's, but with messages in English.
@@ -48,7 +54,8 @@ Reply perform_anywhere(const Job& job) {
   const Wait wait = wait_within(limit);
   const bool is_program = job.kind == Job::Kind::run_program;
   std::string reason;
-  if (auto reply = is_helper_off() ? std::nullopt : perform_in_helper(job, wait, reason)) {
+  if (auto reply =
+          why_helper_is_off() != nullptr ? std::nullopt : perform_in_helper(job, wait, reason)) {
     if (reply->end != End::cannot_start) return std::move(*reply);
   }
   return is_program ? run_program(job, wait) : call_library_in_process(job);
@@ -153,7 +160,9 @@ Error out_of_memory(const Tool& tool) {
 }
 
 std::string describe_helper() {
-  if (is_helper_off()) return "off (CCCL_C_HELPER), so compilers run in or under this process";
+  if (const char* reason = why_helper_is_off()) {
+    return fmt::format("off ({}), so compilers run in or under this process", reason);
+  }
   const TimeLimit limit;
   std::string reason;
   // Any reply will do.
