@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from . import _cpp
 from ._cpp import CodePiece, DeviceFunction
 from ._dtypes import DType, alignment, field_ranges, fields, has_gaps
@@ -53,11 +55,32 @@ class ArgumentLayout(NamedTuple):
         writable = self.kind in ("array", "zip", "reverse")
         return writable and all(part.is_writable() for part in self.parts)
 
-    def writable_part(self) -> "ArgumentLayout | None":
-        """An output with the same state that leaves out what is computed; None if all is."""
-        if self.kind not in ("zip", "reverse"):
-            return self if self.kind in ("array", "axes", "named_fields") else None
-        parts = [part.writable_part() for part in self.parts]
+    def writable_part(self, only: tuple[int, DType] | None = None) -> "ArgumentLayout | None":
+        """An output with the same state that leaves out what is computed; None if all is.
+
+        With `only`, the offset and type of a field at any depth, it leaves out the others too.
+        """
+        start, dtype = only or (0, self.dtype)
+        is_whole = dtype.itemsize == self.dtype.itemsize
+        if self.kind in ("array", "axes", "named_fields"):
+            if is_whole:
+                return self
+            alone = {"names": ["f"], "formats": [dtype], "offsets": [start]}
+            record = np.dtype(alone | {"itemsize": self.dtype.itemsize})  # type: ignore[call-overload]
+            return self._replace(kind="named_fields", dtype=record)
+        if self.kind == "field":
+            parts = [self.parts[0].writable_part((self.detail + start, dtype))]
+        elif self.kind == "zip" and not is_whole:
+            parts = [
+                part.writable_part((start - at, dtype))
+                if at <= start < at + member.itemsize
+                else None
+                for part, (_, member, at) in zip(self.parts, fields(self.dtype), strict=True)
+            ]
+        elif self.kind in ("zip", "reverse"):
+            parts = [part.writable_part(None if is_whole else only) for part in self.parts]
+        else:
+            return None
         if not any(parts):
             return None
         pairs = zip(parts, self.parts, strict=True)
@@ -202,9 +225,10 @@ class _Writer:
 
     def field(self, layout: ArgumentLayout, index: str, value: str) -> str:
         text, record = self.local(layout.parts[0].dtype)
-        text += self.statements(layout.parts[0], index, record)
-        size = layout.dtype.itemsize
-        return f"{text}  cccl_py::copy<{size}>({value}, {record} + {layout.detail});\n"
+        move, size = self.statements(layout.parts[0], index, record), layout.dtype.itemsize
+        if self.output:  # `writable_part` has left out the rest of the record
+            return f"{text}  cccl_py::copy<{size}>({record} + {layout.detail}, {value});\n{move}"
+        return f"{text}{move}  cccl_py::copy<{size}>({value}, {record} + {layout.detail});\n"
 
     def transform(self, layout: ArgumentLayout, index: str, value: str) -> str:
         function: DeviceFunction = layout.detail

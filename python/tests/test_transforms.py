@@ -180,3 +180,35 @@ def test_mistakes_are_named(call, kind, argument, words):
         call()
     assert isinstance(caught.value, cc.Error)
     assert caught.value.argument == argument and words in str(caught.value)
+
+
+NESTED = np.dtype([("tag", "i1"), ("inner", [("p", "i2"), ("q", "i4")]), ("z", "i4")])
+
+
+@pytest.mark.parametrize(
+    "pick",
+    [
+        lambda a, b: cc.field(cc.zip(b=b, i=cc.counting(), a=a), "a"),
+        lambda a, b: cc.field(cc.zip(a=a), "a"),
+        lambda a, b: cc.field(cc.reverse(cc.zip(a=a, b=b)), "a"),
+        lambda a, b: cc.field(cc.field(cc.zip(b=b, inner=cc.zip(cc.counting(), a)), "inner"), "f1"),
+        lambda a, b: cc.zip(cc.reverse(cc.field(cc.zip(b, a), "f1"))),
+    ],
+)
+def test_for_each_changes_one_field_of_a_zip(xp, pick):
+    a, b = xp.put(X), xp.put(X / 2)
+    cc.for_each(pick(a, b), TRIPLE)
+    assert (xp.get(a).tolist(), xp.get(b).tolist()) == ((3 * X).tolist(), (X / 2).tolist())
+
+
+def test_for_each_changes_one_field_of_a_zipped_record(arch):
+    table = np.array([(1, (2, 3), 4), (5, (6, 7), 8)], NESTED)
+    q = cc.field(cc.field(cc.field(cc.zip(i=cc.counting(), row=table), "row"), "inner"), "q")
+    cc.ForEachPlan(q, TRIPLE, arch=arch)(q)
+    assert table.tolist() == [(1, (2, 9), 4), (5, (6, 21), 8)]
+
+
+@pytest.mark.parametrize("column", [X.tolist(), X.astype(">i4"), np.broadcast_to(X, 6)])
+def test_for_each_refuses_a_field_that_it_cannot_change(column):
+    with pytest.raises(cc.InvalidArgumentError, match="read-only"):
+        cc.for_each(cc.field(cc.zip(a=column, b=X.copy()), "a"), TRIPLE)
