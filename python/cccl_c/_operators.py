@@ -243,9 +243,18 @@ def _cannot(verb: str, op: str, dtype: DType, hint: str, argument: str = "op") -
     )
 
 
+def _kind(op: str, dtype: DType, argument: str = "op") -> int:
+    """The library's built-in that does what NumPy does. C++ would make an int of a bool first."""
+    if dtype.kind == "b":
+        if other := {"negate": "logical_not", "minus": "bit_xor"}.get(op):
+            raise _cannot("take", op, dtype, f'use "{other}", or convert to integers', argument)
+        op = "logical_not" if op == "bit_not" else op
+    return _abi.OP_KINDS.index(op)
+
+
 def _arithmetic(op: str, dtype: DType) -> DeviceFunction | int:
     if primitive(dtype):
-        return _abi.OP_KINDS.index(op)
+        return _kind(op, dtype)
     if op in ("plus", "multiplies") and dtype in (np.complex64, np.complex128):
         return _cpp.complex_arithmetic(dtype, op)
     if op in _TIME_OPERATORS.get(dtype.kind, ()):
@@ -283,7 +292,7 @@ def equality(op: Hashable, dtype: DType, argument: str = "op") -> TypedOperator:
     if not isinstance(op, str):
         code = _code(op, (dtype, dtype), _BOOL)
     elif primitive(dtype):
-        code = _abi.OP_KINDS.index(op)
+        code = _kind(op, dtype, argument)
     elif op in _EQUALITIES:
         code = _cpp.equality(dtype, op)
     else:
@@ -296,7 +305,7 @@ def predicate(op: Hashable, dtype: DType, argument: str) -> TypedOperator:
         return TypedOperator(_code(op, (dtype,), _BOOL), (dtype,), _BOOL, True)
     if not primitive(dtype):
         raise _cannot("test", op, dtype, "write the predicate", argument)
-    return TypedOperator(_abi.OP_KINDS.index(op), (dtype,), _BOOL, True)
+    return TypedOperator(_kind(op, dtype, argument), (dtype,), _BOOL, True)
 
 
 def update(op: Hashable, dtype: DType) -> TypedOperator:

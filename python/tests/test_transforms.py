@@ -212,3 +212,21 @@ def test_for_each_changes_one_field_of_a_zipped_record(arch):
 def test_for_each_refuses_a_field_that_it_cannot_change(column):
     with pytest.raises(cc.InvalidArgumentError, match="read-only"):
         cc.for_each(cc.field(cc.zip(a=column, b=X.copy()), "a"), TRIPLE)
+
+
+def test_builtins_on_bool_are_numpys(xp):
+    a, b = np.array([False, False, True, True]), np.array([False, True, False, True])
+    x, y = xp.put(a), xp.put(b)
+    assert_array_equal(xp.get(cc.unary_transform(x, "bit_not")), ~a, strict=True)
+    assert xp.get(cc.select(x, "bit_not")).tolist() == [False, False]
+    assert [xp.get(part).tolist() for part in cc.partition(y, "bit_not")] == [[0, 0], [1, 1]]
+    for op in BINARY.keys() - {"minus", "divides", "modulus"}:
+        assert_array_equal(xp.get(cc.binary_transform(x, y, op)), BINARY[op](a, b), strict=True)
+    for refused in (
+        lambda: cc.unary_transform(x, "negate"),
+        lambda: cc.select(x, "negate"),
+        lambda: cc.binary_transform(x, y, "minus"),
+        lambda: cc.unique_by_key(x, op="minus"),
+    ):
+        with pytest.raises(cc.TypeMismatchError, match="dtype bool"):
+            refused()
