@@ -44,7 +44,16 @@ class Descriptors:
             if isinstance(each, DeviceFunction) and not each.is_generated()
         ]
         self._macros = _clashes.names_to_avoid(self.callers_functions)
-        self.operators = [self._operator(op, c_call.adapter) for op in spec.operators]
+        # The library merges identical pieces, so one that is shared has the checks of all its users.
+        self._checks_after: dict[CodePiece, str] = {}
+        for op in spec.operators if checked else ():
+            self._check_operator(op, c_call.adapter)
+        self.operators = [
+            self._describe(c_call.adapter or op.code)
+            if isinstance(op.code, DeviceFunction)
+            else cccl_op_t(op.code)
+            for op in spec.operators
+        ]
         self.iterators = [self._iterator(each, i) for i, each in enumerate(c_call.iterators)]
         flags = [os.fsencode(flag) for f in self.functions for flag in f.flags]
         folders = [os.fsencode(folder) for f in self.functions for folder in f.include_dirs]
@@ -58,16 +67,23 @@ class Descriptors:
             return piece
         return _clashes.avoiding(self._macros, piece)
 
-    def _describe(self, function: DeviceFunction, checks: str = "") -> cccl_op_t:
-        function = function._replace(pieces=tuple(map(self._clear_of_macros, function.pieces)))
-        # The library merges identical pieces, but would not know one again behind its checks.
+    def _add_checks(self, function: DeviceFunction, checks: str) -> None:
+        if checks:
+            own = function.pieces[-1]
+            self._checks_after[own] = self._checks_after.get(own, "\n\n") + checks
+
+    def _finished(self, piece: CodePiece) -> CodePiece:
+        checks = self._checks_after.get(piece, "").encode()
+        return piece._replace(code=self._clear_of_macros(piece).code + checks)
+
+    def _describe(self, function: DeviceFunction) -> cccl_op_t:
         seen = {piece for earlier in self.functions for piece in earlier.pieces}
         self.functions.append(function)
         *extras, own = function.pieces
-        if checks:
-            extras = [_checks.HEADER, *extras]
-            own = CodePiece(own.code + b"\n\n" + checks.encode())
-        extras = [piece for piece in dict.fromkeys(extras) if piece not in seen]
+        extras = [self._finished(piece) for piece in dict.fromkeys(extras) if piece not in seen]
+        own = self._finished(own)
+        if any(piece in self._checks_after for piece in function.pieces):
+            extras.insert(0, _checks.HEADER)
         size, alignment = function.state or (0, 1)
         return cccl_op_t(
             _abi.STATEFUL if function.state else _abi.STATELESS,
@@ -84,15 +100,14 @@ class Descriptors:
             _array(c_int, map(_code_type, extras)),
         )
 
-    def _operator(self, op: TypedOperator, adapter: DeviceFunction | None) -> cccl_op_t:
+    def _check_operator(self, op: TypedOperator, adapter: DeviceFunction | None) -> None:
         if not isinstance(op.code, DeviceFunction):
-            return cccl_op_t(op.code)
-        if not self._checked:
-            return self._describe(adapter or op.code)
+            return
         if adapter:
-            return self._describe(adapter, self.checks.of_callee(op.code, op.parameters()))
-        checks = self.checks.of_operator(op.code, op.parameters(), op.is_predicate)
-        return self._describe(op.code, checks)
+            self._add_checks(adapter, self.checks.of_callee(op.code, op.parameters()))
+        else:
+            checks = self.checks.of_operator(op.code, op.parameters(), op.is_predicate)
+            self._add_checks(op.code, checks)
 
     def _iterator(self, argument: CIterator, index: int) -> cccl_iterator_t:
         layout, parameter, output = argument
@@ -109,7 +124,8 @@ class Descriptors:
                 self.checks.of_callee(each.detail, (each.parts[0].dtype, each.dtype))
                 for each in (layout.transforms() if self._checked else ())
             )
-            iterator.dereference = self._describe(dereference, "".join(checks))
+            self._add_checks(dereference, "".join(checks))
+            iterator.dereference = self._describe(dereference)
         return iterator
 
 

@@ -223,3 +223,33 @@ def test_nulls_are_not_summed_as_integers():
     values = pytest.importorskip("pyarrow").array([1, None, 3])
     with pytest.raises(cc.InvalidArgumentError, match="values has 1 null"):
         cc.reduce_by_key([1, 1, 2], values, dtype="int64")
+
+
+def test_one_function_with_two_states(arch):
+    parts = cc.PartitionPlan(X, below(2), below(6), arch=arch)(X)
+    assert [part.tolist() for part in parts] == [[1], [5, 5, 2], [8, 8, 8]]
+
+
+def test_operators_share_a_source(arch):
+    text = f"{ODD}\n{BELOW}\n{CONCATENATE}\n{NEAR}\nvoid twice(const int* x, int* r) {{ *r = 2 * *x; }}"
+    odd, small = cc.Operator(text, "odd"), cc.Operator(text, "below", state=np.int32(6))
+    parts = cc.PartitionPlan(X, odd, small, arch=arch)(X)
+    assert [part.tolist() for part in parts] == [[5, 5, 1], [2], [8, 8, 8]]
+
+    doubled = cc.transform(X, cc.Operator(text, "twice"))
+    join, same = cc.Operator(text, "join"), cc.Operator(text, "near", state=np.int32(0))
+    _, joined = cc.ReduceByKeyPlan(doubled, X, join, equal=same, arch=arch)(doubled, X)
+    assert joined.tolist() == [55, 2, 888, 1]
+
+
+def test_one_operators_source_is_anothers_extra():
+    even = cc.Operator("void even(const int* x, bool* r) { odd(x, r); *r = !*r; }", extra=ODD)
+    assert [len(part) for part in cc.partition(X, even, ODD)] == [4, 3, 0]
+    assert [len(part) for part in cc.partition(X, ODD, even)] == [3, 4, 0]
+
+
+@pytest.mark.parametrize("names", [("odd", "wrong"), ("wrong", "odd")])
+def test_each_user_of_a_shared_source_is_checked(names):
+    text = ODD + "void wrong(const float* x, bool* r) { *r = *x > 0; }"
+    with pytest.raises(cc.TypeMismatchError, match="parameter 1 of wrong"):
+        cc.partition(X, *(cc.Operator(text, name) for name in names))
