@@ -75,17 +75,17 @@ Causes::Causes(const Source& source, std::vector<LogError> errors) : source_(sou
   // Braces under #if may look unbalanced, so it also takes a compiler that lost its way.
   const bool lost = !elsewhere.empty() || !failed_calls.empty();
   for (const Outline& outline : outlines_) {
-    const auto& derailment = outline.derailment();
-    if (!derailment || derailed_ != nullptr) continue;
-    if (lost || outline[derailment->at].kind == Token::Kind::unfinished ||
+    const auto& imbalance = outline.imbalance();
+    if (!imbalance || unbalanced_ != nullptr) continue;
+    if (lost || outline[imbalance->at].kind == Token::Kind::unfinished ||
         std::ranges::any_of(in_source, [&](const Located& located) {
           return located.error.kind == Kind::syntax &&
                  std::tie(located.outline, located.at) >=
-                     std::tuple(&outline, std::min(derailment->at, derailment->from));
+                     std::tuple(&outline, std::min(imbalance->at, imbalance->from));
         })) {
-      derailed_ = &outline;
-      kept_.push_back({outline.diagnostic(derailment->at, derailment->message)});
-      const Token& token = outline[derailment->at];
+      unbalanced_ = &outline;
+      kept_.push_back({outline.diagnostic(imbalance->at, imbalance->message)});
+      const Token& token = outline[imbalance->at];
       if (token.kind == Token::Kind::unfinished) garbled_lines_.emplace(&outline, token.line);
     }
   }
@@ -123,11 +123,11 @@ const Outline* Causes::outline_of(std::string_view file) const {
 }
 
 bool Causes::is_derailed(const Outline& outline, Index at) const {
-  if (derailed_ == nullptr) return false;
-  const Index from = derailed_->derailment()->from;
+  if (unbalanced_ == nullptr) return false;
+  const Index from = unbalanced_->imbalance()->from;
   // A compiler that reaches the end of the file complains at the last token.
-  return &outline > derailed_ ||
-         (&outline == derailed_ && at >= std::min(from, outline.size() - 1));
+  return &outline > unbalanced_ ||
+         (&outline == unbalanced_ && at >= std::min(from, outline.size() - 1));
 }
 
 bool Causes::has_error_in(const Outline& outline, Outline::Range range) const {
@@ -215,7 +215,7 @@ bool Causes::follows_from_another(const Located& located) const {
     });
   }
   if (is_derailed(outline, located.at)) return true;
-  if (derailed_ != nullptr && error.text.ends_with("at end of input")) return true;
+  if (unbalanced_ != nullptr && error.text.ends_with("at end of input")) return true;
 
   const Outline::Function* function = outline.function_around(located.at);
   const auto earlier = [&](auto&& matches) {

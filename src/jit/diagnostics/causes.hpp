@@ -52,7 +52,7 @@ class Causes {
   const Source& source_;
   size_t total_;
   std::vector<Outline> outlines_;
-  const Outline* derailed_ = nullptr;
+  const Outline* unbalanced_ = nullptr;
   std::vector<Located> judged_;
   std::set<std::pair<const Outline*, uint32_t>> garbled_lines_;
   std::set<const Token*> open_structs_;

@@ -154,7 +154,8 @@ std::vector<Diagnostic> Causes::callers_of(const Located& located) const {
 
 // Our call of the function did not compile.
 void Causes::judge_call(const Function& function) {
-  if (derailed_ != nullptr || !garbled_lines_.empty() || undefined_.contains(function.name)) return;
+  if (unbalanced_ != nullptr || !garbled_lines_.empty() || undefined_.contains(function.name))
+    return;
   const std::string wanted = signature_of(function);
   std::vector<std::string_view> others;
   const Outline* first_outline = nullptr;

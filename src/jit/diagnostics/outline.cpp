@@ -67,25 +67,25 @@ void Outline::match_braces() {
   std::vector<Index> unclosed(open.size());
   std::ranges::transform(open, unclosed.begin(),
                          [&](size_t block) { return blocks_[block].begin; });
-  find_derailment(unclosed, unopened);
+  find_imbalance(unclosed, unopened);
 }
 
 uint32_t Outline::indent_of(Index index) const { return tokens_[line_of(index).begin].column; }
 
 // Braces pair up from the inside, so the one left over is seldom the one at fault. Indentation
 // shows which the author meant.
-void Outline::find_derailment(std::span<const Index> unclosed, std::optional<Index> unopened) {
+void Outline::find_imbalance(std::span<const Index> unclosed, std::optional<Index> unopened) {
   const Index last = size() - 1;
   const auto quote = std::ranges::find_if(tokens_, [](const Token& token) {
     return token.kind == Token::Kind::unfinished && contains_any(token.text, {"{", "}"});
   });
   if ((*this)[last].kind == Token::Kind::unfinished && tokens_[last].text.starts_with("/*")) {
-    derailment_ = {last, last, "this comment is never closed"};
+    imbalance_ = {last, last, "this comment is never closed"};
   } else if (quote != tokens_.end() && (unopened || !unclosed.empty())) {
     const auto at = static_cast<Index>(quote - tokens_.begin());
-    derailment_ = {at, statement(at).begin, "this quote is never closed"};
+    imbalance_ = {at, statement(at).begin, "this quote is never closed"};
   } else if (unopened) {
-    derailment_ = {*unopened, *unopened, "this \"}\" has no \"{\""};
+    imbalance_ = {*unopened, *unopened, "this \"}\" has no \"{\""};
     // The line above with the same indent may be a head that lacks its "{".
     Range head = line_of(*unopened);
     do {
@@ -93,18 +93,18 @@ void Outline::find_derailment(std::span<const Index> unclosed, std::optional<Ind
     } while (head.begin != 0 && head.begin < head.end &&
              tokens_[head.begin].column > indent_of(*unopened));
     if (head.begin < head.end && !is_one_of(tokens_[head.end - 1].text, {"{", "}", ";"})) {
-      derailment_->from = statement(head.begin).begin;
+      imbalance_->from = statement(head.begin).begin;
       return;
     }
     for (const Range& block : blocks_) {
       const Index close = block.end - 1;
       if (close < *unopened && line_of(close).begin == close &&
           tokens_[close].column > indent_of(statement(block.begin).begin)) {
-        derailment_->at = derailment_->from = close;
+        imbalance_->at = imbalance_->from = close;
       }
     }
   } else if (!unclosed.empty()) {
-    derailment_ = {unclosed.back(), size(), "this \"{\" is never closed"};
+    imbalance_ = {unclosed.back(), size(), "this \"{\" is never closed"};
     for (const Range& block : blocks_) {
       const Index first = line_of(block.begin).end;
       const uint32_t indent = indent_of(statement(block.begin).begin);
@@ -117,9 +117,9 @@ void Outline::find_derailment(std::span<const Index> unclosed, std::optional<Ind
       const bool is_closed_there =
           next + 1 == block.end && tokens_[next] == "}" && tokens_[next].column == indent;
       // Of two blocks that end wrongly on the same line, the inner one is at fault.
-      if (next < block.end && !is_closed_there && next <= derailment_->from) {
-        derailment_->at = block.begin;
-        derailment_->from = next;
+      if (next < block.end && !is_closed_there && next <= imbalance_->from) {
+        imbalance_->at = block.begin;
+        imbalance_->from = next;
       }
     }
   }

@@ -30,7 +30,7 @@ class Outline {
 
   // A bracket or comment that is never closed, or never opened. From `from` on, the compiler and
   // the author no longer agree on the structure.
-  struct Derailment {
+  struct Imbalance {
     Index at = 0;
     Index from = 0;
     const char* message = "";
@@ -58,7 +58,7 @@ class Outline {
 
   [[nodiscard]] std::span<const Function> functions() const { return functions_; }
   [[nodiscard]] const Function* function_around(Index index) const;
-  [[nodiscard]] const std::optional<Derailment>& derailment() const { return derailment_; }
+  [[nodiscard]] const std::optional<Imbalance>& imbalance() const { return imbalance_; }
 
   // With the source line, and the column in characters.
   [[nodiscard]] Diagnostic diagnostic(uint32_t line, uint32_t byte_column,
@@ -68,7 +68,7 @@ class Outline {
  private:
   void match_braces();
   void find_functions();
-  void find_derailment(std::span<const Index> unclosed, std::optional<Index> unopened);
+  void find_imbalance(std::span<const Index> unclosed, std::optional<Index> unopened);
   [[nodiscard]] uint32_t indent_of(Index index) const;
 
   const SourceFile* file_;
@@ -78,7 +78,7 @@ class Outline {
   std::vector<Range> blocks_;  // from each { to after its }, in order
   std::vector<Range> handlers_;
   std::vector<Function> functions_;
-  std::optional<Derailment> derailment_;
+  std::optional<Imbalance> imbalance_;
 };
 
 }  // namespace cccl_c::jit
