@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._dtypes import DType, alignment, fields, is_short_float, leaves, primitive, scalars
+from ._dtypes import DType, alignment, fields, is_short_float, leaves, primitive
 from ._errors import InvalidArgumentError, TypeMismatchError
 
 _HEADER_FLAGS = ("-I", "-i", "--include", "--pre-include", "--sysroot", "-Wp", "-Xpreprocessor")
@@ -152,48 +152,60 @@ def declaration(name: str, dtype: DType) -> str:
     return f"#pragma pack(push, 1)\n{text}#pragma pack(pop)\n" if packed else text
 
 
-def _sort_keys(dtype: DType) -> list[tuple[int, str, str, str]]:
-    """For each key: its offset, its C++ type, whether {x} is NaN, and what {x} orders as."""
-    keys = []
-    for offset, leaf in scalars(dtype):
-        if leaf in (np.complex64, np.complex128):
-            # As in NumPy, which parts are NaN counts before the value of either.
-            parts = [(offset + at, str(scalar_type(part))) for at, part in leaves(leaf)]
-            keys += [(*part, "{x} != {x}", order) for order in ("0", "{x}") for part in parts]
-        elif is_short_float(leaf):
-            infinity = 0x7C00 if leaf == np.float16 else 0x7F80
-            order = "({x} & 0x8000 ? -({x} & 0x7FFF) : int({x}))"
-            keys.append((offset, "uint16_t", f"({{x}} & 0x7FFF) > {infinity}", order))
-        elif spelled := scalar_type(leaf):
-            keys.append((offset, spelled, "{x} != {x}" if leaf.kind == "f" else "false", "{x}"))
-        elif leaf.kind in "mM":
-            keys.append((offset, "int64_t", "uint64_t({x}) == 1ULL << 63", "{x}"))
-        elif leaf.kind in "SU":
-            width = 1 if leaf.kind == "S" else 4
-            units = range(offset, offset + leaf.itemsize, width)
-            keys += [(unit, f"uint{8 * width}_t", "false", "{x}") for unit in units]
-        else:
-            raise TypeMismatchError(
-                f"values of dtype {leaf} have no built-in order or equality",
-                hint="pass a comparator as op=",
-                argument="op",
-            )
-    return keys
+def _sort_keys(leaf: DType) -> list[tuple[int, str, str, str]]:
+    """For each key of a scalar: offset, C++ type, whether {x} is NaN, and what {x} orders as."""
+    if leaf in (np.complex64, np.complex128):
+        # As in NumPy, which parts are NaN counts before the value of either.
+        parts = [(at, str(scalar_type(part))) for at, part in leaves(leaf)]
+        return [(*part, "{x} != {x}", order) for order in ("0", "{x}") for part in parts]
+    if is_short_float(leaf):
+        infinity = 0x7C00 if leaf == np.float16 else 0x7F80
+        order = "({x} & 0x8000 ? -({x} & 0x7FFF) : int({x}))"
+        return [(0, "uint16_t", f"({{x}} & 0x7FFF) > {infinity}", order)]
+    if spelled := scalar_type(leaf):
+        return [(0, spelled, "{x} != {x}" if leaf.kind == "f" else "false", "{x}")]
+    if leaf.kind in "mM":
+        return [(0, "int64_t", "uint64_t({x}) == 1ULL << 63", "{x}")]
+    raise TypeMismatchError(
+        f"values of dtype {leaf} have no built-in order or equality",
+        hint="pass a comparator as op=",
+        argument="op",
+    )
+
+
+def _for_each_key(dtype: DType, test: str, offset: str = "0", depth: int = 0) -> str:
+    """Runs `test` on the keys {a} and {b} of `left` and `right`, part by part.
+
+    Strings and sub-arrays become loops, since wide ones take minutes to compile if written out.
+    """
+    if members := fields(dtype):
+        return "".join(
+            _for_each_key(member, test, f"{offset} + {at}", depth) for _, member, at in members
+        )
+    if dtype.subdtype or dtype.kind in "SU":
+        unit = dtype.base if dtype.subdtype else np.dtype("u1" if dtype.kind == "S" else "u4")
+        i = f"cccl_at{depth}"
+        body = _for_each_key(unit, test, f"{offset} + {i}", depth + 1)
+        return (
+            f"  for (int {i} = 0; {i} < {dtype.itemsize}; {i} += {unit.itemsize}) {{\n{body}  }}\n"
+        )
+    return "".join(
+        f"  {{\n    const auto a = cccl_py::get<{spelled}>(left, {offset} + {at});\n"
+        f"    const auto b = cccl_py::get<{spelled}>(right, {offset} + {at});\n"
+        f"    const bool a_nan = {is_nan.format(x='a')}, b_nan = {is_nan.format(x='b')};\n"
+        f"{test.format(a=value.format(x='a'), b=value.format(x='b'))}  }}\n"
+        for at, spelled, is_nan, value in _sort_keys(dtype)
+    )
 
 
 def lexicographic(dtype: DType, order: str) -> DeviceFunction:
     """Orders records, strings and complex numbers part by part, with NaN and NaT last."""
-    body = ""
-    for offset, spelled, is_nan, value in _sort_keys(dtype):
-        a, b = value.format(x="a"), value.format(x="b")
-        body += (
-            f"  {{\n    const auto a = cccl_py::get<{spelled}>(left, {offset});\n"
-            f"    const auto b = cccl_py::get<{spelled}>(right, {offset});\n"
-            f"    const bool a_nan = {is_nan.format(x='a')}, b_nan = {is_nan.format(x='b')};\n"
-            f"    if (a_nan != b_nan) {{ *first = b_nan; return; }}\n"
-            f"    if (!a_nan && {a} != {b}) {{ *first = {a} {'<' if order == 'less' else '>'} {b};"
-            " return; }\n  }\n"
-        )
+    sign = "<" if order == "less" else ">"
+    body = _for_each_key(
+        dtype,
+        "    if (a_nan != b_nan) {{ *first = b_nan; return; }}\n"
+        "    if (!a_nan && {a} != {b}) {{ *first = {a} " + sign + " {b}; return; }}\n",
+    )
     name = f"cccl_py_{order}"
     source = (
         f'extern "C" __device__ void {name}(const void* left, const void* right, bool* first) {{\n'
@@ -204,14 +216,7 @@ def lexicographic(dtype: DType, order: str) -> DeviceFunction:
 
 def equality(dtype: DType, op: str) -> DeviceFunction:
     """Compares part by part, so padding does not count. NaN and NaT equal nothing."""
-    body = ""
-    for offset, spelled, is_nan, value in _sort_keys(dtype):
-        body += (
-            f"  {{\n    const auto a = cccl_py::get<{spelled}>(left, {offset});\n"
-            f"    const auto b = cccl_py::get<{spelled}>(right, {offset});\n"
-            f"    same &= !({is_nan.format(x='a')}) && !({is_nan.format(x='b')}) &&\n"
-            f"            {value.format(x='a')} == {value.format(x='b')};\n  }}\n"
-        )
+    body = _for_each_key(dtype, "    same &= !a_nan && !b_nan && {a} == {b};\n")
     name = f"cccl_py_{op}"
     source = (
         f'extern "C" __device__ void {name}(const void* left, const void* right, bool* result) {{\n'

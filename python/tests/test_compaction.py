@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import cccl_c as cc
+from cccl_c import _cpp
 
 X = np.array([5, 5, 2, 8, 8, 8, 1], "int32")
 ODD = "void odd(const int* x, bool* r) { *r = *x % 2; }"
@@ -253,3 +254,30 @@ def test_each_user_of_a_shared_source_is_checked(names):
     text = ODD + "void wrong(const float* x, bool* r) { *r = *x > 0; }"
     with pytest.raises(cc.TypeMismatchError, match="parameter 1 of wrong"):
         cc.partition(X, *(cc.Operator(text, name) for name in names))
+
+
+@pytest.mark.parametrize("text", ["S1024", "U300"])
+def test_wide_strings_differ_in_any_place(xp, text):
+    width = int(text[1:])
+    words = ["a" * width] * 2 + ["a" * (width - 1) + "b", "b" + "a" * (width - 2) + "b"]
+    keys = cc.view(xp.put(np.array(words, text).view("u1")), text)
+    assert xp.get(cc.reduce_by_key(keys, xp.put(X[:4]))[1]).tolist() == [10, 2, 8]
+    same = cc.binary_transform(keys, cc.constant(words[2], dtype=text), "equal_to")
+    assert xp.get(same).tolist() == [False, False, True, False]
+
+
+def test_sub_arrays_compare_part_by_part(arch):
+    cell = np.dtype([("tag", "S3"), ("x", "f4", (2, 3))], align=True)
+    keys = np.zeros(6, [("id", "i1"), ("cells", cell, 4)])
+    x = keys["cells"]["x"]
+    x[1, 0, 0, 0], x[2, 3, 1, 2], x[4:, 2, 1, 0] = -0.0, -1, np.nan
+    keys["cells"]["tag"][3, 3] = b"\0\0z"
+    rows = np.arange(6)
+    assert cc.UniqueByKeyPlan(keys, rows, arch=arch)(keys, rows)[1].tolist() == [0, 2, 3, 4, 5]
+    assert cc.MergeSortPlan(keys, rows, arch=arch)(keys, rows)[1].tolist() == [2, 0, 1, 3, 4, 5]
+
+
+def test_the_code_for_a_key_does_not_grow_with_its_width():
+    narrow, wide = (np.dtype([("s", f"S{n}"), ("x", "f8", n)]) for n in (2, 4096))
+    for generate, op in ((_cpp.equality, "equal_to"), (_cpp.lexicographic, "less")):
+        assert len(generate(wide, op).source()) < len(generate(narrow, op).source()) + 100
