@@ -170,8 +170,7 @@ class Conversion:
             if parameter.access == "update" and not output.layout.writable_part():
                 return output  # its operator gets copies
             is_computed = parameter.access == "write" and not output.layout.is_writable()
-        length = parameter.shape if isinstance(parameter.shape, int) else self._n
-        _check_writable(output, is_computed, length, name)
+        _check_writable(output, is_computed, parameter, self._n, self._parameters[0].name)
         self._check_sliceable(parameter)
         self._check_apart(output, name)
         if isinstance(output, View):
@@ -258,17 +257,40 @@ class Conversion:
                 )
 
 
-def _check_writable(output: AnyView, is_computed: bool, n: int, name: str) -> None:
-    views = _views_in(output)
+def _wrong_length(parameter: Parameter, given: int | None, n: int, first: str) -> tuple[str, str]:
+    """The problem and its hint. `first` names the input."""
+    has = "has 1 element" if given == 1 else f"has {given} elements"
+    hint = "pass a slice of it" if (given or 0) > n else f"pass an array of length {n}"
+    if parameter.count_index is not None:
+        return f"{has}, but must be as long as {first}, which has {n}", (
+            f"{hint}: how many are kept is not known beforehand"
+        )
+    if parameter.name == "count":
+        return f"{has}, but this call has {n} to store", hint
+    return f"{has}, but the result has {n}", hint
+
+
+def _check_writable(
+    output: AnyView, is_computed: bool, parameter: Parameter, n: int, first: str
+) -> None:
+    views, name = _views_in(output), parameter.name
+    n = parameter.shape if isinstance(parameter.shape, int) else n
     if is_computed:
-        problem, hint = "is computed", "write to arrays, or to their zip, reverse, field or view"
+        problem = "is computed"
+        hint = "write to an array or its field or view, or to a zip or reverse of those"
     elif any(view.library.converts for view in views):
         problem = "is read-only here, since NumPy's conversion of its type may be a copy"
         hint = "pass a NumPy array, such as np.asarray of a writable buffer"
     elif not all(view.writable for view in views):
-        problem, hint = "is read-only", "pass a writable array, or leave out= away for a new one"
+        problem, hint = "is read-only", "pass a writable array"
+        if parameter.access == "write":
+            hint += f", or omit {name.partition('[')[0]}="
+        elif len(views) > 1:
+            hint += " for every column, in this machine's byte order"
+        else:
+            hint += ", or get a new one from unary_transform"
     elif output.n != n:
-        problem, hint = f"has {output.n} elements, but the result has {n}", "pass a slice of it"
+        problem, hint = _wrong_length(parameter, output.n, n, first)
     elif any(
         view.repeats_memory() or any(view.overlaps(v, False) for v in views[:i])
         for i, view in enumerate(views)

@@ -29,6 +29,9 @@ _SYNONYMS |= {"mul": "multiplies", "prod": "multiplies", "*": "multiplies"}
 _SYNONYMS |= {"<": "less", "ascending": "less", ">": "greater", "descending": "greater"}
 _EQUALITIES = ("equal_to", "not_equal_to")
 _GIVE_BOOL = {name for name in _BUILTINS if re.match("logical|greater|less|(not_)?equal", name)}
+_UNARY = ("negate", "bit_not", "logical_not", "identity")
+_PREDICATE_ARGUMENTS = ("predicate", "first", "second")
+_WRITE_A_PREDICATE = 'write a whole function, as in "void f(const T* x, bool* r) { *r = *x > 1; }"'
 _BOOL = np.dtype(bool)
 _TIME_OPERATORS = {"M": ("minimum", "maximum"), "m": ("minimum", "maximum", "plus")}
 
@@ -197,9 +200,14 @@ def _from_text(text: str, argument: str) -> DeviceFunction:
         return Operator(text)._function
     word = text.lower().removeprefix("cccl_")
     close = _SYNONYMS.get(word) or next(iter(difflib.get_close_matches(word, _BUILTINS)), None)
+    hint = f"did you mean {close!r}?"
+    if argument in _PREDICATE_ARGUMENTS and close != "logical_not":
+        hint = _WRITE_A_PREDICATE
+    elif not close:
+        hint = "write a whole C++ function that takes pointers to its operands and any result"
     raise InvalidArgumentError(
         f"{argument} is {text!r}, which is neither a built-in's name nor C++ source",
-        hint=f"did you mean {close!r}?" if close else 'try "plus", "maximum", "less" or the like',
+        hint=hint,
         argument=argument,
     )
 
@@ -243,6 +251,13 @@ def _cannot(verb: str, op: str, dtype: DType, hint: str, argument: str = "op") -
     )
 
 
+def _way_round(dtype: DType) -> str:
+    """The hint for a dtype that a built-in does not take."""
+    if dtype.kind in "mM":
+        return 'write the operator, or pass view(x, "int64"), in which NaT is the lowest value'
+    return "write the operator" + (", or take one field()" if dtype.names else "")
+
+
 def _kind(op: str, dtype: DType, argument: str = "op") -> int:
     """The library's built-in that does what NumPy does. C++ would make an int of a bool first."""
     if dtype.kind == "b":
@@ -259,7 +274,8 @@ def _arithmetic(op: str, dtype: DType) -> DeviceFunction | int:
         return _cpp.complex_arithmetic(dtype, op)
     if op in _TIME_OPERATORS.get(dtype.kind, ()):
         return _cpp.time_arithmetic(op)
-    raise _cannot("combine", op, dtype, "write the operator, or take one field()")
+    verb = "compare" if op.startswith(("less", "greater")) else "combine"
+    raise _cannot(verb, op, dtype, _way_round(dtype))
 
 
 def _code(op: Hashable, operands: tuple[DType, ...], result: DType, **how: bool) -> DeviceFunction:
@@ -303,8 +319,14 @@ def equality(op: Hashable, dtype: DType, argument: str = "op") -> TypedOperator:
 def predicate(op: Hashable, dtype: DType, argument: str) -> TypedOperator:
     if not isinstance(op, str):
         return TypedOperator(_code(op, (dtype,), _BOOL), (dtype,), _BOOL, True)
-    if not primitive(dtype):
-        raise _cannot("test", op, dtype, "write the predicate", argument)
+    if op not in _UNARY:
+        raise InvalidArgumentError(
+            f"{argument} is {op!r}, which takes two operands, but a predicate is given one",
+            hint=_WRITE_A_PREDICATE,
+            argument=argument,
+        )
+    if not primitive(dtype) or (dtype.kind != "b" and op != "logical_not"):
+        raise _cannot("test", op, dtype, _WRITE_A_PREDICATE, argument)
     return TypedOperator(_kind(op, dtype, argument), (dtype,), _BOOL, True)
 
 
@@ -341,6 +363,6 @@ def elementwise(op: Hashable, operands: tuple[DType, ...], result: DType | None)
             argument="op",
         )
     if len(operands) == 1 and not primitive(dtype):
-        raise _cannot("transform", op, dtype, "write the operator, or take one field()")
+        raise _cannot("transform", op, dtype, _way_round(dtype))
     builtin = equality(op, dtype).code if op in _EQUALITIES else _arithmetic(op, dtype)
     return TypedOperator(builtin, operands, given)

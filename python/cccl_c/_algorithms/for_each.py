@@ -33,7 +33,8 @@ def for_each(x: Any, op: OperatorLike, *, stream: Any = None) -> None:
 
     Args:
         x: A writable array of any shape, or an `Iterator`. Changes reach the arrays in a `zip`,
-            `reverse`, `field` or `view`; those to computed elements are dropped.
+            `reverse`, `field` or `view`; those to computed elements are dropped. Every array in a
+            `zip` must be writable.
         op: In C++, ``void f(T* element)``. What a Python function returns, if anything, replaces
             the element.
         stream: As for `reduce`.

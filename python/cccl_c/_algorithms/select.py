@@ -83,7 +83,10 @@ class SelectPlan(Plan):
         count: Any = None,
         stream: Any = None,
     ) -> Any:
-        """Runs as the function does. `state` replaces the predicate's own."""
+        """Runs as the function does. `state` replaces the predicate's own.
+
+        `flags` is for a plan whose `predicate` was an array, and stands in its place.
+        """
         if (flags is None) != (self._algorithm is IF):
             raise self._refuse_form("flags", flags is not None)
         states = self._states if state is None else (self._state(state),)
