@@ -15,7 +15,7 @@ from ._errors import InvalidArgumentError
 from ._iterators import AnyView, as_iterator, native_copy, resolve
 from ._layouts import ArgumentLayout, ArgumentType, IteratorView
 from ._libraries import NUMPY
-from ._views import Shape, View
+from ._views import Shape, View, in_memory_order
 
 Data: TypeAlias = int | bytes | None  # a pointer, an iterator's state, or nothing yet
 
@@ -64,6 +64,7 @@ class Conversion:
         # On the CPU a copy is quicker than compiling an iterator, and needs no compiler.
         self._stages = self._like.device == HOST and not for_gpu
         self._n, self._shape = self._find_shape()
+        self._follow_memory()
         self._written: list[tuple[View, str]] = []
         self._write_backs: list[tuple[View, View]] = []
         self._sources: list[AnyView | None] = []
@@ -156,6 +157,19 @@ class Conversion:
                     f"{name} has {other} elements, but {first} has {n}", argument=name
                 )
         return n, shapes[0][1] if shapes and len(shapes[0][1]) != 1 else n
+
+    def _follow_memory(self) -> None:
+        """A map may go in any order, so arrays that are permuted alike are walked as they lie."""
+        views: dict[int, View] = {}
+        for index, (each, given) in enumerate(zip(self._parameters, self._given, strict=True)):
+            if given is None or not (each.shape == "same" or each.access == "update"):
+                return
+            if isinstance(given, View) and given.axes:
+                views[index] = given
+            elif isinstance(given, View) or given.layout.kind != "constant":
+                return
+        for index, view in zip(views, in_memory_order(list(views.values())) or (), strict=False):
+            self._given[index] = view
 
     def _input(self, source: AnyView, parameter: Parameter) -> AnyView:
         if isinstance(source, IteratorView) or (source.is_dense() and is_native(source.dtype)):

@@ -151,6 +151,22 @@ class View:
         return low, high + self.dtype.itemsize
 
 
+def in_memory_order(views: Sequence[View]) -> list[View] | None:
+    """Views of one shape with their axes sorted by stride, if one permutation does that for all."""
+    orders = set()
+    for view in views:
+        ranked = sorted((-abs(stride), index, n) for index, (n, stride) in enumerate(view.axes))
+        orders.add(tuple((index, n) for _, index, n in ranked))
+    if len(orders) != 1 or not views[0].axes:
+        return None
+    indices, shape = zip(*orders.pop(), strict=True)
+    sorted_views = []
+    for view in views:
+        _, stride, axes = flatten(shape, [view.axes[i][1] for i in indices], view.dtype.itemsize)
+        sorted_views.append(replace(view, stride=stride, axes=axes, shape=shape))
+    return sorted_views
+
+
 def refuse_dtype(library: str, dtype: DType, hint: str) -> UnsupportedError:
     return UnsupportedError(f"{library} cannot hold a result of dtype {dtype}", hint=hint)
 

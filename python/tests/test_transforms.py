@@ -1,5 +1,7 @@
 """for_each, unary_transform and binary_transform."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -238,3 +240,39 @@ def test_builtins_on_bool_are_numpys(xp):
     ):
         with pytest.raises(cc.TypeMismatchError, match="dtype bool"):
             refused()
+
+
+@pytest.mark.parametrize("axes", [(2, 1, 0), (1, 0, 2), (2, 0, 1)])
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[::-1, 1:, ::2]])
+def test_permuted_arrays(xp, axes, part):
+    def permuted(array):
+        return array.transpose(axes)[part]
+
+    host = np.arange(60, dtype="int32").reshape(3, 4, 5)
+    x, halves = xp.put(host), xp.put(np.zeros(host.shape))
+    a, expected = permuted(x), permuted(host)
+    cc.for_each(a, TRIPLE)
+    cc.binary_transform(a, cc.constant(np.int32(1)), "plus", out=a)
+    cc.binary_transform(a, cc.counting(dtype="int32"), "plus", out=a)
+    cc.binary_transform(a, xp.put(expected.copy()), "plus", out=a)
+    expected[...] = 4 * expected + 1 + np.arange(expected.size).reshape(expected.shape)
+    assert_array_equal(xp.get(x), host)
+    cc.unary_transform(a, HALF, out=permuted(halves))
+    assert_array_equal(permuted(xp.get(halves)), expected / 2)
+
+
+def test_arrays_that_are_permuted_differently(xp):
+    host = np.arange(27).reshape(3, 3, 3)
+    out = xp.put(0 * host).transpose(1, 0, 2)
+    cc.unary_transform(xp.put(host).T, "negate", out=out)
+    assert_array_equal(xp.get(out), -host.T)
+
+
+def test_a_fortran_array_is_not_copied():
+    x = np.ones((500, 500), order="F")
+    cc.unary_transform(x, "negate", out=x)
+    tracemalloc.start()
+    cc.unary_transform(x, "negate", out=x)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < x.nbytes / 2 and (x == 1).all()
