@@ -44,7 +44,7 @@ class Descriptors:
             if isinstance(each, DeviceFunction) and not each.is_generated()
         ]
         self._macros = _clashes.names_to_avoid(self.callers_functions)
-        # The library merges identical pieces, so one that is shared has the checks of all its users.
+        # The library merges identical pieces, so a shared one has the checks of all its users.
         self._checks_after: dict[CodePiece, str] = {}
         for op in spec.operators if checked else ():
             self._check_operator(op, c_call.adapter)

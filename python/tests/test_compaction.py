@@ -249,7 +249,7 @@ def test_one_function_with_two_states(arch):
 
 
 def test_operators_share_a_source(arch):
-    text = f"{ODD}\n{BELOW}\n{CONCATENATE}\n{NEAR}\nvoid twice(const int* x, int* r) {{ *r = 2 * *x; }}"
+    text = ODD + BELOW + CONCATENATE + NEAR + "void twice(const int* x, int* r) { *r = 2 * *x; }"
     odd, small = cc.Operator(text, "odd"), cc.Operator(text, "below", state=np.int32(6))
     parts = cc.PartitionPlan(X, odd, small, arch=arch)(X)
     assert [part.tolist() for part in parts] == [[5, 5, 1], [2], [8, 8, 8]]
