@@ -49,13 +49,13 @@ void Selection::select(const Flags& flags, uint64_t length, bool wanted) {
   using Eight [[gnu::vector_size(16)]] = uint16_t;
   constexpr uint64_t kOnes = 0x0101010101010101;
   uint16_t* next = positions_.data();
-  uint16_t i = 0;
+  uint64_t i = 0;
   for (std::array<uint64_t, 8> block{}; i + sizeof block <= length; i += sizeof block) {
     std::memcpy(block.data(), &flags[i], sizeof block);
     uint64_t any = 0;
     for (uint64_t& bytes : block) any |= bytes ^= wanted ? 0 : kOnes;
     if (any == 0) continue;
-    Eight first = Eight{} + i;
+    Eight first = Eight{} + static_cast<uint16_t>(i);
     for (const uint64_t bytes : block) {
       // The products move the flags' bits, and then their sum, into the top byte.
       Eight entries;

@@ -44,7 +44,7 @@ Tuning tuning_from(const TuningWords& words) {
 //     grows, so that callers can size it once for their largest input
 //   launch(launcher)
 template <class Gpu>
-constexpr GpuBackend gpu_backend() {
+constexpr GpuBackend gpu_backend() noexcept {
   using Tuning = typename Gpu::Tuning;
   return {
       [](const Spec& spec) { return words_of<Tuning>(Gpu::tune(spec)); },

@@ -28,7 +28,7 @@ struct Gpu : CompactionLaunch {
 };
 
 constexpr Algorithm variant(const char* name, std::span<const IteratorParameter> iterators,
-                            std::span<const OperatorParameter> operators) {
+                            std::span<const OperatorParameter> operators) noexcept {
   return {.description = {.name = name,
                           .family = "select",
                           .iterators = iterators,

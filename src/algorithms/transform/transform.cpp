@@ -26,7 +26,7 @@ struct Gpu : MapLaunch {
 };
 
 constexpr Algorithm variant(const char* name, std::span<const IteratorParameter> iterators,
-                            std::span<const OperatorParameter> operators) {
+                            std::span<const OperatorParameter> operators) noexcept {
   return {.description = {.name = name,
                           .family = "transform",
                           .iterators = iterators,

@@ -122,7 +122,7 @@ const Outline* Causes::outline_of(std::string_view file) const {
   return outline != outlines_.end() ? &*outline : nullptr;
 }
 
-bool Causes::is_derailed(const Outline& outline, Index at) const {
+bool Causes::follows_imbalance(const Outline& outline, Index at) const {
   if (unbalanced_ == nullptr) return false;
   const Index from = unbalanced_->imbalance()->from;
   // A compiler that reaches the end of the file complains at the last token.
@@ -203,7 +203,7 @@ bool Causes::follows_from_another(const Located& located) const {
     if (outline[located.at - 1] == ":" && undefined_.contains(outline[located.at - 3].text))
       return true;
     if (outline[located.at - 3] == ">" && has_error_in(outline, statement)) return true;
-    if (!is_derailed(outline, located.at)) return false;
+    if (!follows_imbalance(outline, located.at)) return false;
     // Past a lost brace, only a name that nothing declares is sure to be a mistake.
     return std::ranges::any_of(outlines_, [&](const Outline& any) {
       for (Index i = 0; i < any.size(); ++i) {
@@ -214,7 +214,7 @@ bool Causes::follows_from_another(const Located& located) const {
       return false;
     });
   }
-  if (is_derailed(outline, located.at)) return true;
+  if (follows_imbalance(outline, located.at)) return true;
   if (unbalanced_ != nullptr && error.text.ends_with("at end of input")) return true;
 
   const Outline::Function* function = outline.function_around(located.at);

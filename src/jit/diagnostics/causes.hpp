@@ -35,7 +35,7 @@ class Causes {
   };
 
   [[nodiscard]] const Outline* outline_of(std::string_view file) const;
-  [[nodiscard]] bool is_derailed(const Outline& outline, Index at) const;
+  [[nodiscard]] bool follows_imbalance(const Outline& outline, Index at) const;
   [[nodiscard]] bool has_error_in(const Outline& outline, Outline::Range range) const;
   [[nodiscard]] bool follows_from_another(const Located& located) const;
   void judge(const Located& located);
