@@ -9,7 +9,7 @@
 
 namespace cccl_c::cpu {
 
-inline constexpr uint64_t kMostItemsInTile = 4096;
+inline constexpr uint64_t kMostItemsInTile = 16384;
 using Flags = std::array<uint8_t, kMostItemsInTile>;  // each 0 or 1
 
 // The positions in a tile whose flag has one value.

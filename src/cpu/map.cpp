@@ -6,7 +6,7 @@
 namespace cccl_c::cpu {
 namespace {
 
-constexpr uint64_t kTilesInTask = 8;
+constexpr uint64_t kTilesInTask = 4;
 
 }  // namespace
 

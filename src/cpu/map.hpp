@@ -6,7 +6,7 @@
 namespace cccl_c::cpu {
 
 // Room for a tile of any type, and for one element more.
-inline constexpr uint64_t kTileBytes = 16 << 10;
+inline constexpr uint64_t kTileBytes = 32 << 10;
 using TileBuffer = Buffer<kTileBytes + limits::kElementBytes>;
 
 // The size of the widest element that the spec's columns are handled as.

@@ -141,9 +141,7 @@ Program::Program(const Spec& spec, const jit::Compiled& compiled) : code_{spec, 
 }
 
 void Program::run(const Backend& backend, const Call& call) const {
-  // Tiles and the unwinder take half of this, which leaves the rest to the caller's code.
-  constexpr size_t kLeastStackBytes = 192 << 10;
-  if (stack_left() >= kLeastStackBytes) return backend.run(code_, call);
+  if (stack_left() >= backend.stack_bytes) return backend.run(code_, call);
   on_large_stack([&] { backend.run(code_, call); });
 }
 

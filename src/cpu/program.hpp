@@ -21,6 +21,8 @@ struct Backend {
   void (*run)(const Code& code, const Call& call);
   // The same whatever the pointers, check mode and thread count. Null if it needs none.
   size_t (*storage_bytes)(const Spec& spec, uint64_t n) = nullptr;
+  // Tiles and the unwinder take half of this, which leaves the rest to the caller's code.
+  size_t stack_bytes = 384 << 10;
 };
 
 // Loaded code. Immutable, so threads may share it.

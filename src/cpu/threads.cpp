@@ -20,6 +20,7 @@ namespace cccl_c::cpu {
 namespace {
 
 constexpr std::chrono::seconds kIdleTime{2};
+constexpr size_t kLeastStackBytes = 512 << 10;  // more than any Backend::stack_bytes
 
 struct Job {
   Callback<unsigned> work;
@@ -71,7 +72,7 @@ bool start_thread(Pool& pool) {
   pthread_attr_init(&attributes);
   size_t usual = 0;
   pthread_attr_getstacksize(&attributes, &usual);
-  pthread_attr_setstacksize(&attributes, std::max(usual, openmp_stack_bytes()));
+  pthread_attr_setstacksize(&attributes, std::max({usual, openmp_stack_bytes(), kLeastStackBytes}));
   const bool started = pthread_create(&thread, &attributes, serve, &pool) == 0;
   pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);

@@ -257,13 +257,14 @@ class Gpu {
 
 }  // namespace
 
-constinit const Algorithm algorithm{.description = {.name = "merge_sort",
-                                                    .iterators = kIterators,
-                                                    .operators = kOperators,
-                                                    .items = "keys",
-                                                    .after_failure = FailureState::elements_kept,
-                                                    .compiler_threads = 5},
-                                    .gpu = gpu_backend<Gpu>(),
-                                    .cpu = {run_on_cpu, cpu_storage}};
+constinit const Algorithm algorithm{
+    .description = {.name = "merge_sort",
+                    .iterators = kIterators,
+                    .operators = kOperators,
+                    .items = "keys",
+                    .after_failure = FailureState::elements_kept,
+                    .compiler_threads = 5},
+    .gpu = gpu_backend<Gpu>(),
+    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage, .stack_bytes = 128 << 10}};
 
 }  // namespace cccl_c::merge_sort

@@ -82,12 +82,13 @@ class Gpu {
 
 }  // namespace
 
-constinit const Algorithm algorithm{.description = {.name = "reduce",
-                                                    .iterators = kIterators,
-                                                    .operators = kOperators,
-                                                    .takes_init = true,
-                                                    .check_build = check_build},
-                                    .gpu = gpu_backend<Gpu>(),
-                                    .cpu = {run_on_cpu, cpu_storage}};
+constinit const Algorithm algorithm{
+    .description = {.name = "reduce",
+                    .iterators = kIterators,
+                    .operators = kOperators,
+                    .takes_init = true,
+                    .check_build = check_build},
+    .gpu = gpu_backend<Gpu>(),
+    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage, .stack_bytes = 128 << 10}};
 
 }  // namespace cccl_c::reduce

@@ -106,6 +106,6 @@ constinit const Algorithm algorithm{
                     .check_build = check_build,
                     .check_run = check_run},
     .gpu = gpu_backend<Gpu>(),
-    .cpu = {run_on_cpu}};
+    .cpu = {.run = run_on_cpu, .stack_bytes = 128 << 10}};
 
 }  // namespace cccl_c::scan
