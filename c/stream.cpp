@@ -7,6 +7,7 @@
 #include "cuda/memory.hpp"
 #include "cuda/stream_storage.hpp"
 #include "error/slot.hpp"
+#include "lifecycle/registry.hpp"
 #include "model/host_memory.hpp"
 #include "model/rules.hpp"
 
@@ -145,7 +146,9 @@ class ManagedRun {
     }
     if (storage_ && workspace.keeps(storage_->size())) workspace.put_back(std::move(storage_));
     if (status != CCCL_SUCCESS || !wait) return status;
-    return cccl_synchronize_build(options_.build, options_.stream);
+    return registry::is_zeroed(options_.build)
+               ? cccl_synchronize(options_.stream)
+               : cccl_synchronize_build(options_.build, options_.stream);
   }
 
   const cccl_stream_run_t& options_;

@@ -63,7 +63,7 @@ typedef struct cccl_stream_run_t {
   void* result; /* host memory that receives what the run wrote to d_result */
   size_t result_bytes;
   bool wait;                 /* end with cccl_synchronize_build */
-  cccl_build_handle_t build; /* for that wait */
+  cccl_build_handle_t build; /* for that wait; if zeroed, it is cccl_synchronize */
 } cccl_stream_run_t;
 
 /* Calls options->run in the device's context, with temporary storage, and in order with the other
