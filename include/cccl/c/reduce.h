@@ -79,6 +79,34 @@ CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_reduce_deserialize(
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t
 cccl_device_reduce_load(cccl_device_reduce_build_result_t* build);
 
+/* The builds of CCCL 3.6, which take the accumulator's type and an init_kind: CCCL_VALUE_INIT,
+ * or CCCL_NO_INIT. With the latter a run ignores its `init`, and with no items it leaves d_out
+ * alone. Define CCCL_C_API_LEVEL as 306 before any of these headers to give them the plain
+ * names. */
+CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_reduce_v306_build(
+    cccl_device_reduce_build_result_t* build, cccl_iterator_t d_in, cccl_iterator_t d_out,
+    cccl_op_t op, cccl_type_info init_type, cccl_init_kind_t init_kind,
+    cccl_determinism_t determinism, int cc_major, int cc_minor, const char* cub_path,
+    const char* thrust_path, const char* libcudacxx_path, const char* ctk_path);
+CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_reduce_v306_build_ex(
+    cccl_device_reduce_build_result_t* build, cccl_iterator_t d_in, cccl_iterator_t d_out,
+    cccl_op_t op, cccl_type_info init_type, cccl_init_kind_t init_kind,
+    cccl_determinism_t determinism, int cc_major, int cc_minor, const char* cub_path,
+    const char* thrust_path, const char* libcudacxx_path, const char* ctk_path,
+    cccl_build_config* config);
+CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_reduce_v306_compile(
+    cccl_device_reduce_build_result_t* build, cccl_iterator_t d_in, cccl_iterator_t d_out,
+    cccl_op_t op, cccl_type_info init_type, cccl_init_kind_t init_kind,
+    cccl_determinism_t determinism, int cc_major, int cc_minor, const char* cub_path,
+    const char* thrust_path, const char* libcudacxx_path, const char* ctk_path,
+    cccl_build_config* config);
+
+#if defined(CCCL_C_API_LEVEL) && CCCL_C_API_LEVEL >= 306
+#define cccl_device_reduce_build cccl_device_reduce_v306_build
+#define cccl_device_reduce_build_ex cccl_device_reduce_v306_build_ex
+#define cccl_device_reduce_compile cccl_device_reduce_v306_compile
+#endif
+
 CCCL_C_END
 
 #endif

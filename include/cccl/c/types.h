@@ -28,10 +28,11 @@ CCCL_C_BEGIN
  * memory, which may be unaligned and dirty, and which no other run in flight may use. */
 
 /* Waiting. A GPU run is queued on `stream`, allocates nothing, and can be captured in a graph.
- * It waits only if it can fail on its data: its code can throw, it divides integers, or a
- * compacted output lacks room for every item. cccl_set_check_mode changes that. A throw gives
- * CCCL_ERROR_OPERATOR_FAILED and an incomplete output; the build and the context stay usable. A
- * CPU run first waits for `stream`, unless that is NULL, and has finished when it returns. */
+ * It waits only if it can fail on its data: its code can throw, it divides integers, it takes
+ * offsets, or a compacted output lacks room for every item. cccl_set_check_mode changes that. A
+ * throw gives CCCL_ERROR_OPERATOR_FAILED and an incomplete output; the build and the context stay
+ * usable. A CPU run first waits for `stream`, unless that is NULL, and has finished when it
+ * returns. */
 
 /* Compacted outputs, of select, partition, unique and reduce by key. Elements past the count are
  * not written, and primitives convert to a pointer's type. Such an output may be shorter than
@@ -39,6 +40,16 @@ CCCL_C_BEGIN
  * cannot be written) or where another argument begins. If more is selected than fits, the run
  * gives CCCL_ERROR_INVALID_ARGUMENT, writes nothing past the room, and still writes the true
  * count. Counts are 32- or 64-bit integers in the target's memory, and 0 for no items. */
+
+/* Segments. Segment i runs from start_offset_in[i] up to but excluding end_offset_in[i], and is
+ * empty if it ends before it starts. Offsets are integers of any type, and end_offset_in may be
+ * start_offset_in moved on by one. Segments may come in any order and leave gaps, whose elements
+ * are neither read nor written. Those of a scan or a sort must not overlap; if they do, the run
+ * stays in bounds but its output is unspecified. An offset that is negative or past the input
+ * gives CCCL_ERROR_INVALID_ARGUMENT, with the segment and its offsets.
+ *
+ * Equal segments need no offsets, and so no wait. They are the lines along the middle axis of a
+ * row-major array of outer x length x inner elements. */
 
 /* Ahead of time. Of these steps only _load needs a GPU.
  *   _compile      _build_ex without the load. An operator with a name, CCCL_OP_LTOIR and no code
@@ -51,8 +62,8 @@ CCCL_C_BEGIN
  * A failed link or deserialize leaves the result as it was. */
 
 /* One call. cccl_reduce and the like take primitive arrays and a built-in operator, and manage
- * their own builds and storage. Device or managed memory is worked on by its GPU, asynchronously
- * on `stream`; other host memory by the CPU, once `stream` is idle. A mixture gives
+ * their own builds and storage. Device or managed memory is worked on by its GPU, on `stream`
+ * and with the waits above; other host memory by the CPU, once `stream` is idle. A mixture gives
  * CCCL_ERROR_INVALID_ARGUMENT. */
 
 /* Values of cc_major that name no architecture; cc_minor is then 0. */
@@ -123,6 +134,16 @@ typedef enum cccl_determinism_t CCCL_C_ENUM {
   CCCL_RUN_TO_RUN = 1,
   CCCL_GPU_TO_GPU = 2
 } cccl_determinism_t;
+
+typedef enum cccl_sort_order_t CCCL_C_ENUM {
+  CCCL_ASCENDING = 0,
+  CCCL_DESCENDING = 1
+} cccl_sort_order_t;
+
+typedef enum cccl_binary_search_mode_t CCCL_C_ENUM {
+  CCCL_BINARY_SEARCH_LOWER_BOUND = 0,
+  CCCL_BINARY_SEARCH_UPPER_BOUND = 1
+} cccl_binary_search_mode_t;
 
 typedef enum cccl_payload_kind_t CCCL_C_ENUM {
   CCCL_PAYLOAD_LTOIR = 0, /* waits for _link_ltoir */

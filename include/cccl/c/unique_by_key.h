@@ -7,6 +7,13 @@
 
 CCCL_C_BEGIN
 
+/* Copies the first of each run of equal neighbours among n elements to `out`, a compacted output
+ * apart from `in`, and sets *num_unique: see "One call" in types.h. num_unique may be host
+ * memory for a device input; the call then waits. */
+CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_unique(const void* in, void* out, uint64_t n,
+                                                     cccl_type_enum type, uint64_t* num_unique,
+                                                     cccl_stream_t stream);
+
 typedef struct cccl_device_unique_by_key_build_result_t {
   int cc;        /* 10 * major + minor, or CCCL_CC_HOST */
   void* payload; /* read-only; owned by the build */
