@@ -94,7 +94,7 @@ void execute_on_host(const Algorithm& algorithm, const Spec& spec, Call call,
     call.stream = CU_STREAM_LEGACY;
   }
   const auto program = program_for(algorithm, spec, CCCL_CC_HOST);
-  const auto storage = std::make_unique_for_overwrite<char[]>(program->storage_bytes(call.n));
+  const auto storage = std::make_unique_for_overwrite<char[]>(program->storage_bytes(call));
   call.storage = storage.get();
   run_on_host(*program, call);
 }
@@ -119,7 +119,7 @@ void execute_on_device(const Algorithm& algorithm, const Spec& spec, Call call,
   }
 
   const auto program = program_for(algorithm, spec, scope.device().cc);
-  const cuda::Scratch scratch(sizeof(uint64_t) + program->storage_bytes(call.n), scope.device(),
+  const cuda::Scratch scratch(sizeof(uint64_t) + program->storage_bytes(call), scope.device(),
                               call.stream);
   call.storage = static_cast<uint64_t*>(scratch.data()) + 1;
   if (host_result != nullptr) call.iterators.at(host_result->slot) = scratch.data();

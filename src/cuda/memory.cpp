@@ -29,7 +29,7 @@ void check_end_is_mapped(const Region& region) {
   if (!host_can_read(region.data, region.bytes())) throw overrun(region, "too little memory");
 }
 
-// An empty compacted output may start where an allocation ends.
+// An open region with no room may start where an allocation ends.
 const void* byte_before(const Region& region) { return static_cast<const char*>(region.data) - 1; }
 
 Error not_memory(const Region& region) {
@@ -86,7 +86,7 @@ uint64_t check_on_device(const Region& region, const Device& device, bool captur
   if (memory.kind == Memory::unknown) {
     if (!host_can_read(region.data)) {
       if (capturing) return wanted;  // the graph may have allocated it
-      if (region.is_compacted && locate(byte_before(region)).kind != Memory::unknown) return 0;
+      if (region.is_open && locate(byte_before(region)).kind != Memory::unknown) return 0;
       throw not_memory(region);
     }
     if (!device.reads_pageable_memory) {
@@ -94,7 +94,8 @@ uint64_t check_on_device(const Region& region, const Device& device, bool captur
           .hint("pass memory from cudaMalloc, or build with CCCL_CC_HOST to run on the CPU");
     }
     check_end_is_mapped(region);
-    return std::min(wanted, host_writable_bytes(region.data, wanted));
+    const auto usable_bytes = region.written ? host_writable_bytes : host_readable_bytes;
+    return std::min(wanted, usable_bytes(region.data, wanted));
   }
   if (memory.kind == Memory::device && memory.ordinal != device.handle &&
       memory.device_address == 0) {
@@ -112,7 +113,7 @@ uint64_t check_on_device(const Region& region, const Device& device, bool captur
 
 void check_on_host(const Region& region) {
   if (region.written && host_can_write(region.data, region.bytes())) return;
-  if (region.is_compacted && host_can_write(byte_before(region), 1)) return;
+  if (region.is_open && host_can_write(byte_before(region), 1)) return;
   if (host_can_read(region.data, region.bytes())) {
     // The driver changes the protection of its own pages as it moves them.
     if (!region.written ||

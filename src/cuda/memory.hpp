@@ -22,7 +22,7 @@ struct Memory {
 Memory locate(const void* pointer);
 
 // These refuse a region that the target cannot reach, or that runs past its allocation. The first
-// gives how many bytes from the region's start, up to `wanted`, the device may write.
+// gives how many bytes from the region's start, up to `wanted`, the device may use.
 uint64_t check_on_device(const Region& region, const Device& device, bool capturing,
                          uint64_t wanted = 0);
 void check_on_host(const Region& region);

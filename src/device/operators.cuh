@@ -157,6 +157,36 @@ struct BuiltinOrder {
   }
 };
 
+// Orders keys by their images: unsigned numbers that tie -0 with +0, and otherwise follow a key's
+// sign and bits. Only the bits in `mask` count.
+template <class T, bool descending>
+struct ImageOrder {
+  using Bits = Word<sizeof(T)>;
+  static constexpr auto kSign = static_cast<Bits>(Bits{1} << (8 * sizeof(T) - 1));
+  Bits mask;
+
+  CCCL_RT_INLINE bool operator()(T left, T right) const {
+    return (radix(left) & mask) < (radix(right) & mask);
+  }
+
+  // The image, inverted for a descending order.
+  static CCCL_RT_INLINE Bits radix(T key) {
+    if constexpr (is_float<T>) {
+      const auto bits = bit_cast<Bits>(key);
+      const auto image = static_cast<Bits>(bits > kSign ? ~bits : bits | kSign);
+      return static_cast<Bits>(descending ? ~image : image);
+    } else {
+      return BuiltinOrder<T, descending>::radix(key);
+    }
+  }
+
+  // A key that none goes after, whatever the mask.
+  static CCCL_RT_INLINE T last() {
+    if constexpr (is_float<T>) return bit_cast<T>(static_cast<Bits>(descending ? ~0ULL : ~kSign));
+    return BuiltinOrder<T, descending>::last();
+  }
+};
+
 // Calls `Function::call`, the caller's function, with its state first if it has any.
 template <class Function, class State, class... Pointees>
 CCCL_RT_INLINE void call_with_state(State* state, const Pointees*... pointers) {

@@ -16,6 +16,10 @@ enum class Fault : u32 {
   stack,
   division,    // by zero; the first number is the element
   over_limit,  // the line is the slot of an output; the numbers are the count and its limit
+  // In these two, the witness's positions are a segment, its start and its end.
+  offsets,        // the numbers are the input's length, and 1 if that is only what its memory holds
+  empty_segment,  // with no initial value
+  overlap,        // the segments hold more elements than the input
 };
 enum class NumberKind : u32 { none, signed_integer, unsigned_integer, float32, float64 };
 

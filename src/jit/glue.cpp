@@ -27,7 +27,8 @@ std::string spell_iterator(const Spec& spec, const Iterator& iterator) {
 }
 
 std::string spell_builtin(cccl_op_kind_t kind, Role role, const Type& operand) {
-  if (role == Role::comparator) {
+  const bool is_strict = kind == CCCL_LESS || kind == CCCL_GREATER;
+  if (role == Role::comparator || (role == Role::search && is_strict)) {
     return fmt::format("BuiltinOrder<{}, {}>", spell(operand), kind == CCCL_GREATER);
   }
   std::string name(std::string_view(name_of(kind)).substr(sizeof "CCCL"));

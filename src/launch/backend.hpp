@@ -17,7 +17,7 @@ struct GpuBackend {
   bool (*is_valid)(const TuningWords& tuning);  // for one that comes from outside
   std::string (*source)(const Image& image);    // to follow the glue
   KernelNames (*kernels)(const Image& image);
-  void (*reserve)(const Image& image, uint64_t n, Arena& arena);
+  void (*reserve)(const Image& image, const Call& call, Arena& arena);
   void (*launch)(const Image& image, Arena& arena, Launcher& launcher);
 };
 
@@ -40,8 +40,9 @@ Tuning tuning_from(const TuningWords& words) {
 // Makes the table from a class that has:
 //   Tuning, with is_valid()
 //   static tune(spec), source(spec, tuning) and kernels(spec, tuning)
-//   a constructor (image, tuning, n, arena), which takes a run's storage. That never shrinks as n
-//     grows, so that callers can size it once for their largest input
+//   a constructor (image, tuning, call, arena), which takes a run's storage. That follows from the
+//     call's n and shape alone, and never shrinks as the counts grow, so that callers can size it
+//     once for their largest input
 //   launch(launcher)
 template <class Gpu>
 constexpr GpuBackend gpu_backend() noexcept {
@@ -58,11 +59,11 @@ constexpr GpuBackend gpu_backend() noexcept {
       [](const Image& image) {
         return Gpu::kernels(image.spec(), tuning_from<Tuning>(image.tuning));
       },
-      [](const Image& image, uint64_t n, Arena& arena) {
-        const Gpu gpu(image, tuning_from<Tuning>(image.tuning), n, arena);
+      [](const Image& image, const Call& call, Arena& arena) {
+        const Gpu gpu(image, tuning_from<Tuning>(image.tuning), call, arena);
       },
       [](const Image& image, Arena& arena, Launcher& launcher) {
-        Gpu(image, tuning_from<Tuning>(image.tuning), launcher.call().n, arena).launch(launcher);
+        Gpu(image, tuning_from<Tuning>(image.tuning), launcher.call(), arena).launch(launcher);
       }};
 }
 

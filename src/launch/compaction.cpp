@@ -69,12 +69,12 @@ std::string CompactionLaunch::source_for(const Tuning& tuning, std::string_view 
 
 uint64_t CompactionLaunch::step() const { return kThreadsInShortTile * tuning_.items; }
 
-CompactionLaunch::CompactionLaunch(const Image& /*image*/, const Tuning& tuning, uint64_t n,
+CompactionLaunch::CompactionLaunch(const Image& /*image*/, const Tuning& tuning, const Call& call,
                                    Arena& arena)
     : tuning_(tuning),
       cells_(take_look_back(
           arena, tuning.total_bytes,
-          std::max(std::min(ceil_div(n, step()), kSmallTiles), ceil_div(n, tuning.tile)))),
+          std::max(std::min(ceil_div(call.n, step()), kSmallTiles), ceil_div(call.n, tuning.tile)))),
       cells_end_(arena.end()) {}
 
 void CompactionLaunch::launch(Launcher& launcher) const {

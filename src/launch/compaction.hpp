@@ -22,7 +22,7 @@ class CompactionLaunch {
 
   static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_compact"}; }
 
-  CompactionLaunch(const Image&, const Tuning& tuning, uint64_t n, Arena& arena);
+  CompactionLaunch(const Image&, const Tuning& tuning, const Call& call, Arena& arena);
   void launch(Launcher& launcher) const;
 
  protected:

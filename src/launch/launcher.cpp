@@ -40,6 +40,10 @@ const void* Launcher::iterator(Slot slot) const {
                                               : static_cast<const void*>(&address);
 }
 
+const void* Launcher::init() const {
+  return or_unused(image_.spec().init_kind == CCCL_VALUE_INIT ? call_.init : nullptr);
+}
+
 void Launcher::zero(void* begin, void* end) const {
   CCCL_C_CUDA(cuMemsetD8Async, reinterpret_cast<CUdeviceptr>(begin), 0,
               static_cast<char*>(end) - static_cast<char*>(begin), call_.stream);
@@ -66,17 +70,15 @@ void Launcher::launch(size_t kernel, uint64_t blocks, uint32_t threads,
   enqueue(kernel, blocks, threads, parameters);
 }
 
-void Launcher::launch_with_all(uint64_t blocks, uint32_t threads, const void* args) {
+void Launcher::launch_with_all(uint64_t blocks, uint32_t threads, const void* args, size_t kernel) {
   const Spec& spec = image_.spec();
   std::array<const void*, kMostParameters> all{};
   size_t count = 0;
   if (args != nullptr) all.at(count++) = args;
   for (const Slot slot : slots_of(spec.operators)) all.at(count++) = op(slot);
   for (const Slot slot : slots_of(spec.iterators)) all.at(count++) = iterator(slot);
-  if (spec.description->takes_init) {
-    all.at(count++) = spec.init_kind == CCCL_VALUE_INIT ? call_.init : kUnused.data();
-  }
-  enqueue(0, blocks, threads, {all.data(), count});
+  if (spec.description->takes_init) all.at(count++) = init();
+  enqueue(kernel, blocks, threads, {all.data(), count});
 }
 
 void Launcher::enqueue(size_t kernel, uint64_t blocks, uint32_t threads,

@@ -56,6 +56,7 @@ class Launcher {
   // Kernel parameters, as addresses of their bytes.
   [[nodiscard]] const void* op(Slot slot = 0) const;
   [[nodiscard]] const void* iterator(Slot slot) const;
+  [[nodiscard]] const void* init() const;
 
   void zero(void* begin, void* end) const;
   // For memory that kernels stamp with the nonce. Only a graph, whose replays share one, clears it.
@@ -65,9 +66,9 @@ class Launcher {
   // follow_previous_kernel().
   void launch(size_t kernel, uint64_t blocks, uint32_t threads,
               std::initializer_list<const void*> parameters);
-  // Launches kernel 0 with `args`, unless that is null, and then every operator, every iterator
+  // Launches a kernel with `args`, unless that is null, and then every operator, every iterator
   // and the initial value, in the description's order.
-  void launch_with_all(uint64_t blocks, uint32_t threads, const void* args = nullptr);
+  void launch_with_all(uint64_t blocks, uint32_t threads, const void* args = nullptr, size_t kernel = 0);
 
  private:
   void enqueue(size_t kernel, uint64_t blocks, uint32_t threads,

@@ -19,7 +19,7 @@ class MapLaunch {
 
   static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_map"}; }
 
-  MapLaunch(const Image&, const Tuning& tuning, uint64_t, Arena&) : tuning_(tuning) {}
+  MapLaunch(const Image&, const Tuning& tuning, const Call&, Arena&) : tuning_(tuning) {}
   void launch(Launcher& launcher) const;
 
  protected:

@@ -94,7 +94,7 @@ void Program::load() {
   });
   module().preload();
   // Pins the mailboxes now, so that no run has to.
-  const Call with_no_room{.n = 1};
+  const Call with_no_room{.n = 1, .shape = {.count = 1}};
   if (image_.can_throw() || can_fail_on_data(spec(), with_no_room))
     static_cast<void>(cuda::Mailbox(scope));
   provide_stack(scope);
@@ -105,13 +105,13 @@ uint64_t Program::provide_stack(const cuda::ContextScope& scope) const {
   return needs.wanted != 0 ? cuda::provide_stack(scope, needs.reserve, needs.wanted) : 0;
 }
 
-size_t Program::storage_bytes(uint64_t n) const {
+size_t Program::storage_bytes(const Call& call) const {
   if (on_host()) {
-    return algorithm_.cpu.storage_bytes != nullptr ? algorithm_.cpu.storage_bytes(spec(), n) : 1;
+    return algorithm_.cpu.storage_bytes != nullptr ? algorithm_.cpu.storage_bytes(spec(), call) : 1;
   }
   Arena arena;
   arena.take<decltype(cccl_rt::Run::nonce)>(1);
-  algorithm_.gpu.reserve(image_, n, arena);
+  algorithm_.gpu.reserve(image_, call, arena);
   return arena.bytes_needed();
 }
 

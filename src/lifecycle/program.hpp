@@ -33,7 +33,8 @@ class Program {
   [[nodiscard]] bool on_host() const { return image_.recipe.on_host(); }
 
   // The rest needs load().
-  [[nodiscard]] size_t storage_bytes(uint64_t n) const;
+  // Looks only at the call's n and shape.
+  [[nodiscard]] size_t storage_bytes(const Call& call) const;
   void run_on_host(const Call& call) const { host_code_.load()->run(algorithm_.cpu, call); }
   [[nodiscard]] const cuda::Module& module() const { return *module_; }
 

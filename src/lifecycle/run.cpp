@@ -26,11 +26,15 @@ std::bitset<256>& visited_devices(cccl_stream_t default_stream) {
   return default_stream == CU_STREAM_PER_THREAD ? per_thread : legacy;
 }
 
-void check_storage(const Spec& spec, uint64_t n, size_t given, size_t needed) {
+void check_storage(const Spec& spec, const Call& call, size_t given, size_t needed) {
   if (given >= needed) return;
-  throw refusal(CCCL_ERROR_INSUFFICIENT_STORAGE, "temp_storage_bytes",
-                "is {}, but {} {} {} need {}", given, n, spec.iterators.front().value,
-                spec.description->items, needed)
+  const Description& description = *spec.description;
+  std::string job = fmt::format("{} {} {}", call.n, spec.iterators.front().value, description.items);
+  if (description.offsets != kNoSlot) {
+    job = fmt::format("{}{} segments", call.shape.is_open ? "" : job + " in ", call.shape.count);
+  }
+  throw refusal(CCCL_ERROR_INSUFFICIENT_STORAGE, "temp_storage_bytes", "is {}, but {} need {}",
+                given, job, needed)
       .hint("call once with d_temp_storage = NULL to get the size");
 }
 
@@ -42,17 +46,18 @@ const cuda::Device& device_of(const Regions& regions, const Program& program) {
   return memory.kind == cuda::Memory::device ? devices.at(memory.ordinal) : program.home_device();
 }
 
-// check(region, wanted) gives how many of `wanted` bytes may be written there. That, and the next
-// region, limit a compacted output.
+// check(region, wanted) gives how many of `wanted` bytes may be used there. That limits an open
+// region, and so does the next region if this one is written.
 template <class Check>
 void check_regions(const Regions& regions, Call& call, Check check) {
   Problems problems;
   for (const Region& region : regions.all()) {
     problems.check([&] {
-      if (!region.is_compacted) return static_cast<void>(check(region, 0));
+      if (!region.is_open) return static_cast<void>(check(region, 0));
       const uint64_t size = region.type->size;
-      const uint64_t wanted = std::min(call.n * size, regions.gap_after(region));
-      call.limits.at(region.slot) = check(region, wanted) / size;
+      uint64_t& limit = call.limits.at(region.slot);
+      const uint64_t gap = region.written ? regions.gap_after(region) : UINT64_MAX;
+      limit = check(region, std::min(limit * size, gap)) / size;
     });
   }
   problems.raise_if_any();
@@ -86,7 +91,7 @@ void run(const Build& build, const RunArguments& arguments) {
   }
   problems.check([&] { check_against_build(arguments, spec, build.origin); });
   problems.raise_if_any();
-  const size_t needed = takes_storage ? program.storage_bytes(arguments.n) : 0;
+  const size_t needed = takes_storage ? program.storage_bytes({.n = arguments.n, .shape = arguments.shape}) : 0;
   if (takes_storage && arguments.storage == nullptr) {
     *arguments.storage_bytes = needed;
     return;
@@ -98,13 +103,13 @@ void run(const Build& build, const RunArguments& arguments) {
   // A count that is too large shows better as an overrun of the data than as a lack of storage.
   const auto check_memory = [&](auto check) {
     if (given < needed) check_regions(regions, call, check);
-    check_storage(spec, call.n, given, needed);
+    check_storage(spec, call, given, needed);
     regions.add(
         {.argument = "d_temp_storage", .data = call.storage, .count = given, .written = true});
     check_regions(regions, call, check);
   };
   if (program.on_host()) {
-    // The run itself finds where a compacted output's pages end.
+    // The run itself finds where an open region's pages end.
     check_memory([](const Region& region, uint64_t wanted) {
       cuda::check_on_host(region);
       return wanted;

@@ -6,7 +6,9 @@
 #include <array>
 
 #include "model/description.hpp"
+#include "model/shape.hpp"
 #include "model/type.hpp"
+#include "support/callback.hpp"
 
 namespace cccl_c {
 
@@ -27,6 +29,7 @@ struct BuildArguments {
   cccl_init_kind_t init_kind = CCCL_NO_INIT;
   cccl_determinism_t determinism = CCCL_RUN_TO_RUN;
   uint64_t options = 0;
+  Callback<Problems&> check_rest;  // arguments that a spec has no place for
   TargetArguments target;
 };
 
@@ -37,9 +40,11 @@ struct RunArguments {
   IteratorArguments iterators{};
   OperatorArguments operators{};
   uint64_t n = 0;
+  Shape shape;
   const cccl_value_t* init = nullptr;  // at most one of these two
   const cccl_iterator_t* future_init = nullptr;
   uint64_t options = 0;  // that the function implies
+  const void* parameters = nullptr;  // see Call
   cccl_stream_t stream = nullptr;
 
   [[nodiscard]] cccl_init_kind_t init_kind() const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/description.hpp"
+#include "model/shape.hpp"
 
 namespace cccl_c {
 
@@ -17,11 +18,14 @@ struct Call {
   // The address of a pointer's data, or of the host bytes of a state; null if there is none.
   std::array<void*, kMostIterators> iterators{};
   std::array<const void*, kMostOperators> operators{};
-  // The most elements that a compacted output holds, or the greatest number that a count does.
+  // The most elements that an array may hold, or the greatest number that a count does.
   std::array<uint64_t, kMostIterators> limits{};
-  // Host bytes for CCCL_VALUE_INIT, the target's memory for CCCL_FUTURE_VALUE_INIT.
+  // Host bytes for CCCL_VALUE_INIT, the target's memory for CCCL_FUTURE_VALUE_INIT, or null.
   const void* init = nullptr;
   uint64_t n = 0;
+  Shape shape;
+  uint64_t options = 0;              // that the function implies
+  const void* parameters = nullptr;  // checked values, in a struct of the algorithm's own
   void* storage = nullptr;  // at least the size asked for, but unaligned and dirty
   cccl_stream_t stream = nullptr;
   cccl_check_mode_t mode = CCCL_CHECK_DEFAULT;

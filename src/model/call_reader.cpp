@@ -149,6 +149,7 @@ uint64_t limit_of(const Spec& spec, const Call& call, Slot slot) {
     return iterator.value.kind == CCCL_INT32 ? INT32_MAX : UINT32_MAX;
   }
   const bool is_null = !iterator.custom && call.iterators.at(slot) == nullptr;
+  if (parameter.extent == Extent::items && call.shape.is_open) return is_null ? 0 : limits::kItems;
   return parameter.extent == Extent::compacted && is_null ? 0 : call.n;
 }
 
@@ -210,6 +211,9 @@ void check_against_build(const RunArguments& arguments, const Spec& spec, const 
     });
   }
   problems.check([&] { check_item_count(arguments.n, "num_items", has_items_in_memory(spec)); });
+  if (description.count != nullptr) {
+    problems.check([&] { check_item_count(arguments.shape.count, description.count, false); });
+  }
   for (Problems& of_op : op_problems) problems.check([&] { of_op.raise_if_any(); });
   problems.check([&] { check_init(arguments, spec); });
   problems.raise_if_any();
@@ -219,6 +223,9 @@ Call read_call(const RunArguments& arguments, const Spec& spec, const Origin& or
                Regions& regions) {
   Call call{.function = arguments.function,
             .n = arguments.n,
+            .shape = arguments.shape,
+            .options = arguments.options,
+            .parameters = arguments.parameters,
             .storage = arguments.storage,
             .stream = arguments.stream};
   Problems problems;

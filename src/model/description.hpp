@@ -22,6 +22,9 @@ using Slot = uint8_t;
 inline constexpr Slot kNoSlot = 0xFF;
 inline constexpr Slot kInit = 0xFE;      // the initial value
 inline constexpr Slot kAnyInput = 0xFD;  // for in_place_with
+// For works_as: the C++ common type of the element and the initial value. Integers become
+// unsigned, and all have 32 bits or more.
+inline constexpr Slot kCommonType = 0xFC;
 
 enum class Access : uint8_t { read, write, update };
 
@@ -29,12 +32,15 @@ enum class Extent : uint8_t {
   items,      // num_items elements
   compacted,  // up to num_items, so that only the run knows how many
   fixed,      // `length` elements
+  counted,    // Shape::count elements
 };
 
 enum class Element : uint8_t {
   any,
   flag,   // a primitive
   count,  // a 32- or 64-bit integer that receives a number of items
+  counter,   // the same, behind a pointer, and added to
+  position,  // any integer, which the algorithm handles as an int64
 };
 
 struct IteratorParameter {
@@ -72,6 +78,11 @@ constexpr IteratorParameter count_output(const char* name, uint8_t length = 1) {
           .element = Element::count};
 }
 
+// One end of each segment.
+constexpr IteratorParameter offsets(const char* name) {
+  return {.name = name, .extent = Extent::counted, .element = Element::position};
+}
+
 // What one of the caller's functions is for. Serialized builds hold these values.
 enum class Role : uint8_t {
   fold,        // (T, T) to T, associative
@@ -84,6 +95,7 @@ enum class Role : uint8_t {
   predicate,  // T to a truth value
   equality,   // (T, T) to a truth value
   visitor,    // changes a T in place
+  search,     // a comparator that need not be strict
 };
 
 struct OperatorParameter {
@@ -109,7 +121,12 @@ struct Description {
   std::span<const IteratorParameter> iterators;
   std::span<const OperatorParameter> operators;
   bool takes_init = false;
+  const char* init_name = "init";  // as in the C header
   bool takes_storage = true;
+  bool links_late = true;       // an operator may get its code after _compile
+  const char* count = nullptr;  // the C name of Shape::count, if there is one
+  // If there are offsets, the slot of the starts. The ends follow it, and both lead into slot 0.
+  Slot offsets = kNoSlot;
   const char* items = "items";  // what messages say that num_items counts
   // input_overwritten holds only for a run in place; see failure_state().
   FailureState after_failure = FailureState::output_incomplete;

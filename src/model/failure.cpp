@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "device/values.cuh"
+#include "model/limits.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c {
@@ -190,11 +191,60 @@ Error limit_failure(const Report& report, const Spec& spec) {
           selected);
 }
 
+Error offsets_failure(const Report& report, const Spec& spec, std::string_view state) {
+  const auto [segment, start, end] = report.witness.position;
+  const auto [limit, is_open] = report.numbers;
+  const bool blames_start = start > limit;
+  const Slot slot = spec.description->offsets + (blames_start ? 0 : 1);
+  const auto show = [&](Slot of, uint64_t offset) {
+    return spec.iterators[of].value.is_signed_integer()
+               ? fmt::to_string(static_cast<int64_t>(offset))
+               : fmt::to_string(offset);
+  };
+  const std::string from = show(spec.description->offsets, start);
+  const std::string to = show(spec.description->offsets + 1, end);
+  const char* input = spec.description->iterators.front().name;
+  const bool is_negative = (blames_start ? from : to).starts_with('-');
+  const std::string reason =
+      is_negative    ? "an offset cannot be negative"
+      : is_open == 0 ? fmt::format("the input has {} elements", limit)
+      : limit == limits::kItems
+          ? fmt::format("the limit is {} elements", limit)
+          : fmt::format("{}'s allocation holds {} elements", input, limit);
+  return Error(CCCL_ERROR_INVALID_ARGUMENT, "segment {} runs from {} to {}, but {}", segment, from,
+               to, reason)
+      .argument(spec.description->iterators[slot].name)
+      .hint("{}, and must be of the declared type, {}; {}",
+            is_negative ? "offsets count from the start of the input, may have overflowed"
+                        : "offsets count elements, not bytes",
+            spec.iterators[slot].value, state);
+}
+
+Error segment_failure(const Report& report, const Spec& spec, std::string_view state) {
+  if (fault_of(report) == Fault::offsets) return offsets_failure(report, spec, state);
+  const char* argument = spec.description->iterators[spec.description->offsets].name;
+  if (fault_of(report) == Fault::overlap) {
+    return Error(CCCL_ERROR_INVALID_ARGUMENT,
+                 "the segments overlap: together they hold more elements than the input")
+        .argument(argument)
+        .hint("let each element belong to at most one segment; {}", state);
+  }
+  const auto [segment, start, end] = report.witness.position;
+  return Error(CCCL_ERROR_INVALID_ARGUMENT,
+               "segment {} is empty (from {} to {}), and there is no initial value", segment, start,
+               end)
+      .argument(argument)
+      .hint("pass an initial value, which is then the result of an empty segment; {}", state);
+}
+
+bool is_in_arguments(Fault fault) { return fault >= Fault::over_limit; }
+
 Error explain(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
               FailureState state, bool on_host) {
   const Fault fault = fault_of(report);
   if (fault == Fault::ordering) return ordering_failure(report.witness, spec);
   if (fault == Fault::over_limit) return limit_failure(report, spec);
+  if (is_in_arguments(fault)) return segment_failure(report, spec, describe(state, on_host));
   if (fault == Fault::division) {
     return division_failure(report, spec)
         .hint("remove the zeros, or pass a function that handles them; {}",
@@ -249,7 +299,8 @@ bool can_fail_on_data(const Spec& spec, const Call& call) {
     return (parameter.extent == Extent::compacted || parameter.element == Element::count) &&
            call.limits.at(slot) < call.n;
   };
-  return std::ranges::any_of(slots_of(spec.iterators), may_overflow) ||
+  return (spec.description->offsets != kNoSlot && call.shape.count != 0) ||
+         std::ranges::any_of(slots_of(spec.iterators), may_overflow) ||
          std::ranges::any_of(slots_of(spec.operators),
                              [&](Slot op) { return spec.divides_integers(op); });
 }
@@ -288,7 +339,7 @@ Error run_failure(const Report& report, const Spec& spec, std::span<const Throwe
   try {
     return explain(report, spec, throwers, state, on_host);
   } catch (const std::exception&) {  // no memory for the text
-    return Error(fault_of(report) == Fault::over_limit ? CCCL_ERROR_INVALID_ARGUMENT
+    return Error(is_in_arguments(fault_of(report)) ? CCCL_ERROR_INVALID_ARGUMENT
                                                        : CCCL_ERROR_OPERATOR_FAILED);
   }
 }

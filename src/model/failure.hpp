@@ -24,7 +24,7 @@ bool is_same_place(const Spec& spec, const Call& call, Slot first, Slot second);
 // What a failure of this call would leave behind.
 FailureState failure_state(const Spec& spec, const Call& call);
 
-// Whether the data alone can fail this call: a divisor may be zero, or an output too small.
+// Whether the data alone can fail this call: by a divisor, an offset or too small an output.
 bool can_fail_on_data(const Spec& spec, const Call& call);
 
 // Each number takes the place of the next "{}", or else follows the message.

@@ -47,6 +47,13 @@ bool ends_allow(Access access, const void* address, size_t size) {
          (last / kPage == first / kPage || page_allows(access, last));
 }
 
+size_t allowed_bytes(Access access, const void* address, size_t size) {
+  const auto first = reinterpret_cast<uintptr_t>(address);
+  uintptr_t end = first;
+  while (end - first < size && page_allows(access, end)) end = (end / kPage + 1) * kPage;
+  return end - first;
+}
+
 }  // namespace
 
 bool host_can_read(const void* address) noexcept { return host_can_read(address, 1); }
@@ -59,11 +66,12 @@ bool host_can_write(const void* address, size_t size) noexcept {
   return ends_allow(try_write, address, size);
 }
 
+size_t host_readable_bytes(const void* address, size_t size) noexcept {
+  return allowed_bytes(try_read, address, size);
+}
+
 size_t host_writable_bytes(const void* address, size_t size) noexcept {
-  const auto first = reinterpret_cast<uintptr_t>(address);
-  uintptr_t end = first;
-  while (end - first < size && page_allows(try_write, end)) end = (end / kPage + 1) * kPage;
-  return end - first;
+  return allowed_bytes(try_write, address, size);
 }
 
 void check_host_bytes(const void* address, size_t size, std::string_view argument) {

@@ -13,7 +13,8 @@ bool host_can_read(const void* address) noexcept;
 bool host_can_read(const void* address, size_t size) noexcept;
 bool host_can_write(const void* address, size_t size) noexcept;
 
-// How many bytes can be written, found by trying each page until that is at least `size`.
+// How many bytes can be used, found by trying each page until that is at least `size`.
+size_t host_readable_bytes(const void* address, size_t size) noexcept;
 size_t host_writable_bytes(const void* address, size_t size) noexcept;
 
 // Refuses bytes that the library is about to read on the CPU but cannot.

@@ -80,9 +80,10 @@ class Reader {
       spec.operators.push_back(read_operator(*arguments.operators.at(slot), slot));
     }
     std::rotate(pieces_.begin(), pieces_.begin() + iterator_pieces, pieces_.end());
-    if (description.takes_init) read_type(spec.init, "init");
+    if (description.takes_init) read_type(spec.init, description.init_name);
     if (types_are_valid_) check_types_fit(spec, problems_);
     check_options(spec, problems_);
+    arguments.check_rest(problems_);
     read_target(arguments.target);
     problems_.raise_if_any();
 
@@ -170,9 +171,12 @@ class Reader {
                  "cccl_op_code_type");
       const std::string code = field(argument, "code");
       if (from.code_type == CCCL_OP_LTOIR && from.code_size == 0) {
-        if (links_later_) return;
+        const bool could_link = recipe_.spec.description->links_late;
+        if (links_later_ && could_link) return;
         throw invalid(code, "is {}", from.code == nullptr ? "NULL" : "empty: code_size is 0")
-            .hint("pass the code and its size; to add LTO-IR later, use _compile and _link_ltoir");
+            .hint("pass the code and its size; {}",
+                  could_link ? "to add LTO-IR later, use _compile and _link_ltoir"
+                             : "this algorithm cannot link it later");
       }
       pieces_.push_back(
           {function.name, code, from.code_type, read_code(from.code, from.code_size, code)});

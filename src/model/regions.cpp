@@ -8,7 +8,7 @@ namespace cccl_c {
 namespace {
 
 std::string extent_of(const Region& region) {
-  return region.is_compacted ? "starting" : fmt::format("{} bytes", region.bytes());
+  return region.is_open ? "starting" : fmt::format("{} bytes", region.bytes());
 }
 
 }  // namespace
@@ -33,13 +33,17 @@ void Regions::add(const Spec& spec, const Call& call, Slot slot, const char* arg
   const IteratorParameter& parameter = spec.description->iterators[slot];
   const void* data = call.iterators.at(slot);
   const bool is_compacted = parameter.extent == Extent::compacted;
-  if (is_compacted && (data == nullptr || call.n == 0)) return;
+  const bool holds_items = parameter.extent == Extent::items;
+  const bool is_open = is_compacted || (holds_items && call.shape.is_open);
+  if (is_open && (data == nullptr || (is_compacted ? call.n : call.shape.count) == 0)) return;
   add({.argument = argument,
        .data = data,
-       .count = parameter.extent == Extent::items ? call.n : parameter.length,
+       .count = parameter.extent == Extent::counted ? call.shape.count
+                : holds_items && !is_open           ? call.n
+                                                    : parameter.length,
        .type = &spec.iterators[slot].value,
-       .written = parameter.access != Access::read,
-       .is_compacted = is_compacted,
+       .written = parameter.access != Access::read || (holds_items && call.shape.may_overwrite),
+       .is_open = is_open,
        .slot = slot,
        .in_place_with = parameter.in_place_with});
 }
@@ -51,10 +55,11 @@ void Regions::check_overlaps() const {
     if (b.slot == kInit) continue;
     for (const Region& a : all().first(i)) {
       if (a.begin() >= b.begin() + b.bytes() || b.begin() >= a.begin() + a.bytes()) continue;
-      if (!a.written && !b.written) continue;
+      // The segments of an open input may all lie further on.
+      if (!a.written && (!b.written || a.is_open)) continue;
       const bool may_be_in_place = b.in_place_with == a.slot || b.in_place_with == kAnyInput;
       if (may_be_in_place && a.data == b.data &&
-          (b.is_compacted ? a.type->size == b.type->size : a.bytes() == b.bytes())) {
+          (b.is_open ? a.type->size == b.type->size : a.bytes() == b.bytes())) {
         continue;
       }
       throw invalid(b.argument, "({} at {}) overlaps {} ({} at {})", extent_of(b), b.data,

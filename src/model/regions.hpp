@@ -15,12 +15,13 @@ struct Region {
   uint64_t count = 0;
   const Type* type = nullptr;  // null for plain bytes
   bool written = false;
-  bool is_compacted = false;  // then this is only its first byte, as it may have no room at all
+  // Only the run knows how far it goes. This is then its first byte, as it may have no room at all.
+  bool is_open = false;
   Slot slot = kNoSlot;        // kInit for a future initial value
   Slot in_place_with = kNoSlot;
 
   [[nodiscard]] uint64_t bytes() const {
-    return type != nullptr && !is_compacted ? count * type->size : count;
+    return type != nullptr && !is_open ? count * type->size : count;
   }
   [[nodiscard]] uintptr_t begin() const { return reinterpret_cast<uintptr_t>(data); }
 };

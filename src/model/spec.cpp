@@ -6,6 +6,22 @@
 #include <array>
 
 namespace cccl_c {
+namespace {
+
+constexpr auto kPrimitives = [] {
+  std::array<Type, kTypeFacts.size()> all;
+  for (size_t i = 0; i < all.size(); ++i) all[i] = Type::primitive(static_cast<cccl_type_enum>(i));
+  return all;
+}();
+
+const Type& common_type(const Type& a, const Type& b) {
+  if (a.is_struct() || b.is_struct()) return a;
+  if (a.kind == CCCL_FLOAT64 || b.kind == CCCL_FLOAT64) return kPrimitives[CCCL_FLOAT64];
+  if (a.facts().is_float || b.facts().is_float) return kPrimitives[CCCL_FLOAT32];
+  return kPrimitives[a.size == 8 || b.size == 8 ? CCCL_UINT64 : CCCL_UINT32];
+}
+
+}  // namespace
 
 const char* name_of(cccl_op_kind_t kind) {
   static constexpr std::array kNames{
@@ -35,6 +51,7 @@ const RoleFacts& facts_of(Role role) {
       {"predicate", "const T* element, bool* result", 2, true},
       {"operator", "const T* earlier, const T* later, bool* result", 3, true},
       {"operator", "T* element", 1, false},
+      {"comparator", "const T* left, const T* right, bool* result", 3, true},
   });
   return kFacts.at(static_cast<size_t>(role));
 }
@@ -51,9 +68,12 @@ bool Signature::has_struct() const {
 }
 
 const Type& Spec::working_type(Slot slot) const {
-  const Slot other = slot == kInit ? kNoSlot : description->iterators[slot].works_as;
-  const Slot source = other != kNoSlot ? other : slot;
-  return source == kInit ? init : iterators[source].value;
+  if (slot == kInit) return init;
+  const IteratorParameter& parameter = description->iterators[slot];
+  if (parameter.element == Element::position) return kPrimitives[CCCL_INT64];
+  if (parameter.works_as == kCommonType) return common_type(iterators[slot].value, init);
+  if (parameter.works_as == kInit) return init;
+  return iterators[parameter.works_as != kNoSlot ? parameter.works_as : slot].value;
 }
 
 Signature Spec::signature(Slot op) const {

@@ -50,8 +50,17 @@ void check_elements(const Spec& spec, Slot slot) {
     throw mismatch(parameter.name, "has type {}, but a flag is a primitive", given)
         .hint("pass numbers or booleans, or test the struct with a predicate");
   }
-  if (parameter.element == Element::count &&
-      (given.is_struct() || given.facts().is_float || given.size < 4)) {
+  if (parameter.element == Element::position) {
+    if (given.is_integer()) return;
+    throw mismatch(parameter.name, "has type {}, but a position is an integer", given)
+        .hint("give it value_type CCCL_INT64 or CCCL_INT32, and memory of that type");
+  }
+  if (parameter.element == Element::counter && iterator.custom) {
+    throw refusal(CCCL_ERROR_UNSUPPORTED, parameter.name, "is an iterator, which cannot be added to")
+        .hint("pass a pointer to the counters");
+  }
+  if ((parameter.element == Element::count || parameter.element == Element::counter) &&
+      (!given.is_integer() || given.size < 4)) {
     throw mismatch(parameter.name, "has type {}, but a count is a 32- or 64-bit integer", given)
         .hint("give it value_type CCCL_INT64, and memory of that size");
   }
@@ -116,6 +125,10 @@ void check_op_kind(cccl_op_kind_t kind, Role role, std::string_view algorithm,
       if (kind == CCCL_LESS || kind == CCCL_GREATER) return;
       throw invalid(argument, "is {}, which is not a strict ordering", name_of(kind))
           .hint("use CCCL_LESS or CCCL_GREATER; equal keys keep their order anyway");
+    case Role::search:
+      if (gives_truth(kind) && !is_unary(kind)) return;
+      throw invalid(argument, "is {}, which does not compare two operands", name_of(kind))
+          .hint("use CCCL_LESS for ascending data, or CCCL_GREATER for descending data");
     case Role::unary:
     case Role::predicate:
       if (is_unary(kind)) return;
@@ -196,7 +209,7 @@ void check_spec(const Spec& spec) {
       spec.operators.size() != description.operators.size() || !is_consistent(spec)) {
     throw invalid("build", "has parts that contradict each other");
   }
-  check_type(spec.init, "init");
+  check_type(spec.init, description.init_name);
   for (const Iterator& iterator : spec.iterators) {
     if (iterator.value != Iterator::absent().value) check_type(iterator.value, "value_type");
     if (iterator.custom) check_state(iterator.custom->state, "iterator");

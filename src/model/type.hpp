@@ -40,12 +40,14 @@ struct Type {
   uint64_t size = 1;
   uint64_t alignment = 1;
 
-  static Type primitive(cccl_type_enum kind) {
+  static constexpr Type primitive(cccl_type_enum kind) {
     return {kind, kTypeFacts.at(kind).size, kTypeFacts.at(kind).size};
   }
 
   [[nodiscard]] const TypeFacts& facts() const { return kTypeFacts.at(kind); }
   [[nodiscard]] bool is_struct() const { return kind == CCCL_STORAGE; }
+  [[nodiscard]] bool is_integer() const { return kind <= CCCL_UINT64; }
+  [[nodiscard]] bool is_signed_integer() const { return kind <= CCCL_INT64; }
   // Whether the bytes of one are a value of the other.
   [[nodiscard]] bool same_bytes_as(const Type& other) const {
     return kind == other.kind && size == other.size;

@@ -179,7 +179,8 @@ class Sort {
 
 }  // namespace
 
-size_t cpu_storage(const Spec& spec, uint64_t n) {
+size_t cpu_storage(const Spec& spec, const Call& call) {
+  const uint64_t n = call.n;
   return limits::kAlignment + copy_bytes(spec, n) * (outputs_are_arrays(spec) ? 1 : 2) +
          (has_comparator(spec) ? 0 : radix_counter_bytes(n));
 }

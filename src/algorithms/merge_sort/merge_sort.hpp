@@ -40,7 +40,7 @@ inline bool keeps_type(const Spec& spec, Slot in) {
 
 Tuning tune(const Spec& spec);
 
-size_t cpu_storage(const Spec& spec, uint64_t n);
+size_t cpu_storage(const Spec& spec, const Call& call);
 void run_on_cpu(const cpu::Code& code, const Call& call);
 
 // cccl_merge_sort.

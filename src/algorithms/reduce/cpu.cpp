@@ -19,7 +19,8 @@ Parts parts_of(uint64_t n, uint64_t size) {
 
 }  // namespace
 
-size_t cpu_storage(const Spec& spec, uint64_t n) {
+size_t cpu_storage(const Spec& spec, const Call& call) {
+  const uint64_t n = call.n;
   // Not the exact count, which can fall as n grows: storage for n must do for fewer.
   const uint64_t size = spec.init.size;
   const uint64_t shortest = parts_of(0, size).length;

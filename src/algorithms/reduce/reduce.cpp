@@ -52,9 +52,9 @@ class Gpu {
 
   static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_reduce"}; }
 
-  Gpu(const Image& image, const Tuning& tuning, uint64_t n, Arena& arena)
+  Gpu(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
       : warps_(tuning.threads / 32), step_(32 * tuning.items * tuning.rows) {
-    const uint64_t rounds = ceil_div(n, warps_ * step_);
+    const uint64_t rounds = ceil_div(call.n, warps_ * step_);
     most_blocks_ =
         std::max(std::clamp<uint64_t>(rounds, 1, tuning.blocks), ceil_div(rounds, tuning.steps));
     partials_ = arena.take<cccl_rt::Cell>(cells_for(image.spec().init.size, most_blocks_));

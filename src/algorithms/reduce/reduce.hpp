@@ -23,7 +23,7 @@ struct Tuning {
 
 extern const Algorithm algorithm;
 
-size_t cpu_storage(const Spec& spec, uint64_t n);
+size_t cpu_storage(const Spec& spec, const Call& call);
 void run_on_cpu(const cpu::Code& code, const Call& call);
 
 }  // namespace cccl_c::reduce

@@ -70,9 +70,9 @@ class Gpu {
 
   static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_scan"}; }
 
-  Gpu(const Image& image, const Tuning& tuning, uint64_t n, Arena& arena)
+  Gpu(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
       : tuning_(tuning),
-        rows_(ceil_div(n, tuning.threads * tuning.pack)),
+        rows_(ceil_div(call.n, tuning.threads * tuning.pack)),
         cells_(take_look_back(
             arena, image.spec().init.size,
             std::max(std::min(rows_, tuning.blocks), ceil_div(rows_, tuning.packs)))),

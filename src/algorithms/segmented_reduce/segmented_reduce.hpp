@@ -1,0 +1,16 @@
+// Segmented reduce: one result for each segment. Call::init is null if there is none.
+#pragma once
+
+#include "lifecycle/algorithm.hpp"
+
+namespace cccl_c::segmented_reduce {
+
+enum : Slot { kIn, kOut, kStarts, kEnds };  // equal segments lack the last two
+
+extern const Algorithm by_offsets;
+extern const Algorithm equal;
+
+size_t cpu_storage(const Spec& spec, const Call& call);
+void run_on_cpu(const cpu::Code& code, const Call& call);
+
+}  // namespace cccl_c::segmented_reduce

@@ -1,0 +1,17 @@
+// Segmented scans. Call::init is null if there is none.
+#pragma once
+
+#include "lifecycle/algorithm.hpp"
+
+namespace cccl_c::segmented_scan {
+
+enum : Slot { kIn, kOut, kStarts, kEnds };   // equal segments lack the last two
+enum : uint64_t { kExclusive, kInclusive };  // Call::options
+
+extern const Algorithm by_offsets;
+extern const Algorithm equal;
+
+size_t cpu_storage(const Spec& spec, const Call& call);
+void run_on_cpu(const cpu::Code& code, const Call& call);
+
+}  // namespace cccl_c::segmented_scan

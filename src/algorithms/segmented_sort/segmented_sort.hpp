@@ -1,0 +1,16 @@
+// Stable sort of each segment.
+#pragma once
+
+#include "lifecycle/algorithm.hpp"
+#include "model/sorts.hpp"
+
+namespace cccl_c::segmented_sort {
+
+extern const Algorithm by_image;       // with offsets and no operator
+extern const Algorithm by_comparator;  // with offsets
+extern const Algorithm equal;          // with a comparator
+
+size_t cpu_storage(const Spec& spec, const Call& call);
+void run_on_cpu(const cpu::Code& code, const Call& call);
+
+}  // namespace cccl_c::segmented_sort
