@@ -38,10 +38,13 @@ enable_language(CUDA)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_EXTENSIONS OFF)
-add_library(bench_gpu_device OBJECT gpu/cub_by_key.cu gpu/cub_selections.cu gpu/cub_sorts.cu
-                                    gpu/cub_sums.cu gpu/cub_transforms.cu gpu/data.cu)
-add_executable(bench_gpu gpu/cases.cpp gpu/main.cpp gpu/measure.cpp gpu/options.cpp
-                         gpu/workload.cpp $<TARGET_OBJECTS:bench_gpu_device>)
+add_library(
+  bench_gpu_device OBJECT
+  gpu/cub_bins.cu gpu/cub_by_key.cu gpu/cub_segmented_sorts.cu gpu/cub_segmented_sums.cu
+  gpu/cub_selections.cu gpu/cub_sorts.cu gpu/cub_sums.cu gpu/cub_transforms.cu gpu/data.cu)
+add_executable(
+  bench_gpu gpu/cases.cpp gpu/main.cpp gpu/measure.cpp gpu/methods.cpp gpu/options.cpp gpu/report.cpp
+            gpu/steps.cpp gpu/workload.cpp $<TARGET_OBJECTS:bench_gpu_device>)
 target_link_libraries(bench_gpu PRIVATE bench_plan CUDA::cudart_static Threads::Threads)
 # With LD_LIBRARY_PATH it can then measure a release that lacks some algorithms.
 target_link_options(bench_gpu PRIVATE LINKER:-z,lazy LINKER:--enable-new-dtags)

@@ -21,8 +21,11 @@ struct Wide {
 // The first predicate is `x < kFirstBound`, and a partition's second is `x < kSecondBound`.
 constexpr int kFirstBound = 40;
 constexpr int kSecondBound = 80;
+// A histogram's bins run from 0 to this. It is no power of two, so neither side can just shift.
+constexpr int32_t kUpperLevel = (1 << 30) - 1;
 
 // Without `storage`, a run only sets `storage_bytes`. Flags are bytes, and `for` works on out[0].
+// A search finds the n values of in[0] in in[1], as int64. A histogram's counters are int32.
 struct Job {
   void* storage;
   size_t* storage_bytes;
@@ -31,6 +34,10 @@ struct Job {
   int64_t* counts;
   uint32_t n;
   CUstream_st* stream;
+  const int32_t* offsets;  // segments + 1 of them
+  uint32_t segments;
+  uint32_t length;  // of equal segments, of a histogram, or of the data to search
+  int* selector;    // lets a radix sort overwrite its inputs
 };
 
 }  // namespace bench

@@ -32,6 +32,9 @@ std::string source_for(Algorithm algorithm, Element element, Operator op) {
       "struct Wide {{ int64_t first, second; }};\nusing T = {};\n", facts(element).spelled);
   switch (algorithm) {
     case Algorithm::sort:
+    case Algorithm::segmented_merge_sort:
+    case Algorithm::equal_segmented_sort:
+    case Algorithm::binary_search:
       return types + function("before(const T* a, const T* b, bool* result)",
                               wide ? "*result = a->first < b->first" : "*result = *a < *b");
     case Algorithm::for_each:
@@ -87,6 +90,7 @@ Plan::Plan(Algorithm algorithm, Element element, Operator op, int cc_major)
   };
   const cccl_op_t add = either(CCCL_PLUS, "add");
   const cccl_op_t same = either(CCCL_EQUAL_TO, "same");
+  const cccl_op_t before = either(CCCL_LESS, "before");
   const cccl_op_t is_low = source("is_low");
   const auto pointers_to = [](cccl_type_info pointee) {
     return [pointee](const void* data) { return cccl_make_pointer(data, pointee); };
@@ -94,7 +98,10 @@ Plan::Plan(Algorithm algorithm, Element element, Operator op, int cc_major)
   const auto at = pointers_to(type);
   const auto flags_at = pointers_to(cccl_make_type(CCCL_INT8));
   const auto counts_at = pointers_to(cccl_make_type(CCCL_INT64));
+  const auto int32_at = pointers_to(cccl_make_type(CCCL_INT32));
   const cccl_iterator_t data = at(nullptr);
+  const cccl_iterator_t items = at(element == Element::pairs ? this : nullptr);
+  const cccl_iterator_t offsets = int32_at(nullptr);
   const cccl_iterator_t counts = counts_at(nullptr);
   const auto needs_no_storage = [](const Job& job) {
     *job.storage_bytes = 0;
@@ -122,8 +129,6 @@ Plan::Plan(Algorithm algorithm, Element element, Operator op, int cc_major)
     }
     case Algorithm::sort: {
       auto* const build = NEW_BUILD(merge_sort);
-      const cccl_op_t before = either(CCCL_LESS, "before");
-      const cccl_iterator_t items = at(element == Element::pairs ? this : nullptr);
       check(cccl_device_merge_sort_build(build, data, items, data, items, before, TARGET));
       run_ = [=](const Job& job) {
         return cccl_device_merge_sort(*build, job.storage, job.storage_bytes, at(job.in[0]),
@@ -213,6 +218,121 @@ Plan::Plan(Algorithm algorithm, Element element, Operator op, int cc_major)
         return cccl_device_reduce_by_key(*build, job.storage, job.storage_bytes, at(job.in[0]),
                                          at(job.in[1]), at(job.out[0]), at(job.out[1]),
                                          counts_at(job.counts), same, add, job.n, job.stream);
+      };
+      break;
+    }
+    case Algorithm::segmented_reduce: {
+      auto* const build = NEW_BUILD(segmented_reduce);
+      check(cccl_device_segmented_reduce_build(build, data, data, offsets, offsets, add, init,
+                                               TARGET));
+      run_ = [=](const Job& job) {
+        return cccl_device_segmented_reduce(*build, job.storage, job.storage_bytes, at(job.in[0]),
+                                            at(job.out[0]), job.segments, int32_at(job.offsets),
+                                            int32_at(job.offsets + 1), add, init, 0, job.stream);
+      };
+      break;
+    }
+    case Algorithm::equal_segmented_reduce: {
+      auto* const build = NEW_BUILD(segmented_reduce);
+      check(cccl_device_equal_segmented_reduce_build(build, data, data, add, type, TARGET));
+      run_ = [=](const Job& job) {
+        return cccl_device_equal_segmented_reduce(*build, job.storage, job.storage_bytes,
+                                                  at(job.in[0]), at(job.out[0]), job.segments,
+                                                  job.length, 1, add, init, job.stream);
+      };
+      break;
+    }
+    case Algorithm::segmented_scan: {
+      auto* const build = NEW_BUILD(segmented_scan);
+      check(
+          cccl_device_segmented_scan_build(build, data, data, offsets, offsets, add, type, TARGET));
+      run_ = [=](const Job& job) {
+        return cccl_device_segmented_exclusive_scan(
+            *build, job.storage, job.storage_bytes, at(job.in[0]), at(job.out[0]), job.n,
+            job.segments, int32_at(job.offsets), int32_at(job.offsets + 1), add, init, job.stream);
+      };
+      break;
+    }
+    case Algorithm::equal_segmented_scan: {
+      auto* const build = NEW_BUILD(segmented_scan);
+      check(cccl_device_equal_segmented_scan_build(build, data, data, add, type, TARGET));
+      run_ = [=](const Job& job) {
+        return cccl_device_equal_segmented_exclusive_scan(
+            *build, job.storage, job.storage_bytes, at(job.in[0]), at(job.out[0]), job.segments,
+            job.length, 1, add, init, job.stream);
+      };
+      break;
+    }
+    case Algorithm::segmented_sort: {
+      auto* const build = NEW_BUILD(segmented_sort);
+      check(cccl_device_segmented_sort_build(build, CCCL_ASCENDING, data, items, offsets, offsets,
+                                             TARGET));
+      run_ = [=](const Job& job) {
+        int selector = 0;
+        return cccl_device_segmented_sort(*build, job.storage, job.storage_bytes, at(job.in[0]),
+                                          at(job.out[0]), at(job.in[1]), at(job.out[1]), job.n,
+                                          job.segments, int32_at(job.offsets),
+                                          int32_at(job.offsets + 1), false, &selector, job.stream);
+      };
+      break;
+    }
+    case Algorithm::segmented_merge_sort: {
+      auto* const build = NEW_BUILD(segmented_sort);
+      check(cccl_device_segmented_merge_sort_build(build, data, data, items, items, offsets,
+                                                   offsets, before, TARGET));
+      run_ = [=](const Job& job) {
+        return cccl_device_segmented_merge_sort(
+            *build, job.storage, job.storage_bytes, at(job.in[0]), at(job.out[0]), at(job.in[1]),
+            at(job.out[1]), job.n, job.segments, int32_at(job.offsets), int32_at(job.offsets + 1),
+            before, job.stream);
+      };
+      break;
+    }
+    case Algorithm::equal_segmented_sort: {
+      auto* const build = NEW_BUILD(segmented_sort);
+      check(
+          cccl_device_equal_segmented_sort_build(build, data, data, items, items, before, TARGET));
+      run_ = [=](const Job& job) {
+        return cccl_device_equal_segmented_sort(
+            *build, job.storage, job.storage_bytes, at(job.in[0]), at(job.out[0]), at(job.in[1]),
+            at(job.out[1]), job.segments, job.length, 1, before, job.stream);
+      };
+      break;
+    }
+    case Algorithm::radix_sort: {
+      auto* const build = NEW_BUILD(radix_sort);
+      check(cccl_device_radix_sort_build(build, CCCL_ASCENDING, data, items, {}, "", TARGET));
+      run_ = [=](const Job& job) {
+        int selector = 0;
+        return cccl_device_radix_sort(*build, job.storage, job.storage_bytes, at(job.in[0]),
+                                      at(job.out[0]), at(job.in[1]), at(job.out[1]), {}, job.n, 0,
+                                      static_cast<int>(8 * type.size), job.selector != nullptr,
+                                      job.selector ? job.selector : &selector, job.stream);
+      };
+      break;
+    }
+    case Algorithm::histogram: {
+      auto* const build = NEW_BUILD(histogram);
+      const cccl_type_info int32 = cccl_make_type(CCCL_INT32);
+      check(cccl_device_histogram_build(build, 1, 1, data, 2, int32_at(nullptr), int32, 1, 1, true,
+                                        TARGET));
+      run_ = [=](const Job& job) {
+        const uint32_t levels = job.length + 1;
+        return cccl_device_histogram_even(
+            *build, job.storage, job.storage_bytes, at(job.in[0]), int32_at(job.out[0]),
+            cccl_make_value(&levels, int32), cccl_make_value(&kZero, int32),
+            cccl_make_value(&kUpperLevel, int32), job.n, 1, job.n, job.stream);
+      };
+      break;
+    }
+    case Algorithm::binary_search: {
+      auto* const build = NEW_BUILD(binary_search);
+      check(cccl_device_binary_search_build(build, CCCL_BINARY_SEARCH_LOWER_BOUND, data, data,
+                                            counts, before, TARGET));
+      run_ = [=](const Job& job) {
+        if (!job.storage) return needs_no_storage(job);
+        return cccl_device_binary_search(*build, at(job.in[1]), job.length, at(job.in[0]), job.n,
+                                         counts_at(job.out[0]), before, job.stream);
       };
       break;
     }

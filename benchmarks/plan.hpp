@@ -24,10 +24,22 @@ enum class Algorithm : uint8_t {
   partition,
   unique_by_key,
   reduce_by_key,
+  segmented_reduce,
+  equal_segmented_reduce,
+  segmented_scan,
+  equal_segmented_scan,
+  segmented_sort,
+  segmented_merge_sort,
+  equal_segmented_sort,
+  radix_sort,
+  histogram,
+  binary_search,
 };
 
 // `builtin` means source where no built-in fits. `throwing` is for reduce, scan and sort.
 enum class Operator : uint8_t { builtin, source, throwing };
+
+enum class Segments : uint8_t { none, offsets, equal };
 
 // How many of a Job's arrays and counts an algorithm uses. Element::pairs doubles a sort's arrays.
 struct Shape {
@@ -36,6 +48,7 @@ struct Shape {
   size_t inputs;
   size_t outputs;
   size_t counts;
+  Segments segments = Segments::none;
 };
 
 constexpr auto kShapes = std::to_array<Shape>({
@@ -50,6 +63,17 @@ constexpr auto kShapes = std::to_array<Shape>({
     {"partition", "cccl_device_three_way_partition", 1, 3, 2},
     {"unique_by_key", "cccl_device_unique_by_key", 2, 2, 1},
     {"reduce_by_key", "cccl_device_reduce_by_key", 2, 2, 1},
+    {"segmented_reduce", "cccl_device_segmented_reduce", 1, 1, 0, Segments::offsets},
+    {"equal_segmented_reduce", "cccl_device_equal_segmented_reduce", 1, 1, 0, Segments::equal},
+    {"segmented_scan", "cccl_device_segmented_exclusive_scan", 1, 1, 0, Segments::offsets},
+    {"equal_segmented_scan", "cccl_device_equal_segmented_exclusive_scan", 1, 1, 0,
+     Segments::equal},
+    {"segmented_sort", "cccl_device_segmented_sort", 1, 1, 0, Segments::offsets},
+    {"segmented_merge_sort", "cccl_device_segmented_merge_sort", 1, 1, 0, Segments::offsets},
+    {"equal_segmented_sort", "cccl_device_equal_segmented_sort", 1, 1, 0, Segments::equal},
+    {"radix_sort", "cccl_device_radix_sort", 1, 1, 0},
+    {"histogram", "cccl_device_histogram_even", 1, 1, 0},
+    {"binary_search", "cccl_device_binary_search", 1, 1, 0},
 });
 
 struct ElementFacts {
@@ -76,13 +100,19 @@ inline const ElementFacts& facts(Element element) {
   return kElements.at(static_cast<size_t>(element));
 }
 
+inline bool sorts_segments(Algorithm algorithm) {
+  return algorithm == Algorithm::segmented_sort || algorithm == Algorithm::segmented_merge_sort ||
+         algorithm == Algorithm::equal_segmented_sort;
+}
+
 // False where the loaded release is older than the algorithm.
 bool is_in_library(Algorithm algorithm);
 
 // Throws the library's message.
 void check(cccl_status_t status);
 
-// The transforms negate and add, `for` adds one, and the keyed algorithms compare with ==.
+// The transforms negate and add, `for` adds one, and the keyed algorithms compare with ==. Scans
+// are exclusive, and the search gives lower bounds.
 class Plan {
  public:
   Plan(Algorithm algorithm, Element element, Operator op, int cc_major = CCCL_CC_CURRENT);

@@ -7,17 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-HEADER = "suite,case,n,ours_us,rival,rival_us,copy_us,storage_share\n"
-# How many times a suite's minimum traffic crosses memory. A copy's crosses twice.
-CROSSINGS = {
-    "reduce": 1,
-    "scan": 2,
-    "sort": 2,
-    "for": 2,
-    "unary_transform": 2,
-    "binary_transform": 3,
-    "partition": 2,
-}
+HEADER = (
+    "suite,case,n,ours_us,rival,rival_us,copy_us,storage_share,"
+    "limit_us,default_mode_us,whole_sort_us,rival_method\n"
+)
 
 
 @dataclass(frozen=True)
@@ -28,8 +21,11 @@ class Row:
     ours: float
     rival: str
     theirs: float | None = None
-    copy: float | None = None
     storage_share: float | None = None
+    limit: float | None = None  # to read and write each array once, at a copy's bandwidth
+    default_mode: float | None = None  # where `ours` is in deferred mode
+    whole_sort: float | None = None  # our sort of the same array as one segment
+    method: str = ""  # the fastest of the rival's ways to do the job
 
     @property
     def ratio(self) -> float | None:
@@ -37,46 +33,77 @@ class Row:
 
     @property
     def bandwidth_share(self) -> float | None:
-        if not self.copy or self.suite not in CROSSINGS:
-            return None
-        return CROSSINGS[self.suite] / 2 * self.copy / self.ours
+        return self.limit / self.ours if self.limit else None
+
+    def over(self, time: float | None) -> float | None:
+        return self.ours / time if time else None
 
 
 def parse(text: str) -> list[Row]:
-    return [
-        Row(suite, case, int(n), float(ours), rival, *(float(x) if x else None for x in rest))
-        for suite, case, n, ours, rival, *rest in csv.reader(io.StringIO(text))
-        if suite != "suite"
-    ]
+    """Rows may stop short of the later columns."""
+
+    def parse_row(line: list[str]) -> Row:
+        suite, case, n, ours, rival, *figures, method = line + [""] * (columns - len(line))
+        theirs, _, share, limit, default_mode, whole = (float(x) if x else None for x in figures)
+        return Row(
+            suite,
+            case,
+            int(n),
+            float(ours),
+            rival,
+            theirs,
+            share,
+            limit,
+            default_mode,
+            whole,
+            method,
+        )
+
+    columns = HEADER.count(",") + 1
+    return [parse_row(line) for line in csv.reader(io.StringIO(text)) if line[0] != "suite"]
 
 
 def cell(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
 
 
-def table(rows: list[Row]) -> str:
-    """Every figure, with a line for each measurement."""
-    lines = [
-        "| Suite | Case | n | Ours, µs | Rival | Rival, µs | Ratio | Share of copy bandwidth "
-        "| Storage, share of input |",
-        "|---|---|--:|--:|---|--:|--:|--:|--:|",
-    ]
-    lines += [
-        f"| {row.suite} | {row.case} | {row.n:,} | {row.ours:,.1f} | {row.rival} "
-        f"| {cell(row.theirs, ',.1f')} | {cell(row.ratio, '.2f')} "
-        f"| {cell(row.bandwidth_share, '.0%')} | {cell(row.storage_share, '.2%')} |"
-        for row in rows
-    ]
-    return "\n".join(lines) + "\n"
-
-
 FIGURES: dict[str, Callable[[Row], str]] = {
     "ratio": lambda row: cell(row.ratio, ".2f"),
     "time": lambda row: cell(row.ours, ",.1f"),
+    "default": lambda row: cell(row.default_mode, ",.1f"),
     "rival": lambda row: cell(row.theirs, ",.1f"),
+    "method": lambda row: row.method,
     "bandwidth": lambda row: cell(row.bandwidth_share, ".0%"),
+    "limit": lambda row: cell(row.over(row.limit), ".2f"),
+    "whole": lambda row: cell(row.over(row.whole_sort), ".2f"),
     "storage": lambda row: cell(row.storage_share, ".2%"),
+    "item": lambda row: cell(1e6 * row.ours / row.n if row.n else None, ",.2f"),
 }
+TITLES = {
+    "time": "Ours, µs",
+    "default": "In default mode, µs",
+    "item": "An item, ps",
+    "rival": "Rival, µs",
+    "method": "Its method",
+    "ratio": "Ratio",
+    "limit": "Over the limit",
+    "whole": "Over a whole sort",
+    "storage": "Storage, share of input",
+}
+
+
+def table(rows: list[Row]) -> str:
+    """Every figure, with a line for each measurement."""
+    lines = [
+        f"| Suite | Case | Rival | n | {' | '.join(TITLES.values())} |",
+        f"|---|---|---|--:|{'--:|' * len(TITLES)}",
+    ]
+    lines += [
+        f"| {row.suite} | {row.case} | {row.rival} | {row.n:,} "
+        f"| {' | '.join(FIGURES[figure](row) for figure in TITLES)} |"
+        for row in rows
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def grids(rows: list[Row], figure: str) -> str:
@@ -85,7 +112,7 @@ def grids(rows: list[Row], figure: str) -> str:
     for row in rows:
         title = f"{row.suite} against {row.rival}" if row.rival else row.suite
         # A row with no rival, such as a cold build, has only its time to show.
-        shown = FIGURES[figure](row) if row.theirs else f"{row.ours:,.0f} µs"
+        shown = FIGURES[figure](row) or ("" if row.theirs else f"{row.ours:,.0f} µs")
         groups.setdefault(title, {}).setdefault(row.case, {})[row.n] = shown
     text = ""
     for title, cases in groups.items():
@@ -112,7 +139,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("--baseline", type=Path, help="another release's results, as the rival")
-    parser.add_argument("--show", choices=FIGURES, default="ratio")
+    parser.add_argument("--show", choices=[*FIGURES, "all"], default="ratio")
     parser.add_argument("--below", type=float, help="keep only ratios under this")
     options = parser.parse_args()
 
@@ -121,7 +148,7 @@ def main() -> None:
         rows = against(rows, parse(options.baseline.read_text(encoding="utf-8-sig")))
     if options.below:
         rows = [row for row in rows if row.ratio and row.ratio < options.below]
-    print(grids(rows, options.show), end="")
+    print(table(rows) if options.show == "all" else grids(rows, options.show), end="")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,16 @@ constexpr std::array kMapsAndCompactions{Algorithm::for_each,         Algorithm:
                                          Algorithm::binary_transform, Algorithm::select_if,
                                          Algorithm::select_flagged,   Algorithm::partition,
                                          Algorithm::unique_by_key,    Algorithm::reduce_by_key};
+constexpr std::array kAtOneSize{Algorithm::segmented_reduce,
+                                Algorithm::equal_segmented_reduce,
+                                Algorithm::segmented_scan,
+                                Algorithm::equal_segmented_scan,
+                                Algorithm::segmented_sort,
+                                Algorithm::segmented_merge_sort,
+                                Algorithm::equal_segmented_sort,
+                                Algorithm::radix_sort,
+                                Algorithm::histogram,
+                                Algorithm::binary_search};
 
 void add_reduce_scan_or_sort(Algorithm algorithm, std::vector<Case>& cases) {
   const bool sorts = algorithm == Algorithm::sort;
@@ -40,6 +50,7 @@ void add_reduce_scan_or_sort(Algorithm algorithm, std::vector<Case>& cases) {
 
   Case& throwing = add(Element::int32, Operator::throwing, Pattern::small);
   throwing.rival = Rival::unchecked;
+  throwing.deferred = true;
   throwing.sizes = {kLarge};
   if (!sorts) return;
   for (const Element element : {Element::int8, Element::int32, Element::int64, Element::float32,
@@ -83,14 +94,57 @@ void add_map_or_compaction(Algorithm algorithm, std::vector<Case>& cases) {
   }
 }
 
+std::vector<Length> lengths(Algorithm algorithm) {
+  switch (algorithm) {
+    case Algorithm::radix_sort: return {{}};
+    case Algorithm::histogram:
+      return {
+          {"256 bins", 256}, {"2048 bins", 2048}, {"2^16 bins", 1 << 16}, {"2^20 bins", 1 << 20}};
+    case Algorithm::binary_search:
+      return {{"2^10 items", 1 << 10}, {"2^20 items", 1 << 20}, {"2^26 items", 1 << 26}};
+    default: break;
+  }
+  std::vector<Length> shapes{{"length 4", 4},          {"length 32", 32},
+                             {"length 256", 256},      {"length 2^12", 1 << 12},
+                             {"length 2^17", 1 << 17}, {"length 2^24", 1 << 24}};
+  if (shape_of(algorithm).segments == Segments::offsets)
+    shapes.push_back({"power law", Length::kPowerLaw});
+  return shapes;
+}
+
+void add_at_one_size(Algorithm algorithm, std::vector<Case>& cases) {
+  const auto add = [&](Case next) {
+    next.algorithm = algorithm;
+    next.deferred = true;
+    next.sizes = {1U << 26};
+    for (const Length& length : lengths(algorithm)) {
+      next.length = length;
+      cases.push_back(next);
+    }
+  };
+  add({});
+  switch (algorithm) {
+    case Algorithm::segmented_merge_sort:
+    case Algorithm::equal_segmented_sort: add({.op = Operator::source}); break;
+    case Algorithm::histogram: add({.pattern = Pattern::equal}); break;
+    case Algorithm::radix_sort:
+      add({.overwrites = true});
+      add({.element = Element::pairs});
+      add({.element = Element::pairs, .overwrites = true});
+      break;
+    default: break;
+  }
+}
+
 }  // namespace
 
 std::string Case::name() const {
   return fmt::format(
-      "{} {}{}{}{}{}", facts(element).name,
+      "{} {}{}{}{}{}{}{}{}", facts(element).name,
       std::array{"built-in", "source", "source with a throw"}.at(static_cast<size_t>(op)),
       std::array{"", "", " sorted", " reversed", " all equal"}.at(static_cast<size_t>(pattern)),
-      unaligned ? " unaligned" : "", kept.name.empty() ? "" : " ", kept.name);
+      unaligned ? " unaligned" : "", kept.name.empty() ? "" : " ", kept.name,
+      length.name.empty() ? "" : " ", length.name, overwrites ? " overwriting" : "");
 }
 
 std::string_view Case::rival_name() const {
@@ -101,6 +155,7 @@ std::vector<Case> run_cases() {
   std::vector<Case> cases;
   for (const Algorithm algorithm : kReduceScanSort) add_reduce_scan_or_sort(algorithm, cases);
   for (const Algorithm algorithm : kMapsAndCompactions) add_map_or_compaction(algorithm, cases);
+  for (const Algorithm algorithm : kAtOneSize) add_at_one_size(algorithm, cases);
   return cases;
 }
 
@@ -116,6 +171,7 @@ std::vector<Case> build_cases() {
       cases.push_back({algorithm, element, usual_operator(algorithm, element)});
     }
   }
+  for (const Algorithm algorithm : kAtOneSize) cases.push_back({algorithm});
   return cases;
 }
 

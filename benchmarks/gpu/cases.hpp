@@ -17,6 +17,14 @@ struct Selectivity {
   double share = 0;
 };
 
+// Of each segment, of a histogram, or of the data to search.
+struct Length {
+  static constexpr uint32_t kPowerLaw = 0;
+
+  std::string_view name;
+  uint32_t value = 0;
+};
+
 struct Case {
   Algorithm algorithm;
   Element element = Element::int32;
@@ -25,6 +33,9 @@ struct Case {
   bool unaligned = false;
   Rival rival = Rival::cub;
   Selectivity kept;
+  Length length;
+  bool overwrites = false;
+  bool deferred = false;  // timed in deferred mode, and in default mode beside it
   std::vector<uint32_t> sizes;
 
   [[nodiscard]] std::string_view suite() const { return shape_of(algorithm).name; }

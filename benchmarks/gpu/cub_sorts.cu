@@ -6,6 +6,25 @@
 #include "rivals.hpp"
 
 namespace bench {
+namespace {
+
+cudaError_t radix_sort_with_overwrite(Element element, const Job& job) {
+  const auto buffers = [&](size_t i) {
+    return cub::DoubleBuffer(const_cast<int32_t*>(in<int32_t>(job, i)), out<int32_t>(job, i));
+  };
+  cub::DoubleBuffer<int32_t> keys = buffers(0);
+  cub::DoubleBuffer<int32_t> values = buffers(1);
+  const cudaError_t result =
+      element == Element::pairs
+          ? cub::DeviceRadixSort::SortPairs(job.storage, *job.storage_bytes, keys, values, job.n, 0,
+                                            32, job.stream)
+          : cub::DeviceRadixSort::SortKeys(job.storage, *job.storage_bytes, keys, job.n, 0, 32,
+                                           job.stream);
+  *job.selector = keys.selector;
+  return result;
+}
+
+}  // namespace
 
 cudaError_t cub_merge_sort(Element element, const Job& job) {
   if (element == Element::pairs) {
@@ -21,6 +40,7 @@ cudaError_t cub_merge_sort(Element element, const Job& job) {
 }
 
 cudaError_t cub_radix_sort(Element element, const Job& job) {
+  if (job.selector) return radix_sort_with_overwrite(element, job);
   if (element == Element::pairs) {
     return cub::DeviceRadixSort::SortPairs(job.storage, *job.storage_bytes, in<int32_t>(job),
                                            out<int32_t>(job), in<int32_t>(job, 1),

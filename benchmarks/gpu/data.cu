@@ -54,6 +54,17 @@ struct Runs {
   }
 };
 
+struct Steps {
+  int64_t first;
+  int64_t step;
+  int64_t last;
+
+  __device__ Wide operator()(size_t i) const {
+    const int64_t value = first + static_cast<int64_t>(i) * step;
+    return {value < last ? value : last, 0};
+  }
+};
+
 template <class T, class Generator>
 __global__ void fill_kernel(T* data, size_t count, Generator generator) {
   for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
@@ -72,11 +83,13 @@ void generate(Element element, void* data, size_t count, Generator generator) {
   });
 }
 
-__device__ bool found_difference;
+__device__ unsigned long long first_difference;
 
 __global__ void compare_kernel(const char* a, const char* b, size_t bytes) {
   for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < bytes; i += gridDim.x * blockDim.x) {
-    if (a[i] != b[i]) found_difference = true;
+    if (a[i] == b[i]) continue;
+    atomicMin(&first_difference, i);
+    return;
   }
 }
 
@@ -98,11 +111,15 @@ void fill_runs(Element element, void* data, size_t count, size_t mean_length) {
   generate(element, data, count, Runs{mean_length});
 }
 
-bool are_equal(const void* a, const void* b, size_t bytes) {
-  bool differ = false;
-  cudaMemcpyToSymbol(found_difference, &differ, sizeof differ);
+void fill_steps(int32_t* data, size_t count, int64_t first, int64_t step, int64_t last) {
+  fill_kernel<<<4096, 256>>>(data, count, Steps{first, step, last});
+}
+
+size_t mismatch(const void* a, const void* b, size_t bytes) {
+  size_t first = bytes;
+  cudaMemcpyToSymbol(first_difference, &first, sizeof first);
   compare_kernel<<<4096, 256>>>(static_cast<const char*>(a), static_cast<const char*>(b), bytes);
-  return cudaMemcpyFromSymbol(&differ, found_difference, sizeof differ) == cudaSuccess && !differ;
+  return cudaMemcpyFromSymbol(&first, first_difference, sizeof first) == cudaSuccess ? first : 0;
 }
 
 void launch_empty_kernel(cudaStream_t stream) { empty_kernel<<<1, 1, 0, stream>>>(); }

@@ -24,8 +24,11 @@ void fill_mixture(Element element, void* data, size_t count, double share, Range
                   Range others);
 // Runs of equal keys: one starts at a random place in each group of `mean_length` elements.
 void fill_runs(Element element, void* data, size_t count, size_t mean_length);
+// Element i is first + i * step, but at most `last`.
+void fill_steps(int32_t* data, size_t count, int64_t first, int64_t step, int64_t last);
 
-bool are_equal(const void* a, const void* b, size_t bytes);
+// The first byte that differs, or else `bytes`.
+size_t mismatch(const void* a, const void* b, size_t bytes);
 void launch_empty_kernel(cudaStream_t stream);
 
 }  // namespace bench

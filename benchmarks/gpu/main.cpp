@@ -1,4 +1,4 @@
-// The GPU cases, as CSV on stdout. --help lists the filters.
+// The GPU cases, as CSV on stdout and as a table on stderr. --help lists the filters.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,9 +8,10 @@
 #include <thread>
 #include <tuple>
 
-#include "measure.hpp"
 #include "options.hpp"
+#include "report.hpp"
 #include "rivals.hpp"
+#include "steps.hpp"
 
 namespace {
 
@@ -29,7 +30,10 @@ std::vector<Case> chosen(std::vector<Case> cases, const Options& options) {
 // One after another, the builds would take as long as all the runs.
 void fill_cache(const std::vector<Case>& cases) {
   std::set<std::tuple<Algorithm, Element, Operator>> distinct;
-  for (const Case& which : cases) distinct.emplace(which.algorithm, which.element, which.op);
+  for (const Case& which : cases) {
+    distinct.emplace(which.algorithm, which.element, which.op);
+    if (sorts_segments(which.algorithm)) distinct.emplace(Algorithm::sort, which.element, which.op);
+  }
   const std::vector builds(distinct.begin(), distinct.end());
   std::atomic<size_t> next = 0;
   std::vector<std::jthread> threads(std::min<size_t>(builds.size(), 8));
@@ -46,73 +50,45 @@ void fill_cache(const std::vector<Case>& cases) {
   }
 }
 
-class Report {
- public:
-  Report() { fmt::print("suite,case,n,ours_us,rival,rival_us,copy_us,storage_share\n"); }
-
-  void add_run(const Case& which, uint32_t n) {
-    attempt(which, n, [&] {
-      const Times times = measure_run(which, n);
-      fmt::print("{},{},{},{:.2f},{},{:.2f},{:.2f},{:.6f}\n", which.suite(), which.name(), n,
-                 times.ours, which.rival_name(), times.rival, times.copy, times.storage_share);
-    });
+// False if there is no GPU.
+bool announce_device() {
+  int devices = 0;
+  if (cccl_get_device_count(&devices) != CCCL_SUCCESS) {
+    fmt::print(stderr, "skipped: {}\n", cccl_get_error());
+    return false;
   }
+  cudaDeviceProp device{};
+  cudaGetDeviceProperties(&device, 0);
+  const int cub = cub_version();
+  fmt::print(stderr, "on {}, against CUB {}.{}.{}\n", device.name, cub / 100000, cub / 100 % 1000,
+             cub % 100);
+  return true;
+}
 
-  void add_call(const Case& which) {
-    attempt(which, kCallItems, [&] {
-      const Times times = measure_call(which);
-      fmt::print("call,{},{},{:.2f},empty kernel,{:.2f},,\n", which.suite(), kCallItems, times.ours,
-                 times.rival);
-    });
-  }
-
-  void add_build(const Case& which) {
-    attempt(which, 0, [&] {
-      const BuildTimes times = measure_build(which);
-      const std::string row = fmt::format("build,{} {}", which.suite(), which.name());
-      fmt::print("{} cold,0,{:.1f},,,,\n", row, times.cold);
-      fmt::print("{} from disk,0,{:.1f},cold,{:.1f},,\n", row, times.from_disk, times.cold);
-      fmt::print("{} from memory,0,{:.1f},cold,{:.1f},,\n", row, times.from_memory, times.cold);
-    });
-  }
-
-  [[nodiscard]] int failures() const { return failures_; }
-
- private:
-  void attempt(const Case& which, uint32_t n, const std::function<void()>& print_rows) {
-    try {
-      print_rows();
-      std::fflush(stdout);
-    } catch (const std::exception& error) {
-      fmt::print(stderr, "FAILED {} {}, n = {}: {}\n", which.suite(), which.name(), n,
-                 error.what());
-      ++failures_;
-      if (cudaDeviceSynchronize() != cudaSuccess) throw std::runtime_error("the context is lost");
-    }
-  }
-
-  int failures_ = 0;
-};
-
-// Returns how many cases failed.
-int measure_all(const std::vector<Case>& cases, const Options& options) {
-  Report report;
+std::vector<Step> steps_for(const std::vector<Case>& cases, const Options& options) {
+  std::vector<Step> steps;
   if (options.wants("run")) {
-    fill_cache(cases);
     for (const Case& which : cases) {
-      for (const uint32_t n : which.sizes) report.add_run(which, n);
+      for (const uint32_t n : which.sizes) {
+        steps.push_back({which.suite(), fmt::format("{}, n = {}", which.name(), n),
+                         [=] { print_run(which, n, measure_run(which, n, !options.quick)); }});
+      }
     }
   }
   if (options.wants("call")) {
     std::set<Algorithm> called;
     for (const Case& which : cases) {
-      if (called.insert(which.algorithm).second) report.add_call(which);
+      if (!called.insert(which.algorithm).second) continue;
+      steps.push_back({which.suite(), "call", [=] { print_call(which, measure_call(which)); }});
     }
   }
   if (options.wants("build")) {
-    for (const Case& which : chosen(build_cases(), options)) report.add_build(which);
+    for (const Case& which : chosen(build_cases(), options)) {
+      steps.push_back({which.suite(), which.name() + " build",
+                       [=] { print_build(which, measure_build(which)); }});
+    }
   }
-  return report.failures();
+  return steps;
 }
 
 }  // namespace
@@ -128,17 +104,13 @@ int main(int count, char** arguments) try {
     }
     return 0;
   }
-  int devices = 0;
-  if (cccl_get_device_count(&devices) != CCCL_SUCCESS) {
-    fmt::print(stderr, "skipped: {}\n", cccl_get_error());
-    return 0;
-  }
-  cudaDeviceProp device{};
-  cudaGetDeviceProperties(&device, 0);
-  const int cub = cub_version();
-  fmt::print(stderr, "on {}, against CUB {}.{}.{}\n", device.name, cub / 100000, cub / 100 % 1000,
-             cub % 100);
-  return measure_all(cases, options) == 0 ? 0 : 1;
+  const auto prepare = [&] {
+    if (!announce_device()) return false;
+    if (options.wants("run")) fill_cache(cases);
+    print_headings();
+    return true;
+  };
+  return run_steps(prepare, steps_for(cases, options), options.timeout_seconds) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,11 +1,13 @@
 #include "measure.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <optional>
 
-#include "rivals.hpp"
+#include "methods.hpp"
 #include "workload.hpp"
 
 namespace bench {
@@ -54,90 +56,138 @@ double median(std::vector<double> times) {
   return times[times.size() / 2];
 }
 
-void run_cub(const Case& which, const Job& job) {
-  // In the order of Algorithm.
-  constexpr std::array kCalls{
-      cub_reduce,           cub_scan,      cub_merge_sort,     cub_for,       cub_unary_transform,
-      cub_binary_transform, cub_select_if, cub_select_flagged, cub_partition, cub_unique_by_key,
-      cub_reduce_by_key};
-  static_assert(kCalls.size() == kShapes.size());
-  const auto call = which.rival == Rival::cub_radix
-                        ? cub_radix_sort
-                        : kCalls.at(static_cast<size_t>(which.algorithm));
-  check(call(which.element, job));
-}
+// One of the things that are timed on a case's data.
+struct Contender {
+  Method method;
+  double* result;
+  cccl_check_mode_t mode = CCCL_CHECK_DEFAULT;
+  size_t storage_bytes = 0;
+  std::vector<double> times;
+};
 
-int timed_runs_per_turn(Algorithm algorithm, uint32_t n) {
-  if (algorithm == Algorithm::sort && n >= 1U << 28) return 1;
-  return n > 1U << 24 ? 7 : 33;
-}
+// Runs contenders on one workload, in one temporary storage.
+class Runner {
+ public:
+  Runner(const Case& which, const Workload& workload, std::vector<Contender>& contenders)
+      : workload_(workload), overwrites_(which.overwrites) {
+    size_t most = 1;
+    for (Contender& contender : contenders) {
+      contender.method.run(job(contender, 0, 0));
+      most = std::max(most, contender.storage_bytes);
+    }
+    storage_ = device_.storage.at_least(most);
+  }
+
+  // Leaves the result in that slice of the outputs.
+  void run_once(Contender& contender, size_t out_slice) {
+    workload_.fill_outputs(out_slice);
+    time(contender, 0, out_slice);
+    check(cccl_synchronize(device_.stream));
+    if (overwrites_ && selector_ == 0) workload_.copy_inputs_to_outputs(out_slice);
+  }
+
+  // The first run of a turn is not timed, since it pays for writing back what the last contender
+  // left in the cache. A turn ends early once it has taken kTurnMicroseconds.
+  void take_turn(Contender& contender) {
+    constexpr double kTurnMicroseconds = 10'000;
+    const int runs = workload_.job(0, 0).n > 1U << 24 ? 7 : 33;
+    double spent = 0;
+    for (int i = 0; i <= runs && spent < kTurnMicroseconds; ++i, ++slice_) {
+      const double taken = time(contender, slice_, slice_);
+      if (i == 0) continue;
+      contender.times.push_back(taken);
+      spent += taken;
+    }
+    check(cccl_synchronize(device_.stream));
+  }
+
+ private:
+  Job job(Contender& contender, size_t in_slice, size_t out_slice) {
+    Job made = workload_.job(in_slice, out_slice);
+    made.storage = storage_;
+    made.storage_bytes = &contender.storage_bytes;
+    made.stream = device_.stream;
+    made.selector = overwrites_ ? &selector_ : nullptr;
+    return made;
+  }
+
+  double time(Contender& contender, size_t in_slice, size_t out_slice) {
+    if (overwrites_) workload_.fill_inputs();
+    cccl_set_check_mode(contender.mode);
+    const Job next = job(contender, in_slice, out_slice);
+    return device_.time([&] { contender.method.run(next); });
+  }
+
+  Device& device_ = shared_device();
+  const Workload& workload_;
+  bool overwrites_;
+  char* storage_ = nullptr;
+  int selector_ = -1;
+  size_t slice_ = 0;
+};
 
 }  // namespace
 
-Times measure_run(const Case& which, uint32_t n) {
-  Device& device = shared_device();
-  const Plan plan(which.algorithm, which.element, which.op);
-  std::optional<Plan> unchecked;
-  if (which.rival == Rival::unchecked) {
-    unchecked.emplace(which.algorithm, which.element, Operator::source);
-  }
-  const auto run_rival = [&](const Job& job) {
-    unchecked ? unchecked->run(job) : run_cub(which, job);
+Times measure_run(const Case& which, uint32_t n, bool with_rivals) {
+  const Workload workload(which, n, shared_device().arrays);
+  const Method ours = our_method(which.algorithm, which.element, which.op);
+  const std::vector<Method> rivals =
+      with_rivals ? rival_methods(which, workload.job(0, 0)) : std::vector<Method>{};
+  const auto copy = [&](const Job& job) {
+    if (!job.storage) return;
+    check(cudaMemcpyAsync(job.out[0], job.in[0], workload.array_bytes(), cudaMemcpyDeviceToDevice,
+                          job.stream));
   };
 
-  const Workload workload(which, n, device.arrays);
-  size_t our_bytes = 0;
-  size_t rival_bytes = 0;
-  char* storage = nullptr;
-  const auto job = [&](size_t in_slice, size_t out_slice, size_t* storage_bytes) {
-    Job made = workload.job(in_slice, out_slice);
-    made.storage = storage;
-    made.storage_bytes = storage_bytes;
-    made.stream = device.stream;
-    return made;
-  };
-  plan.run(job(0, 0, &our_bytes));
-  run_rival(job(0, 0, &rival_bytes));
-  storage = device.storage.at_least(std::max({our_bytes, rival_bytes, size_t{1}}));
-
-  // A run that can throw would otherwise add its wait to the kernel's time.
-  cccl_set_check_mode(which.op == Operator::throwing ? CCCL_CHECK_DEFERRED : CCCL_CHECK_DEFAULT);
-  plan.run(job(0, 0, &our_bytes));
-  check(cccl_synchronize(device.stream));
-  run_rival(job(0, 1, &rival_bytes));
-  workload.require_agreement();
-
-  // The three take turns, so that drift affects them alike. The first run of a turn is not timed,
-  // since it pays for writing back what the other left in the cache.
-  std::array<std::vector<double>, 3> times;
-  size_t slice = 0;
-  for (int turn = 0; turn < 9; ++turn) {
-    for (int i = 0; i <= timed_runs_per_turn(which.algorithm, n); ++i, ++slice) {
-      const Job next = job(slice, slice, turn % 3 == 0 ? &our_bytes : &rival_bytes);
-      const double time = device.time([&] {
-        if (turn % 3 == 0) return plan.run(next);
-        if (turn % 3 == 1) return run_rival(next);
-        check(cudaMemcpyAsync(next.out[0], next.in[0], workload.array_bytes(),
-                              cudaMemcpyDeviceToDevice, device.stream));
-      });
-      if (i != 0) times.at(turn % 3).push_back(time);
-    }
+  Times times{.rivals = std::vector<MethodTime>(rivals.size())};
+  std::vector<Contender> contenders{
+      {ours, &times.ours, which.deferred ? CCCL_CHECK_DEFERRED : CCCL_CHECK_DEFAULT}};
+  for (size_t i = 0; i < rivals.size(); ++i) {
+    times.rivals[i].name = rivals[i].name;
+    contenders.push_back({rivals[i], &times.rivals[i].time});
   }
-  check(cccl_synchronize(device.stream));
-  return {median(times[0]), median(times[1]), median(times[2]),
-          static_cast<double>(our_bytes) / static_cast<double>(workload.input_bytes())};
+  contenders.push_back({{"copy", copy}, &times.copy});
+  if (which.deferred) contenders.push_back({ours, &times.in_default_mode});
+  if (sorts_segments(which.algorithm)) {
+    contenders.push_back({our_method(Algorithm::sort, which.element, which.op), &times.whole_sort});
+  }
+
+  Runner runner(which, workload, contenders);
+  runner.run_once(contenders[0], 0);
+  const size_t traffic_bytes = workload.traffic_bytes();
+  for (size_t i = 0; i < rivals.size(); ++i) {
+    runner.run_once(contenders[1 + i], 1);
+    const std::string difference = workload.difference();
+    if (difference.empty()) continue;
+    times.wrong += fmt::format("{}{} as by \"{}\"", times.wrong.empty() ? "" : "; ", difference,
+                               rivals[i].name);
+  }
+
+  // They take turns, so that drift affects them alike.
+  for (int round = 0; round < 3; ++round) {
+    for (Contender& contender : contenders) runner.take_turn(contender);
+  }
+  for (const Contender& contender : contenders) *contender.result = median(contender.times);
+  std::ranges::sort(times.rivals, {}, &MethodTime::time);
+  times.limit = times.copy * static_cast<double>(traffic_bytes) /
+                static_cast<double>(2 * workload.array_bytes());
+  times.storage_bytes = contenders[0].storage_bytes;
+  times.storage_share =
+      static_cast<double>(times.storage_bytes) / static_cast<double>(workload.input_bytes());
+  return times;
 }
 
 Times measure_call(const Case& which) {
   constexpr int kCalls = 100;  // few enough that the launch queue never fills
   Device& device = shared_device();
   const Plan plan(which.algorithm, which.element, which.op);
-  size_t storage_bytes = 1 << 20;
+  size_t storage_bytes = 0;
   Job job = Workload(which, kCallItems, device.arrays).job(0, 0);
-  job.storage = device.storage.at_least(storage_bytes);
   job.storage_bytes = &storage_bytes;
   job.stream = device.stream;
-  cccl_set_check_mode(CCCL_CHECK_DEFAULT);
+  plan.run(job);
+  job.storage = device.storage.at_least(storage_bytes + 1);
+  cccl_set_check_mode(which.deferred ? CCCL_CHECK_DEFERRED : CCCL_CHECK_DEFAULT);
 
   std::array<std::vector<double>, 2> times;
   for (int turn = 0; turn < 2 * 101; ++turn) {
@@ -147,9 +197,9 @@ Times measure_call(const Case& which) {
       }
     });
     times.at(turn % 2).push_back(time / kCalls);
-    check(cudaStreamSynchronize(job.stream));
+    check(cccl_synchronize(job.stream));
   }
-  return {median(times[0]), median(times[1])};
+  return {.ours = median(times[0]), .rivals = {{"empty kernel", median(times[1])}}};
 }
 
 BuildTimes measure_build(const Case& which) {

@@ -1,6 +1,7 @@
 #include "options.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <charconv>
@@ -20,29 +21,42 @@ std::vector<std::string_view> names_in(const Table& table) {
 }
 
 [[noreturn]] void refuse(std::string_view argument) {
-  throw std::invalid_argument(
-      fmt::format("\"{}\" is not understood. Options take lists with commas:\n"
-                  "  --part       {}\n"
-                  "  --algorithm  {}\n"
-                  "  --type       {}\n"
-                  "  --case       text in a case's name, such as half\n"
-                  "  --sizes      such as 2^26,5000, in place of each case's own\n"
-                  "  --list       names the cases, and measures nothing",
-                  argument, fmt::join(kParts, ","), fmt::join(names_in(kShapes), ","),
-                  fmt::join(names_in(kElements), ",")));
+  throw std::invalid_argument(fmt::format(
+      "\"{}\" is not understood. Options take lists with commas, and names may have a *:\n"
+      "  --part       {}\n"
+      "  --algorithm  {}\n"
+      "  --type       {}\n"
+      "  --case       text in a case's name, such as half\n"
+      "  --sizes      such as 2^26,10x2^26,5000, in place of each case's own\n"
+      "  --quick      leaves out the rivals, and so does not check results\n"
+      "  --timeout    seconds after which a measurement fails\n"
+      "  --list       names the cases, and measures nothing",
+      argument, fmt::join(kParts, ","), fmt::join(names_in(kShapes), ","),
+      fmt::join(names_in(kElements), ",")));
+}
+
+bool matches(const std::string& pattern, std::string_view name) {
+  return fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0;
 }
 
 std::vector<std::string> split(const char* list, std::span<const std::string_view> allowed = {}) {
   std::vector<std::string> items;
   std::istringstream stream(list);
   for (std::string item; std::getline(stream, item, ',');) {
-    if (!allowed.empty() && std::ranges::count(allowed, item) == 0) refuse(item);
+    const auto is_meant = [&](std::string_view name) { return matches(item, name); };
+    if (!allowed.empty() && std::ranges::none_of(allowed, is_meant)) refuse(item);
     items.push_back(item);
   }
   return items;
 }
 
-uint32_t parse_size(std::string_view text) {
+uint32_t parse_number(std::string_view text) {
+  if (const size_t times = text.find('x'); times != text.npos) {
+    const uint64_t product =
+        uint64_t{parse_number(text.substr(0, times))} * parse_number(text.substr(times + 1));
+    if (product > UINT32_MAX) refuse(text);
+    return product;
+  }
   const bool is_power = text.starts_with("2^");
   uint32_t number = 0;
   const auto [end, error] = std::from_chars(text.begin() + (is_power ? 2 : 0), text.end(), number);
@@ -53,7 +67,9 @@ uint32_t parse_size(std::string_view text) {
 }
 
 bool admits(const std::vector<std::string>& list, std::string_view item) {
-  return list.empty() || std::ranges::count(list, item) != 0;
+  return list.empty() || std::ranges::any_of(list, [&](const std::string& pattern) {
+           return matches(pattern, item);
+         });
 }
 
 }  // namespace
@@ -67,6 +83,10 @@ Options::Options(std::span<char* const> arguments) {
     };
     if (option == "--list") {
       list = true;
+    } else if (option == "--quick") {
+      quick = true;
+    } else if (option == "--timeout") {
+      timeout_seconds = parse_number(value());
     } else if (option == "--part") {
       parts = split(value(), kParts);
     } else if (option == "--algorithm") {
@@ -76,7 +96,7 @@ Options::Options(std::span<char* const> arguments) {
     } else if (option == "--case") {
       names = split(value());
     } else if (option == "--sizes") {
-      for (const std::string& size : split(value())) sizes.push_back(parse_size(size));
+      for (const std::string& size : split(value())) sizes.push_back(parse_number(size));
     } else {
       refuse(option);
     }

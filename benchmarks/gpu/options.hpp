@@ -19,7 +19,9 @@ struct Options {
   std::vector<std::string> algorithms;
   std::vector<std::string> types;
   std::vector<std::string> names;
-  std::vector<uint32_t> sizes;  // in place of each case's own
+  std::vector<uint32_t> sizes;    // in place of each case's own
+  uint32_t timeout_seconds = 60;  // for each measurement
+  bool quick = false;             // no rivals, and so no check of the results
   bool list = false;
 };
 
