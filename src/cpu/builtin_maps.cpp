@@ -52,4 +52,15 @@ rt::Map builtin_map(cccl_op_kind_t kind, const Type& type) {
   return with_primitive(type, [&]<class T>(T) { return map_of<T>(kind); });
 }
 
+rt::Map builtin_comparison(cccl_op_kind_t kind, const Type& type) {
+  return with_primitive(type, [&]<class T>(T) -> rt::Map {
+    using cccl_rt::BuiltinOrder;
+    if constexpr (cccl_rt::is_float<T>) {
+      if (kind == CCCL_LESS) return rt::serial_map<BuiltinOrder<T, false>, uint8_t, T, T>;
+      if (kind == CCCL_GREATER) return rt::serial_map<BuiltinOrder<T, true>, uint8_t, T, T>;
+    }
+    return map_of<T>(kind);
+  });
+}
+
 }  // namespace cccl_c::cpu

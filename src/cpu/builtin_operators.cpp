@@ -6,11 +6,6 @@
 namespace cccl_c::cpu {
 namespace {
 
-using cccl_rt::Builtin;
-
-template <Builtin kind, class T>
-constexpr rt::FoldSteps kFold = rt::SerialFold<cccl_rt::BuiltinFold<kind, T>, T>::kSteps;
-
 // The commonest scan, four at a time. No compiler finds this on its own.
 void scan_32_bit_sums(const void* /*state*/, const void* values, cccl_rt::u64 count,
                       void* results) {
@@ -32,49 +27,39 @@ void scan_32_bit_sums(const void* /*state*/, const void* values, cccl_rt::u64 co
   for (uint32_t sum = before[0]; i < count; ++i) out[i] = sum += in[i];
 }
 
-template <class T>
-rt::FoldSteps fold_of(cccl_op_kind_t kind) {
-  // Only minimum and maximum can tell a signed integer from an unsigned one.
-  using Bits = cccl_rt::Either<cccl_rt::is_signed_integer<T>, cccl_rt::Word<sizeof(T)>, T>;
-  if (kind == CCCL_MINIMUM) return kFold<Builtin::minimum, T>;
-  if (kind == CCCL_MAXIMUM) return kFold<Builtin::maximum, T>;
-  if (kind == CCCL_PLUS) return kFold<Builtin::plus, Bits>;
-  if (kind == CCCL_MULTIPLIES) return kFold<Builtin::multiplies, Bits>;
-  if (kind == CCCL_LOGICAL_AND) return kFold<Builtin::logical_and, Bits>;
-  if (kind == CCCL_LOGICAL_OR) return kFold<Builtin::logical_or, Bits>;
-  if constexpr (!cccl_rt::is_float<T>) {
-    if (kind == CCCL_BIT_AND) return kFold<Builtin::bit_and, Bits>;
-    if (kind == CCCL_BIT_OR) return kFold<Builtin::bit_or, Bits>;
-    if (kind == CCCL_BIT_XOR) return kFold<Builtin::bit_xor, Bits>;
+template <class Order, class T, class Result>
+void radixes(const void* keys, uint64_t count, unsigned shift, Result mask,
+             Result* __restrict results) {
+  for (uint64_t i = 0; i < count; ++i) {
+    results[i] = static_cast<Result>(Order::radix(static_cast<const T*>(keys)[i]) >> shift) & mask;
   }
-  if constexpr (cccl_rt::same<T, cccl_rt::Bool>) {
-    if (kind == CCCL_EQUAL_TO) return kFold<Builtin::equal_to, T>;
-    if (kind == CCCL_NOT_EQUAL_TO) return kFold<Builtin::not_equal_to, T>;
-  }
-  throw std::logic_error("the operator is not built in for this type");
 }
 
-template <class T, bool descending>
-void digits_of(const void* keys, uint64_t count, unsigned place, uint8_t* __restrict digits) {
-  for (uint64_t i = 0; i < count; ++i) {
-    const T key = static_cast<const T*>(keys)[i];
-    digits[i] = static_cast<uint8_t>(cccl_rt::BuiltinOrder<T, descending>::radix(key) >> 8 * place);
-  }
+template <template <class, bool> class Order, class T>
+RadixSteps radixes_of(bool descending) {
+  using Up = Order<T, false>;
+  using Down = Order<T, true>;
+  return descending ? RadixSteps{radixes<Down, T, uint8_t>, radixes<Down, T, uint64_t>}
+                    : RadixSteps{radixes<Up, T, uint8_t>, radixes<Up, T, uint64_t>};
 }
 
 }  // namespace
 
 rt::FoldSteps builtin_fold(cccl_op_kind_t kind, const Type& type) {
-  rt::FoldSteps steps = with_primitive(type, [&]<class T>(T) { return fold_of<T>(kind); });
+  rt::FoldSteps steps =
+      with_fold(kind, type, []<class Op, class T>(Op, T) { return rt::SerialFold<Op, T>::kSteps; });
   if (kind == CCCL_PLUS && (type.kind == CCCL_INT32 || type.kind == CCCL_UINT32)) {
     steps.scan = scan_32_bit_sums;
   }
   return steps;
 }
 
-Digits builtin_digits(cccl_op_kind_t order, const Type& key) {
-  return with_primitive(key, [&]<class T>(T) -> Digits {
-    return order == CCCL_GREATER ? digits_of<T, true> : digits_of<T, false>;
+RadixSteps builtin_radixes(const Type& key, bool descending, bool by_image) {
+  return with_primitive(key, [&]<class T>(T) {
+    if constexpr (cccl_rt::is_float<T>) {  // for other keys the two orders are one
+      if (by_image) return radixes_of<cccl_rt::ImageOrder, T>(descending);
+    }
+    return radixes_of<cccl_rt::BuiltinOrder, T>(descending);
   });
 }
 

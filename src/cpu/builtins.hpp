@@ -5,20 +5,30 @@
 #include <stdexcept>
 
 #include "cpu/steps.cuh"
-#include "device/values.cuh"
+#include "device/operators.cuh"
 #include "model/type.hpp"
 
 namespace cccl_c::cpu {
 
 namespace rt = cccl_rt::host;
 
-// Byte `place` of each key's BuiltinOrder::radix.
-using Digits = void (*)(const void* keys, uint64_t count, unsigned place, uint8_t* digits);
+// Each key's Order::radix, shifted down and masked.
+template <class Result>
+using Radixes = void (*)(const void* keys, uint64_t count, unsigned shift, Result mask,
+                         Result* results);
+struct RadixSteps {
+  Radixes<uint8_t> digits;
+  Radixes<uint64_t> whole;
+};
 
 rt::FoldSteps builtin_fold(cccl_op_kind_t kind, const Type& type);
+rt::SegmentSteps builtin_segment_fold(cccl_op_kind_t kind, const Type& type);
 // The results are CCCL_BOOLEAN if the kind gives a truth value, and otherwise of `type`.
 rt::Map builtin_map(cccl_op_kind_t kind, const Type& type);
-Digits builtin_digits(cccl_op_kind_t order, const Type& key);
+// As builtin_map, but CCCL_LESS and CCCL_GREATER put NaN last.
+rt::Map builtin_comparison(cccl_op_kind_t kind, const Type& type);
+// Of ImageOrder, or else of BuiltinOrder.
+RadixSteps builtin_radixes(const Type& key, bool descending, bool by_image);
 // Null if the bytes need no change.
 rt::Transfer builtin_conversion(const Type& from, const Type& to);
 // To bytes that are 0 or 1.
@@ -44,6 +54,33 @@ auto with_primitive(const Type& type, Visit visit) {
     case CCCL_STORAGE: break;
   }
   throw std::logic_error("a struct has no built-in operations");
+}
+
+// Calls `visit` with a BuiltinFold and a value of its type.
+template <class Visit>
+auto with_fold(cccl_op_kind_t kind, const Type& type, Visit visit) {
+  using cccl_rt::Builtin;
+  using cccl_rt::BuiltinFold;
+  return with_primitive(type, [&]<class T>(T) {
+    // Only minimum and maximum can tell a signed integer from an unsigned one.
+    using U = cccl_rt::Either<cccl_rt::is_signed_integer<T>, cccl_rt::Word<sizeof(T)>, T>;
+    if (kind == CCCL_MINIMUM) return visit(BuiltinFold<Builtin::minimum, T>{}, T{});
+    if (kind == CCCL_MAXIMUM) return visit(BuiltinFold<Builtin::maximum, T>{}, T{});
+    if (kind == CCCL_PLUS) return visit(BuiltinFold<Builtin::plus, U>{}, U{});
+    if (kind == CCCL_MULTIPLIES) return visit(BuiltinFold<Builtin::multiplies, U>{}, U{});
+    if (kind == CCCL_LOGICAL_AND) return visit(BuiltinFold<Builtin::logical_and, U>{}, U{});
+    if (kind == CCCL_LOGICAL_OR) return visit(BuiltinFold<Builtin::logical_or, U>{}, U{});
+    if constexpr (!cccl_rt::is_float<T>) {
+      if (kind == CCCL_BIT_AND) return visit(BuiltinFold<Builtin::bit_and, U>{}, U{});
+      if (kind == CCCL_BIT_OR) return visit(BuiltinFold<Builtin::bit_or, U>{}, U{});
+      if (kind == CCCL_BIT_XOR) return visit(BuiltinFold<Builtin::bit_xor, U>{}, U{});
+    }
+    if constexpr (cccl_rt::same<T, cccl_rt::Bool>) {
+      if (kind == CCCL_EQUAL_TO) return visit(BuiltinFold<Builtin::equal_to, T>{}, T{});
+      if (kind == CCCL_NOT_EQUAL_TO) return visit(BuiltinFold<Builtin::not_equal_to, T>{}, T{});
+    }
+    throw std::logic_error("the operator is not built in for this type");
+  });
 }
 
 }  // namespace cccl_c::cpu

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstring>
 #include <span>
+#include <type_traits>
 
 #include "cpu/builtins.hpp"
 #include "model/call.hpp"
@@ -40,6 +41,31 @@ constexpr uint64_t padded(uint64_t bytes) {
 inline std::byte* aligned(void* storage) {
   const auto address = reinterpret_cast<uintptr_t>(storage);
   return static_cast<std::byte*>(storage) + (padded(address) - address);
+}
+
+// Calls `visit` with a size: as a constant if it is a common one, so that each copy is one move.
+template <class Visit>
+void with_size(uint64_t size, Visit visit) {
+  switch (size) {
+    case 1: return visit(std::integral_constant<uint64_t, 1>{});
+    case 2: return visit(std::integral_constant<uint64_t, 2>{});
+    case 4: return visit(std::integral_constant<uint64_t, 4>{});
+    case 8: return visit(std::integral_constant<uint64_t, 8>{});
+    case 16: return visit(std::integral_constant<uint64_t, 16>{});
+    default: return visit(size);
+  }
+}
+
+// to[i] = from[positions[i]], for elements of any size.
+template <class Position>
+void gather(const void* from, std::span<const Position> positions, uint64_t any_size, void* to) {
+  with_size(any_size, [=](auto size) {
+#pragma GCC unroll 4
+    for (uint64_t i = 0; i < positions.size(); ++i) {
+      std::memcpy(element(to, i, size), static_cast<const std::byte*>(from) + positions[i] * size,
+                  size);
+    }
+  });
 }
 
 // Positions 0 to n - 1 in parts of `length`, the last of which may be shorter.
@@ -96,6 +122,34 @@ class Port {
   rt::Transfer transfer_;  // null: the bytes need no change
   uint64_t size_;
   bool is_array_;
+};
+
+// Some of a port's elements, as an array of rows. Row i is the `width` elements from position
+// first + i * stride. The functions are those of a Port.
+struct Rows {
+  const Port& port;
+  uint64_t first = 0;
+  uint64_t width = 1;
+  uint64_t stride = width;
+
+  [[nodiscard]] std::byte* array_or(uint64_t row, std::byte* otherwise) const {
+    return width == stride ? port.array_or(first + row * stride, otherwise) : otherwise;
+  }
+
+  void write(uint64_t row, uint64_t count, void* from) const {
+    if (width == stride) return port.write(first + row * stride, count * width, from);
+    for (uint64_t i = 0; i < count; ++i) {
+      port.write(first + (row + i) * stride, width, element(from, i * width, port.element_size()));
+    }
+  }
+
+  std::byte* view(uint64_t row, uint64_t count, std::byte* buffer) const {
+    if (width == stride) return port.view(first + row * stride, count * width, buffer);
+    for (uint64_t i = 0; i < count; ++i) {
+      port.read(first + (row + i) * stride, width, element(buffer, i * width, port.element_size()));
+    }
+    return buffer;
+  }
 };
 
 }  // namespace cccl_c::cpu

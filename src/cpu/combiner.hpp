@@ -5,27 +5,70 @@
 
 namespace cccl_c::cpu {
 
-// An associative operator, on elements of its size.
+// An associative operator, on elements of its size or, column by column, on rows of them.
 struct Combiner {
-  Combiner(const Code& code, const Call& call, Slot slot)
+  Combiner(const Code& code, const Call& call, Slot slot, uint64_t width = 1)
       : steps(code.steps.operators[slot].fold),
+        segment_steps(code.steps.segments),
         state(call.operators.at(slot)),
-        size(code.spec.working_type(code.spec.description->operators[slot].operand).size) {}
+        type(code.spec.working_type(code.spec.description->operators[slot].operand)),
+        width(width),
+        size(type.size * width) {}
 
   const rt::FoldSteps& steps;
+  const rt::SegmentSteps& segment_steps;
   const void* state;
-  uint64_t size;
+  const Type& type;
+  uint64_t width;  // more than 1 only in algorithms with segments
+  uint64_t size;   // of a row, and at most that of a Value
 
   [[nodiscard]] std::byte* at(void* values, uint64_t i) const { return element(values, i, size); }
   void copy(void* to, const void* from) const { std::memcpy(to, from, size); }
   void scan(const void* values, uint64_t count, void* results) const {
-    if (count != 0) steps.scan(state, values, count, results);
+    if (count == 0) return;
+    if (width == 1) return steps.scan(state, values, count, results);
+    if (results != values) copy(results, values);
+    combine({results, width}, row(values, 1), {at(results, 1), width}, count - 1);
   }
+  // `result` may be the first of the values.
   void reduce(const void* values, uint64_t count, void* result) const {
-    steps.reduce(state, values, count, result);
+    width == 1 ? steps.reduce(state, values, count, result) : reduce_rows(values, count, result);
   }
   void prepend(const void* left, void* values, uint64_t count = 1) const {
-    if (count != 0) steps.prepend(state, left, values, count);
+    if (count == 0) return;
+    if (width == 1) return steps.prepend(state, left, values, count);
+    combine({const_cast<void*>(left), 0}, row(values, 0), {values, width}, count);
+  }
+
+  // A row with `value` in every column, or null for null.
+  const void* spread(const void* value, Value& row) const {
+    if (value == nullptr || width == 1) return value;
+    with_size(type.size, [&](auto bytes) {
+      for (uint64_t i = 0; i < width; ++i) std::memcpy(element(row.data, i, bytes), value, bytes);
+    });
+    return row.data;
+  }
+
+ private:
+  [[nodiscard]] rt::Strided row(const void* values, uint64_t i) const {
+    return {at(const_cast<void*>(values), i), width};
+  }
+
+  void combine(rt::Strided left, rt::Strided right, rt::Strided results, uint64_t rows) const {
+    segment_steps.combine(state, left, right, results, rows, width);
+  }
+
+  // In short groups, which keeps the rounding errors of floats small.
+  void reduce_rows(const void* values, uint64_t count, void* result) const {
+    const Parts groups{count, 32};
+    Value later;
+    for (uint64_t i = 0; i < groups.count(); ++i) {
+      const rt::Strided total{i == 0 ? result : later.data, 0};
+      const rt::Strided first = row(values, groups.begin(i));
+      if (total.data != first.data) copy(total.data, first.data);
+      combine(total, row(first.data, 1), total, groups.size(i) - 1);
+      if (i != 0) combine({result, 0}, total, {result, 0}, 1);
+    }
   }
 };
 

@@ -11,17 +11,6 @@ namespace {
 // Compacting an element takes at least this many times as long as summing it.
 constexpr uint64_t kRelativeCost = 2;
 
-template <uint64_t fixed_size>
-void gather_elements(const std::byte* from, std::span<const uint16_t> positions, uint64_t any_size,
-                     std::byte* to) {
-  const uint64_t size = fixed_size != 0 ? fixed_size : any_size;
-  const uint64_t count = positions.size();
-#pragma GCC unroll 4
-  for (uint64_t i = 0; i < count; ++i) {
-    std::memcpy(to + i * size, from + positions[i] * size, size);
-  }
-}
-
 // For each set of eight flags, the positions of those that are set.
 constexpr auto kPositions = [] {
   std::array<std::array<uint16_t, 8>, 256> table{};
@@ -73,14 +62,7 @@ void Selection::select(const Flags& flags, uint64_t length, bool wanted) {
 
 std::byte* Selection::gather(std::byte* from, uint64_t size, std::byte* buffer) const {
   if (is_all_) return from;
-  const std::span<const uint16_t> positions(positions_.data(), count_);
-  const auto copy = size == 1    ? gather_elements<1>
-                    : size == 2  ? gather_elements<2>
-                    : size == 4  ? gather_elements<4>
-                    : size == 8  ? gather_elements<8>
-                    : size == 16 ? gather_elements<16>
-                                 : gather_elements<0>;
-  copy(from, positions, size, buffer);
+  cpu::gather(from, std::span(positions_.data(), count_), size, buffer);
   return buffer;
 }
 

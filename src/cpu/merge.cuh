@@ -69,6 +69,25 @@ struct SerialMerge {
     merge_with(less, from, left, right, to, at);
   }
 
+  static void sort_lines(const void* state, Columns from, Columns spare, Columns to, Lines lines) {
+    auto less = from_state<Order>(state);
+    for (u64 line = 0, first = 0; line < lines.count; first = lines.ends[line++]) {
+      const u64 end = lines.ends[line];
+      if (end == first) continue;
+      Columns source = from;
+      u64 passes_left = 64 - __builtin_clzll((end - first - 1) | 1);
+      for (u64 width = 1; passes_left != 0; width *= 2, --passes_left) {
+        const Columns target = passes_left % 2 == 1 ? to : spare;
+        for (u64 begin = first; begin < end; begin += 2 * width) {
+          const u64 middle = smaller(begin + width, end);
+          merge_with(less, source, {begin, middle}, {middle, smaller(middle + width, end)}, target,
+                     begin);
+        }
+        source = target;
+      }
+    }
+  }
+
   static u64 split(const void* state, const void* sorted, Range left, Range right, u64 count) {
     auto less = from_state<Order>(state);
     const auto* keys = static_cast<const Key*>(sorted);

@@ -18,23 +18,33 @@ Type item_type(const Spec& spec, Slot keys) {
   return has_items ? spec.working_type(keys + 1) : Iterator::absent().value;
 }
 
-// What to assign to which member of a custom operator's steps.
+bool has_segments(const Spec& spec) {
+  return std::string_view(spec.description->family).starts_with("segmented");
+}
+
+// Statements that fill in a custom operator's steps.
 std::string custom_step(const Spec& spec, Slot slot) {
   const OperatorParameter& parameter = spec.description->operators[slot];
   const Signature signature = spec.signature(slot);
   const std::string operand = jit::spell(signature.operands.front());
+  const std::string own = fmt::format("steps->operators[{}]", slot);
   if (parameter.role == Role::fold) {
-    return fmt::format("fold = SerialFold<type_of::{}, {}>::kSteps", parameter.name, operand);
+    const std::string types = fmt::format("type_of::{}, {}", parameter.name, operand);
+    return fmt::format("{}.fold = SerialFold<{}>::kSteps;", own, types) +
+           (has_segments(spec) ? fmt::format("steps->segments = LineFold<{}>::kSteps;", types)
+                               : "");
   }
   if (parameter.role == Role::comparator) {
-    return fmt::format("order = SerialMerge<type_of::{}, {}, {}>::kSteps", parameter.name, operand,
-                       jit::spell(item_type(spec, parameter.operand)));
+    const std::string merge = fmt::format("SerialMerge<type_of::{}, {}, {}>", parameter.name,
+                                          operand, jit::spell(item_type(spec, parameter.operand)));
+    return fmt::format("{}.order = {}::kSteps;", own, merge) +
+           (has_segments(spec) ? fmt::format("steps->segments.sort = {}::sort_lines;", merge) : "");
   }
   std::string types = facts_of(parameter.role).gives_truth ? "u8"
                       : signature.result                   ? jit::spell(*signature.result)
                                                            : "void";
   for (const Type& type : signature.operands) types += ", " + jit::spell(type);
-  return fmt::format("map = serial_map<type_of::{}, {}>", parameter.name, types);
+  return fmt::format("{}.map = serial_map<type_of::{}, {}>;", own, parameter.name, types);
 }
 
 // Statements that put the steps with the caller's code in them into `steps`.
@@ -42,7 +52,7 @@ std::string custom_steps(const Spec& spec) {
   std::string text;
   for (const Slot slot : slots_of(spec.operators)) {
     if (!spec.operators[slot].function) continue;
-    text += fmt::format("  steps->operators[{}].{};\n", slot, custom_step(spec, slot));
+    text += fmt::format("  {}\n", custom_step(spec, slot));
   }
   for (const Slot slot : slots_of(spec.iterators)) {
     if (!spec.iterators[slot].custom) continue;
@@ -64,6 +74,9 @@ void add_builtin_steps(Code& code) {
     const Type& operand = spec.working_type(parameter.operand);
     if (parameter.role == Role::fold) {
       code.steps.operators[slot].fold = builtin_fold(op.kind, operand);
+      if (has_segments(spec)) code.steps.segments = builtin_segment_fold(op.kind, operand);
+    } else if (parameter.role == Role::search) {
+      code.steps.operators[slot].map = builtin_comparison(op.kind, operand);
     } else {
       code.steps.operators[slot].map = builtin_map(op.kind, operand);
     }
@@ -119,6 +132,7 @@ std::string body(const Spec& spec) {
                                   : parameter.role == Role::comparator ? "cpu/merge.cuh"
                                                                        : "cpu/map.cuh"});
   }
+  if (has_segments(spec)) text += jit::embedded_source({"cpu/line_fold.cuh"});
   return text + fmt::format(kEntry, rt::kEntryName, custom_steps(spec));
 }
 

@@ -53,11 +53,42 @@ struct OperatorSteps {
   Map map;
 };
 
+// Segments that lie side by side from position 0. Each position holds `width` elements, one of each
+// of that many segments.
+struct Lines {
+  const u32* ends;
+  u64 count;
+  u64 width;
+};
+
+// Rows whose starts are `stride` elements apart.
+struct Strided {
+  void* data;
+  u64 stride;
+};
+
+// Further steps of the first operator, for algorithms with segments. `init` may be null, unless a
+// reduced segment is empty or a scan is exclusive.
+struct SegmentSteps {
+  void (*reduce)(const void* state, const void* values, Lines lines, const void* init,
+                 void* results);
+  // May work in place.
+  void (*scan)(const void* state, const void* values, Lines lines, const void* init, bool exclusive,
+               void* results);
+  // results = op(left, right) for each element of each row in turn, so a row may use the results
+  // of the one before.
+  void (*combine)(const void* state, Strided left, Strided right, Strided results, u64 rows,
+                  u64 width);
+  // With the promises of OrderSteps. The width is 1.
+  void (*sort)(const void* state, Columns from, Columns spare, Columns to, Lines lines);
+};
+
 // By slot. A compiled unit fills in the steps that run the caller's code, and the library all
 // others. A transfer goes between an iterator and an array of its working type.
 struct Steps {
   Transfer transfers[kMostIterators];
   OperatorSteps operators[kMostOperators];
+  SegmentSteps segments;  // last, since stored code may not know of it
 };
 
 // The table of entry points 1 and 2: of two inputs and two outputs at most, and one operator.

@@ -13,9 +13,17 @@ constexpr uint64_t kBytesPerWorker = uint64_t{256} << 10;
 }  // namespace
 
 TaskGroup::TaskGroup(const Code& code, const Call& call, uint64_t bytes)
-    : code_(code), workers_(bytes / kBytesPerWorker), state_(failure_state(code.spec, call)) {}
+    : code_(code), state_(failure_state(code.spec, call)) {
+  set_job_size(bytes);
+}
+
+void TaskGroup::set_job_size(uint64_t bytes) { workers_ = bytes / kBytesPerWorker; }
 
 void TaskGroup::for_each(uint64_t count, Callback<uint64_t> task) {
+  if (is_nested_) {
+    for (uint64_t index = 0; index < count; ++index) task(index);
+    return;
+  }
   std::atomic<uint64_t> next = 0;
   const auto take_tasks = [&] {
     while (!stopped()) {
@@ -30,6 +38,18 @@ void TaskGroup::for_each(uint64_t count, Callback<uint64_t> task) {
 
 void TaskGroup::once(Callback<> task) {
   for_each(1, [&](uint64_t) { task(); });
+}
+
+void TaskGroup::attempt(Callback<> steps, Callback<> undo) const {
+  try {
+    if (!is_nested_) return steps();
+    // The enclosing task could be left by a jump, past this frame.
+    cccl_rt::Report report;
+    if (!try_task(steps, report)) fail_task(report);
+  } catch (...) {
+    undo();
+    throw;
+  }
 }
 
 void TaskGroup::work(unsigned worker, Callback<> tasks) {

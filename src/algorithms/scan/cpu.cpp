@@ -1,121 +1,19 @@
-// Scan in one pass over memory: a task scans a tile on its own, learns the total of all earlier
-// tiles, and prepends that while the tile is still in the cache.
 #include "algorithms/scan/scan.hpp"
-#include "cpu/chain.hpp"
-#include "cpu/combiner.hpp"
+#include "cpu/folds.hpp"
 
 namespace cccl_c::scan {
-namespace {
 
 using namespace cpu;
 
-constexpr uint64_t kTileBytes = 32 << 10;
-
-// The scan of one tile. A struct may hold floats, so it is scanned in short groups, which keeps
-// rounding errors small. Primitive floats are grouped by their own step.
-class TileScan {
- public:
-  TileScan(const Combiner& fold, const Type& type, uint64_t count)
-      : fold_(fold), groups_{count, type.is_struct() ? kGroup : kTileBytes} {}
-
-  // Scans each group on its own, and gives the tile's total.
-  const std::byte* start(void* values, void* results) {
-    for (uint64_t i = 0; i < groups_.count(); ++i) {
-      const uint64_t begin = groups_.begin(i);
-      fold_.scan(fold_.at(values, begin), groups_.size(i), fold_.at(results, begin));
-      fold_.copy(fold_.at(totals_.data, i), fold_.at(results, groups_.end(i) - 1));
-    }
-    fold_.scan(totals_.data, groups_.count(), totals_.data);
-    return fold_.at(totals_.data, groups_.count() - 1);
-  }
-
-  // Prepends to each group all that precedes it. `before` is null for the start of the input.
-  void finish(const void* before, void* results) {
-    if (before != nullptr) {
-      fold_.prepend(before, results, groups_.size(0));
-      fold_.prepend(before, totals_.data, groups_.count() - 1);
-    }
-    for (uint64_t i = 1; i < groups_.count(); ++i) {
-      fold_.prepend(fold_.at(totals_.data, i - 1), fold_.at(results, groups_.begin(i)),
-                    groups_.size(i));
-    }
-  }
-
- private:
-  static constexpr uint64_t kGroup = 64;
-
-  const Combiner& fold_;
-  Parts groups_;
-  Value totals_;  // several groups take at most 2 / kGroup of a tile
-};
-
-class Totals final : public Chain {
- public:
-  // `init` may be null.
-  Totals(const Combiner& fold, const void* init, const TaskGroup& tasks)
-      : Chain(tasks), fold_(fold), earlier_(fold) {
-    if (init == nullptr) return;
-    fold_.copy(latest_.data, init);
-    earlier_.add(latest_.data);
-  }
-
- private:
-  void exchange(void* value) override {
-    fold_.copy(latest_.data, value);
-    earlier_.read(value);
-  }
-  void advance() override { earlier_.add(latest_.data); }
-
-  const Combiner& fold_;
-  RunningTotal earlier_;
-  Value latest_;
-};
-
-}  // namespace
-
 void run_on_cpu(const Code& code, const Call& call) {
   if (call.n == 0) return;
-  const Spec& spec = code.spec;
-  const uint64_t size = spec.init.size;
   const Combiner fold(code, call, 0);
   const Port in(code, call, kIn);
   const Port out(code, call, kOut);
-  const Parts tiles{call.n, kTileBytes / size};
-  const bool has_init = spec.init_kind != CCCL_NO_INIT;
-  const bool exclusive = has_init && spec.options != kInclusive;
-  TaskGroup tasks(code, call, call.n * size);
-  Totals totals(fold, has_init ? call.init : nullptr, tasks);
-
-  tasks.for_each(tiles.count(), [&](uint64_t tile) {
-    const uint64_t begin = tiles.begin(tile);
-    const uint64_t count = tiles.size(tile);
-    Buffer<kTileBytes> buffer;
-    std::byte* results = out.array_or(begin, buffer.data);
-    std::byte* values = in.view(begin, count, buffer.data);
-
-    TileScan local(fold, spec.init, exclusive ? count - 1 : count);
-    Value before;
-    if (exclusive) {
-      // Its results lie one place on, which in place takes a move.
-      fold.copy(before.data, fold.at(values, count - 1));
-      if (count > 1) {
-        fold.prepend(local.start(values, values == results ? results : results + size),
-                     before.data);
-        if (values == results) std::memmove(results + size, results, (count - 1) * size);
-      }
-    } else {
-      fold.copy(before.data, local.start(values, results));
-    }
-    if (!totals.trade(tile, before.data)) return;
-
-    if (exclusive) {
-      fold.copy(results, before.data);
-      if (count > 1) local.finish(before.data, results + size);
-    } else {
-      local.finish(has_init || tile != 0 ? before.data : nullptr, results);
-    }
-    out.write(begin, count, results);
-  });
+  const bool has_init = code.spec.init_kind != CCCL_NO_INIT;
+  TaskGroup tasks(code, call, call.n * fold.size);
+  scan_all({fold, {in}, {out}, call.n, has_init ? call.init : nullptr},
+           has_init && code.spec.options != kInclusive, tasks);
 }
 
 }  // namespace cccl_c::scan

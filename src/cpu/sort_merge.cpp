@@ -2,9 +2,9 @@
 #include <array>
 #include <bit>
 
-#include "algorithms/merge_sort/cpu_passes.hpp"
+#include "cpu/sort_passes.hpp"
 
-namespace cccl_c::merge_sort {
+namespace cccl_c::cpu {
 namespace {
 
 constexpr uint64_t kTileBytes = 16 << 10;
@@ -103,4 +103,4 @@ void merge_passes(Sorting& sorting, const rt::OrderSteps& order, const void* sta
   MergeSort(sorting, order, state, tasks).run();
 }
 
-}  // namespace cccl_c::merge_sort
+}  // namespace cccl_c::cpu

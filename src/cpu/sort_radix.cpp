@@ -2,9 +2,9 @@
 // depend on the key's type: keys and items are moved as plain bytes.
 #include <array>
 
-#include "algorithms/merge_sort/cpu_passes.hpp"
+#include "cpu/sort_passes.hpp"
 
-namespace cccl_c::merge_sort {
+namespace cccl_c::cpu {
 namespace {
 
 constexpr size_t kBuckets = 256;
@@ -19,11 +19,15 @@ using Counters = std::array<uint64_t, kBuckets>;
 
 // The digits of one part's keys in one place.
 struct PartDigits {
-  Digits digits;
+  Radixes<uint8_t> digits;
   void* keys;
   uint64_t key_size;
   uint64_t n;
-  unsigned place;
+  unsigned shift;
+  uint8_t mask;
+  // The last position of the whole sort. Where segments overlap, another thread can change a key
+  // after it was counted, and so send it further.
+  uint64_t last;
 
   // For each key in turn, advances its digit's counter and calls visit(index, digit, old count).
   template <class Visit>
@@ -31,7 +35,7 @@ struct PartDigits {
     std::array<uint8_t, kBlock> block;
     for (uint64_t begin = 0; begin < n; begin += kBlock) {
       const uint64_t count = std::min(kBlock, n - begin);
-      digits(element(keys, begin, key_size), count, place, block.data());
+      digits(element(keys, begin, key_size), count, shift, mask, block.data());
       uint64_t i = 0;
       // A batch's loads come before the stores whose addresses they decide, so that they overlap.
       for (; i + kBatch <= count; i += kBatch) {
@@ -55,8 +59,8 @@ void count(const PartDigits& part, Counters& counters) {
 // `Size` is a number, or a constant so that each copy is one move.
 template <class Size>
 void scatter_directly(const PartDigits& part, Counters next, void* from, void* to, Size size) {
-  part.tally(next, [=](uint64_t i, uint8_t, uint64_t position) {
-    std::memcpy(element(to, position, size), element(from, i, size), size);
+  part.tally(next, [=, last = part.last](uint64_t i, uint8_t, uint64_t position) {
+    std::memcpy(element(to, std::min(position, last), size), element(from, i, size), size);
   });
 }
 
@@ -73,7 +77,7 @@ void scatter(const PartDigits& part, const Counters& first, void* from, void* to
   part.tally(seen, [&, from, to](uint64_t i, uint8_t digit, uint64_t rank) {
     std::memcpy(element(&lines[digit], rank % kLine, size), element(from, i, size), size);
     if (rank % kLine == kLine - 1) [[unlikely]] {
-      std::byte* target = element(to, first[digit] + rank + 1 - kLine, size);
+      std::byte* target = element(to, std::min(first[digit] + rank, part.last) + 1 - kLine, size);
       std::memcpy(target, &lines[digit], kLineBytes);
       // Hardware cannot follow so many streams.
       __builtin_prefetch(target + kLineBytes + kLineBytes / 2 - 1, 1);
@@ -82,7 +86,8 @@ void scatter(const PartDigits& part, const Counters& first, void* from, void* to
   });
   for (size_t digit = 0; digit < kBuckets; ++digit) {
     const uint64_t left = seen[digit] % kLine;
-    std::memcpy(element(to, first[digit] + seen[digit] - left, size), &lines[digit], left * size);
+    const uint64_t end = std::min(first[digit] + seen[digit], part.last + 1);
+    std::memcpy(element(to, end - left, size), &lines[digit], left * size);
   }
 }
 
@@ -117,22 +122,27 @@ size_t radix_counter_bytes(uint64_t n) {
              : sizeof(Counters) * std::min(kMostParts, cccl_rt::ceil_div(n, kShortestPart));
 }
 
-void radix_passes(Sorting& sorting, Digits digits, void* counters, TaskGroup& tasks) {
-  const Parts parts{sorting.n, std::max(kShortestPart, cccl_rt::ceil_div(sorting.n, kMostParts))};
+void radix_passes(Sorting& sorting, const RadixOrder& order, void* counters, TaskGroup& tasks) {
+  const uint64_t most_parts = tasks.is_nested() ? 1 : kMostParts;
+  const Parts parts{sorting.n, std::max(kShortestPart, cccl_rt::ceil_div(sorting.n, most_parts))};
   Counters only;
   const std::span tables(parts.count() == 1 ? &only : static_cast<Counters*>(counters),
                          parts.count());
-  for (unsigned place = 0; place < sorting.key_size; ++place) {
+  for (unsigned place = 0; place < order.digits(); ++place) {
+    const unsigned shift = order.begin_bit + 8 * place;
+    const auto mask = static_cast<uint8_t>((1U << std::min(order.end_bit - shift, 8U)) - 1);
     const auto source = [&](uint64_t part) {
       return sorting.from(sorting.current, parts.begin(part));
     };
     const auto digits_of = [&](uint64_t part) {
-      return PartDigits{digits, source(part).keys, sorting.key_size, parts.size(part), place};
+      return PartDigits{
+          order.steps.digits, source(part).keys, sorting.key_size, parts.size(part), shift, mask,
+          sorting.n - 1};
     };
     tasks.for_each(parts.count(), [&](uint64_t part) { count(digits_of(part), tables[part]); });
     if (!assign_positions(tables, sorting.n)) continue;
 
-    const rt::Columns to = sorting.target(sorting.key_size - place);
+    const rt::Columns to = sorting.target(order.digits() - place);
     tasks.for_each(parts.count(), [&](uint64_t part) {
       scatter(digits_of(part), tables[part], source(part).keys, to.keys, sorting.key_size);
       scatter(digits_of(part), tables[part], source(part).items, to.items, sorting.item_size);
@@ -141,4 +151,4 @@ void radix_passes(Sorting& sorting, Digits digits, void* counters, TaskGroup& ta
   }
 }
 
-}  // namespace cccl_c::merge_sort
+}  // namespace cccl_c::cpu

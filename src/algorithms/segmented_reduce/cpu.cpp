@@ -1,0 +1,53 @@
+#include "algorithms/segmented_reduce/segmented_reduce.hpp"
+#include "cpu/folds.hpp"
+#include "cpu/segments.hpp"
+
+namespace cccl_c::segmented_reduce {
+
+using namespace cpu;
+
+size_t cpu_storage(const Spec& spec, const Call& call) {
+  const uint64_t n = call.shape.is_open ? limits::kItems : call.n;
+  // A row of columns is reduced as one element, and the widest needs the most.
+  if (call.shape.inner <= 1) return reduce_all_storage(n, spec.init.size);
+  return reduce_all_storage(call.shape.length, sizeof(Value));
+}
+
+void run_on_cpu(const Code& code, const Call& call) {
+  constexpr uint64_t kStretchBytes = 16 << 10;
+  const Combiner single(code, call, 0);
+  const Port in(code, call, kIn);
+  const Port out(code, call, kOut);
+  const auto on_stretch = [&](const Stretch& stretch) {
+    Buffer<kStretchBytes> values;
+    Buffer<kStretchBytes> totals;
+    const uint64_t size = stretch.size();
+    std::byte* results = out.array_or(stretch.index, totals.data);
+    single.segment_steps.reduce(single.state,
+                                size != 0 ? in.view(stretch.begin, size, values.data) : nullptr,
+                                stretch.lines, call.init, results);
+    out.write(stretch.index, stretch.lines.count * stretch.lines.width, results);
+  };
+  const auto on_segment = [&](const Segment& segment, TaskGroup& tasks) {
+    const Combiner fold(code, call, 0, segment.width);
+    Value init;
+    reduce_all({fold,
+                segment.rows(in),
+                {out, segment.index, segment.width},
+                segment.length,
+                fold.spread(call.init, init)},
+               call.storage, tasks);
+  };
+  const uint64_t room = kStretchBytes / single.size;
+  TaskGroup tasks(code, call, 0);
+  for_each_segment(code, call,
+                   {.element_size = single.size,
+                    .room = room,
+                    .longest_short = std::min(room, kLongestLineFold),
+                    .refuses_empty = call.init == nullptr,
+                    .on_stretch = on_stretch,
+                    .on_segment = on_segment},
+                   tasks);
+}
+
+}  // namespace cccl_c::segmented_reduce

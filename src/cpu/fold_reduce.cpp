@@ -1,0 +1,75 @@
+// Reduce: blocks to a total for each part, and the parts' totals to the result.
+#include <utility>
+
+#include "cpu/folds.hpp"
+
+namespace cccl_c::cpu {
+namespace {
+
+constexpr uint64_t kBlockBytes = 16 << 10;
+constexpr uint64_t kFewestBlocksInPart = 8;
+constexpr uint64_t kMostParts = 256;
+
+Parts parts_of(uint64_t n, uint64_t size) {
+  const uint64_t block = kBlockBytes / size;
+  return {n, block * std::max(kFewestBlocksInPart, cccl_rt::ceil_div(n, block * kMostParts))};
+}
+
+void reduce_part(const Folding& job, uint64_t begin, uint64_t length, void* total) {
+  const Combiner& fold = job.fold;
+  Buffer<kBlockBytes> values;
+  if (length * fold.size <= kBlockBytes) {
+    return fold.reduce(job.in.view(begin, length, values.data), length, total);
+  }
+  // Totals of blocks are reduced as a block in turn, which keeps float sums accurate.
+  Buffer<kBlockBytes> pending;
+  uint64_t held = 0;
+  const Parts blocks{length, kBlockBytes / fold.size};
+  for (uint64_t block = 0; block < blocks.count(); ++block) {
+    if (held == blocks.length) fold.reduce(pending.data, std::exchange(held, 1), pending.data);
+    const uint64_t count = blocks.size(block);
+    fold.reduce(job.in.view(begin + blocks.begin(block), count, values.data), count,
+                fold.at(pending.data, held++));
+  }
+  fold.reduce(pending.data, held, total);
+}
+
+// `total` is unset if there are no elements.
+void finish(const Folding& job, void* total) {
+  if (job.init != nullptr) {
+    Value init;  // the caller's may be unaligned
+    job.fold.copy(job.n != 0 ? init.data : total, job.init);
+    if (job.n != 0) job.fold.prepend(init.data, total);
+  }
+  if (job.init != nullptr || job.n != 0) job.out.write(0, 1, total);
+}
+
+}  // namespace
+
+size_t reduce_all_storage(uint64_t n, uint64_t size) {
+  // Not the exact count, which can fall as n grows.
+  const uint64_t shortest = parts_of(0, size).length;
+  return limits::kAlignment + size * std::min(kMostParts, cccl_rt::ceil_div(n, shortest));
+}
+
+void reduce_all(const Folding& job, void* storage, TaskGroup& tasks) {
+  const Combiner& fold = job.fold;
+  if (tasks.is_nested() || job.n == 0) {
+    return tasks.once([&] {
+      Value total;
+      if (job.n != 0) reduce_part(job, 0, job.n, total.data);
+      finish(job, total.data);
+    });
+  }
+  const Parts parts = parts_of(job.n, fold.size);
+  std::byte* totals = aligned(storage);
+  tasks.for_each(parts.count(), [&](uint64_t part) {
+    reduce_part(job, parts.begin(part), parts.size(part), fold.at(totals, part));
+  });
+  tasks.once([&] {
+    fold.reduce(totals, parts.count(), totals);
+    finish(job, totals);
+  });
+}
+
+}  // namespace cccl_c::cpu

@@ -1,0 +1,64 @@
+// Serial reduce and scan of many short segments, and of the columns of rows.
+#pragma once
+
+#include "cpu/steps.cuh"
+
+namespace cccl_rt::host {
+
+template <class Op, class T>
+struct LineFold {
+  static void reduce(const void* state, const void* values, Lines lines, const void* init,
+                     void* results) {
+    auto op = from_state<Op>(state);
+    const auto start = from_state<T>(init);
+    const auto* in = static_cast<const T*>(values);
+    auto* out = static_cast<T*>(results);
+    const u64 width = lines.width;
+    for (u64 column = 0; column < width; ++column) {
+      for (u64 line = 0, i = 0; line < lines.count; ++line) {
+        T total = init != nullptr ? start : in[i++ * width + column];
+        for (const u64 end = lines.ends[line]; i < end; ++i) {
+          total = op(total, in[i * width + column]);
+        }
+        out[line * width + column] = total;
+      }
+    }
+  }
+
+  static void scan(const void* state, const void* values, Lines lines, const void* init,
+                   bool exclusive, void* results) {
+    auto op = from_state<Op>(state);
+    const auto start = from_state<T>(init);
+    const auto* in = static_cast<const T*>(values);
+    auto* out = static_cast<T*>(results);
+    const u64 width = lines.width;
+    for (u64 column = 0; column < width; ++column) {
+      for (u64 line = 0, i = column; line < lines.count; ++line) {
+        const u64 end = lines.ends[line] * width;
+        if (i >= end) continue;
+        T earlier = in[i];
+        T total = out[i] = init == nullptr ? earlier : exclusive ? start : op(start, earlier);
+        for (i += width; i < end; i += width) {
+          const T value = in[i];
+          out[i] = total = op(total, exclusive ? earlier : value);
+          earlier = value;
+        }
+      }
+    }
+  }
+
+  static void combine(const void* state, Strided left, Strided right, Strided results, u64 rows,
+                      u64 width) {
+    auto op = from_state<Op>(state);
+    for (u64 row = 0; row < rows; ++row) {
+      const T* first = static_cast<const T*>(left.data) + row * left.stride;
+      const T* second = static_cast<const T*>(right.data) + row * right.stride;
+      T* out = static_cast<T*>(results.data) + row * results.stride;
+      for (u64 i = 0; i < width; ++i) out[i] = op(first[i], second[i]);
+    }
+  }
+
+  static constexpr SegmentSteps kSteps{reduce, scan, combine, nullptr};
+};
+
+}  // namespace cccl_rt::host

@@ -1,0 +1,322 @@
+// Sort: bring the elements into arrays, sort those, and deliver the result.
+#include "cpu/sort.hpp"
+
+#include <memory>
+#include <optional>
+
+#include "cpu/exceptions.hpp"
+#include "cpu/segments.hpp"
+#include "cpu/sort_passes.hpp"
+#include "cpu/transpose.hpp"
+#include "model/sorts.hpp"
+
+namespace cccl_c::cpu {
+namespace {
+
+using namespace sorts;
+
+constexpr uint64_t kCopyBytes = 256 << 10;
+constexpr uint64_t kChecksInTask = 4096;
+// Sorting an element takes at least this many times as long as summing it.
+constexpr uint64_t kRelativeCost = 4;
+// A radix sort beats merging once a segment has more keys than this for each digit.
+constexpr uint64_t kMergedKeysPerDigit = 32;
+
+uint64_t key_size(const Spec& spec) { return spec.working_type(kKeysIn).size; }
+uint64_t item_size(const Spec& spec) { return spec.working_type(kItemsIn).size; }
+
+uint64_t copy_bytes(const Spec& spec, uint64_t n) {
+  return padded(n * key_size(spec)) + padded(n * item_size(spec));
+}
+
+// Whether one side can serve as working memory. If only one column could, a failure would part the
+// keys from their items.
+bool are_arrays(const Spec& spec, Slot keys, Slot items) {
+  return Port::is_array_of(spec.iterators[keys], spec.working_type(keys)) &&
+         Port::is_array_of(spec.iterators[items], spec.working_type(items));
+}
+bool outputs_are_arrays(const Spec& spec) { return are_arrays(spec, kKeysOut, kItemsOut); }
+bool inputs_are_spare(const Spec& spec, const Call& call) {
+  return call.shape.may_overwrite && are_arrays(spec, kKeysIn, kItemsIn);
+}
+
+RadixOrder radix_order(const Spec& spec, const Call& call) {
+  const Type& key = spec.working_type(kKeysIn);
+  if (is_by_image(spec)) {
+    return {builtin_radixes(key, spec.options == CCCL_DESCENDING, true), by_image(call).begin_bit,
+            by_image(call).end_bit};
+  }
+  return {builtin_radixes(key, spec.operators[0].kind == CCCL_GREATER, false), 0,
+          static_cast<unsigned>(8 * key.size)};
+}
+
+// The caller's keys and items on one side of the sort.
+struct Ports {
+  Port keys;
+  std::optional<Port> items;
+
+  // Null where there is no array to work on.
+  [[nodiscard]] rt::Columns arrays() const {
+    return {keys.array_or(0, nullptr), items ? items->array_or(0, nullptr) : nullptr};
+  }
+};
+
+enum class Layout : uint8_t {
+  whole,
+  offsets,
+  rows,     // equal segments, each in one piece
+  columns,  // other equal segments, which are rows while they are sorted
+};
+
+class Sort {
+ public:
+  Sort(const Code& code, const Call& call, Layout layout)
+      : code_(code),
+        call_(call),
+        layout_(layout),
+        in_{{code, call, kKeysIn}},
+        out_{{code, call, kKeysOut}},
+        sorting_{call.n, key_size(spec()), item_size(spec())},
+        free_(aligned(call.storage)),
+        tasks_(code, call, call.n * sorting_.pair_size() * kRelativeCost) {
+    if (has_items(spec())) {
+      in_.items.emplace(code, call, kItemsIn);
+      out_.items.emplace(code, call, kItemsOut);
+    }
+    if (!has_comparator(spec())) radix_ = radix_order(spec(), call);
+    sorting_.spare = inputs_are_spare(spec(), call) ? in_.arrays() : take_copy();
+    works_in_outputs_ = outputs_are_arrays(spec()) && !could_part_pairs();
+    if (outputs_are_arrays(spec()) && !works_in_outputs_) {
+      // The storage was sized before the addresses were known, and has no room for this copy.
+      extra_.reset(new std::byte[limits::kAlignment + copy_bytes(spec(), call.n)]);
+      free_ = aligned(extra_.get());
+    }
+    sorting_.home = works_in_outputs_ ? out_.arrays() : take_copy();
+  }
+
+  void run() {
+    if (layout_ == Layout::columns) {
+      sort_columns();
+    } else {
+      gather();
+      layout_ == Layout::whole ? sort(sorting_, tasks_) : sort_segments();
+      deliver();
+    }
+    if (!radix_ && call_.mode == CCCL_CHECK_STRICT) check_order();
+  }
+
+ private:
+  [[nodiscard]] const Spec& spec() const { return code_.spec; }
+
+  // With one side in place, a comparator's failure would leave it reordered and the other not.
+  [[nodiscard]] bool could_part_pairs() const {
+    return has_comparator(spec()) && in_.items &&
+           is_same_place(spec(), call_, kKeysIn, kKeysOut) !=
+               is_same_place(spec(), call_, kItemsIn, kItemsOut);
+  }
+
+  rt::Columns take_copy() {
+    std::byte* keys = std::exchange(free_, free_ + copy_bytes(spec(), call_.n));
+    return {keys, has_items(spec()) ? keys + padded(call_.n * sorting_.key_size) : nullptr};
+  }
+
+  // By their positions in the arrays that are sorted. A whole input is one segment.
+  void for_each_segment(Callback<const Stretch&> on_stretch,
+                        Callback<const Segment&, TaskGroup&> on_segment) {
+    if (layout_ == Layout::whole) return on_segment({0, 0, call_.n}, tasks_);
+    const uint64_t room = room_for_lines(sorting_, !radix_);
+    const uint64_t longest = radix_ ? kMergedKeysPerDigit * std::max(radix_->digits(), 1U) : room;
+    const SegmentWork work{.element_size = std::min(sorting_.pair_size(), sizeof(Value)),
+                           .relative_cost = kRelativeCost,
+                           .room = room,
+                           .longest_short = std::min(longest, room),
+                           .on_stretch = on_stretch,
+                           .on_segment = on_segment};
+    const Shape rows{.count = call_.shape.count, .length = call_.shape.length};
+    layout_ == Layout::offsets ? cpu::for_each_segment(code_, call_, work, tasks_)
+                               : cpu::for_each_segment(code_, rows, work, tasks_);
+  }
+
+  // Calls visit(begin, count) in tasks, for all elements but those between segments.
+  void for_each_piece(Callback<uint64_t, uint64_t> visit) {
+    const auto in_pieces = [&](const Segment& segment, TaskGroup& tasks) {
+      const Parts parts{segment.length, kCopyBytes / sorting_.pair_size()};
+      tasks.for_each(parts.count(), [&](uint64_t part) {
+        visit(segment.begin + parts.begin(part), parts.size(part));
+      });
+    };
+    if (layout_ != Layout::offsets) return in_pieces({0, 0, call_.n}, tasks_);
+    for_each_segment(
+        [&](const Stretch& stretch) {
+          if (stretch.size() != 0) visit(stretch.begin, stretch.size());
+        },
+        in_pieces);
+  }
+
+  // The first pass reads arrays where they are. An iterator is read to its end before anything is
+  // written, since it may lead into the output.
+  void gather() {
+    const rt::Columns input = in_.arrays();
+    const rt::Columns home = sorting_.home;
+    const bool items_fit = !in_.items || (input.items != nullptr &&
+                                          (input.keys == home.keys) == (input.items == home.items));
+    if (input.keys != nullptr && items_fit) {
+      sorting_.current = input;
+      return;
+    }
+    for_each_piece([&](uint64_t begin, uint64_t count) {
+      const rt::Columns to = sorting_.from(sorting_.spare, begin);
+      in_.keys.read(begin, count, to.keys);
+      if (in_.items) in_.items->read(begin, count, to.items);
+    });
+    sorting_.current = sorting_.spare;
+  }
+
+  void sort(Sorting& sorting, TaskGroup& tasks) const {
+    if (radix_) return radix_passes(sorting, *radix_, free_, tasks);
+    tasks.attempt(
+        [&] { merge_passes(sorting, code_.steps.operators[0].order, call_.operators[0], tasks); },
+        // The pass that failed may have overwritten part of an input that is also the output.
+        [&] {
+          if (sorting.current.keys == sorting.spare.keys) sorting.copy_home();
+        });
+  }
+
+  static void bring_home(Sorting& sorting, TaskGroup& tasks) {
+    if (sorting.current.keys == sorting.home.keys) return;
+    const Parts parts{sorting.n, kCopyBytes / sorting.pair_size()};
+    tasks.for_each(parts.count(), [&](uint64_t part) {
+      sorting.part(parts.begin(part), parts.size(part)).copy_home();
+    });
+    sorting.current = sorting.home;
+  }
+
+  void sort_segments() {
+    for_each_segment(
+        [&](const Stretch& stretch) {
+          const Sorting part = sorting_.part(stretch.begin, stretch.size());
+          if (part.n == 0) return;
+          radix_ ? sort_lines(part, stretch.lines, *radix_)
+                 : sort_lines(part, stretch.lines, code_.steps.segments, call_.operators[0]);
+        },
+        [&](const Segment& segment, TaskGroup& tasks) {
+          Sorting part = sorting_.part(segment.begin, segment.length);
+          sort(part, tasks);
+          bring_home(part, tasks);
+        });
+    sorting_.current = sorting_.home;
+  }
+
+  // The rows are kept in the storage, and the outputs serve as the spare.
+  void sort_columns() {
+    std::swap(sorting_.home, sorting_.spare);
+    sorting_.current = sorting_.home;
+    read_columns(in_.keys, call_.shape, sorting_.home.keys, tasks_);
+    if (in_.items) read_columns(*in_.items, call_.shape, sorting_.home.items, tasks_);
+    tasks_.attempt([&] { sort_segments(); },
+                   [&] {
+                     if (!works_in_outputs_) return;
+                     TaskGroup tasks(code_, call_, 0);
+                     write_columns(out_.keys, call_.shape, sorting_.home.keys, tasks);
+                     if (in_.items) {
+                       write_columns(*out_.items, call_.shape, sorting_.home.items, tasks);
+                     }
+                   });
+    write_outputs();
+  }
+
+  void deliver() {
+    const bool is_in_inputs = sorting_.current.keys == in_.arrays().keys;
+    if (is_in_inputs && inputs_are_spare(spec(), call_)) {
+      *by_image(call_).selector = 0;
+      return;
+    }
+    if (works_in_outputs_ || is_in_inputs) bring_home(sorting_, tasks_);
+    if (!works_in_outputs_) write_outputs();
+  }
+
+  void write_outputs() {
+    // Pointers last: if an iterator fails, an array that is sorted in place is still untouched.
+    const bool keys_first = spec().iterators[kKeysOut].custom.has_value();
+    if (keys_first) write(kKeysIn, kKeysOut, sorting_.current.keys);
+    if (out_.items) write(kItemsIn, kItemsOut, sorting_.current.items);
+    if (!keys_first) write(kKeysIn, kKeysOut, sorting_.current.keys);
+    tasks_.set_failure_state(FailureState::elements_kept);
+  }
+
+  void write(Slot in, Slot slot, void* sorted) {
+    const Port out(code_, call_, slot);
+    tasks_.set_failure_state(is_same_place(spec(), call_, in, slot)
+                                 ? FailureState::input_overwritten
+                                 : FailureState::elements_kept);
+    if (layout_ == Layout::columns) return write_columns(out, call_.shape, sorted, tasks_);
+    for_each_piece([&](uint64_t begin, uint64_t count) {
+      out.write(begin, count, element(sorted, begin, out.element_size()));
+    });
+  }
+
+  void check_order() {
+    for_each_segment(
+        [&](const Stretch& stretch) {
+          const rt::Lines& lines = stretch.lines;
+          for (uint64_t line = 0, begin = 0; line < lines.count; begin = lines.ends[line++]) {
+            const uint64_t length = lines.ends[line] - begin;
+            check_keys(stretch.begin + begin, length, {0, length});
+          }
+        },
+        [&](const Segment& segment, TaskGroup& tasks) {
+          const Parts parts{segment.length, kChecksInTask};
+          tasks.for_each(parts.count(), [&](uint64_t part) {
+            check_keys(segment.begin, segment.length, {parts.begin(part), parts.end(part)});
+          });
+        });
+  }
+
+  // Checks some positions of the `length` sorted keys from `begin`.
+  void check_keys(uint64_t begin, uint64_t length, rt::Range positions) const {
+    cccl_rt::Witness witness{};
+    const void* keys = sorting_.from(sorting_.current, begin).keys;
+    const rt::OrderSteps& order = code_.steps.operators[0].order;
+    if (order.check(call_.operators[0], keys, length, positions, &witness)) return;
+    const uint64_t inner = layout_ == Layout::columns ? call_.shape.inner : 1;
+    const uint64_t column = begin / length % inner;
+    for (auto& position : witness.position) {
+      position = begin - column * length + position * inner + column;
+    }
+    fail_task({.what = describe(cccl_rt::Fault::ordering), .witness = witness});
+  }
+
+  const Code& code_;
+  const Call& call_;
+  Layout layout_;
+  Ports in_;
+  Ports out_;
+  std::optional<RadixOrder> radix_;  // none with a comparator
+  Sorting sorting_;
+  std::byte* free_;  // the rest of the temporary storage
+  std::unique_ptr<std::byte[]> extra_;
+  bool works_in_outputs_ = false;
+  TaskGroup tasks_;
+};
+
+}  // namespace
+
+size_t sort_storage(const Spec& spec, const Call& call) {
+  const uint64_t copies =
+      (outputs_are_arrays(spec) ? 0 : 1) + (inputs_are_spare(spec, call) ? 0 : 1);
+  return limits::kAlignment + copy_bytes(spec, call.n) * copies +
+         (has_comparator(spec) ? 0 : radix_counter_bytes(call.n));
+}
+
+void sort_all(const Code& code, const Call& call) {
+  if (call.n != 0) Sort(code, call, Layout::whole).run();
+}
+
+void sort_segments(const Code& code, const Call& call) {
+  if (call.shape.count == 0) return;
+  if (code.spec.description->offsets != kNoSlot) return Sort(code, call, Layout::offsets).run();
+  const bool has_columns = call.shape.inner > 1 && call.shape.length > 1;
+  if (call.n != 0) Sort(code, call, has_columns ? Layout::columns : Layout::rows).run();
+}
+
+}  // namespace cccl_c::cpu
