@@ -38,6 +38,7 @@ struct Job {
   uint32_t segments;
   uint32_t length;  // of equal segments, of a histogram, or of the data to search
   int* selector;    // lets a radix sort overwrite its inputs
+  uint32_t inner;   // of equal segments, whose `segments` is then the outer extent; 0 means 1
 };
 
 }  // namespace bench

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace bench {
@@ -236,9 +237,9 @@ Plan::Plan(Algorithm algorithm, Element element, Operator op, int cc_major)
       auto* const build = NEW_BUILD(segmented_reduce);
       check(cccl_device_equal_segmented_reduce_build(build, data, data, add, type, TARGET));
       run_ = [=](const Job& job) {
-        return cccl_device_equal_segmented_reduce(*build, job.storage, job.storage_bytes,
-                                                  at(job.in[0]), at(job.out[0]), job.segments,
-                                                  job.length, 1, add, init, job.stream);
+        return cccl_device_equal_segmented_reduce(
+            *build, job.storage, job.storage_bytes, at(job.in[0]), at(job.out[0]), job.segments,
+            job.length, std::max(job.inner, 1U), add, init, job.stream);
       };
       break;
     }
@@ -259,7 +260,7 @@ Plan::Plan(Algorithm algorithm, Element element, Operator op, int cc_major)
       run_ = [=](const Job& job) {
         return cccl_device_equal_segmented_exclusive_scan(
             *build, job.storage, job.storage_bytes, at(job.in[0]), at(job.out[0]), job.segments,
-            job.length, 1, add, init, job.stream);
+            job.length, std::max(job.inner, 1U), add, init, job.stream);
       };
       break;
     }
@@ -295,7 +296,7 @@ Plan::Plan(Algorithm algorithm, Element element, Operator op, int cc_major)
       run_ = [=](const Job& job) {
         return cccl_device_equal_segmented_sort(
             *build, job.storage, job.storage_bytes, at(job.in[0]), at(job.out[0]), at(job.in[1]),
-            at(job.out[1]), job.segments, job.length, 1, before, job.stream);
+            at(job.out[1]), job.segments, job.length, std::max(job.inner, 1U), before, job.stream);
       };
       break;
     }
