@@ -1,8 +1,6 @@
 #include "algorithms/one_call.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <limits>
 #include <map>
 
 #include "cuda/memory.hpp"
@@ -11,49 +9,80 @@
 #include "lifecycle/run.hpp"
 #include "model/host_memory.hpp"
 #include "model/rules.hpp"
-#include "model/spec_rules.hpp"
 
 namespace cccl_c::one_call {
 namespace {
 
-// The bits of the value that `op` leaves any other unchanged with, in the low bytes.
-uint64_t identity(cccl_op_kind_t op, const Type& type) {
-  if (op == CCCL_EQUAL_TO) return 1;
-  if (op == CCCL_BIT_AND) return type.kind == CCCL_BOOLEAN ? 1 : ~uint64_t{0};
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  const double value = op == CCCL_MINIMUM                                ? kInfinity
-                       : op == CCCL_MAXIMUM                              ? -kInfinity
-                       : op == CCCL_MULTIPLIES || op == CCCL_LOGICAL_AND ? 1
-                                                                         : 0;
-  if (type.kind == CCCL_BOOLEAN) return value > 0 ? 1 : 0;
-  uint64_t bits = 0;
-  // Conversion saturates, which turns an infinity into an integer's limit.
-  cpu::with_primitive(type, [&]<class T>(T) {
-    const T converted = cccl_rt::convert<T>(value);
-    std::memcpy(&bits, &converted, sizeof converted);
-  });
-  return bits;
-}
+// A program whose failures name a one-call function's arguments, also when they come later.
+struct NamedProgram {
+  NamedProgram(const Program& original, const Names& names)
+      : description(*original.spec().description),
+        program(original.algorithm(), renamed(original)) {
+    for (const Slot slot : slots_of(description.iterators)) {
+      iterators.at(slot) = description.iterators[slot];
+      if (names.at(slot) != nullptr) iterators.at(slot).name = names.at(slot);
+    }
+    description.iterators = std::span(iterators).first(description.iterators.size());
+  }
+
+  Image renamed(const Program& original) const {
+    Image image = original.image();
+    image.recipe.spec.description = &description;
+    return image;
+  }
+
+  std::array<IteratorParameter, kMostIterators> iterators{};
+  Description description;
+  Program program;
+};
+
+// What to run. Each algorithm has one set of names.
+struct Request {
+  const Algorithm& algorithm;
+  const Spec& spec;
+  const Names& names;
+};
 
 // Loaded programs for the life of the process. There are only so many built-in combinations.
-std::shared_ptr<Program> program_for(const Algorithm& algorithm, const Spec& spec, int cc) {
-  using Key = std::tuple<const Algorithm*, int, uint64_t, cccl_init_kind_t, cccl_op_kind_t,
-                         std::array<std::array<uint64_t, 3>, kMostIterators>>;
+std::shared_ptr<Program> program_for(const Request& request, int cc) {
+  using Types = std::array<std::array<uint64_t, 3>, kMostIterators>;
+  using Key = std::tuple<const Algorithm*, int, uint64_t, cccl_init_kind_t, cccl_type_enum,
+                         std::array<cccl_op_kind_t, kMostOperators>, Types>;
   static constinit ProcessMutex mutex;
   static Immortal<std::map<Key, std::shared_ptr<Program>>> programs;
-  Key key{&algorithm, cc, spec.options, spec.init_kind, spec.operators.front().kind, {}};
+  const Spec& spec = request.spec;
+  Key key{&request.algorithm, cc, spec.options, spec.init_kind, spec.init.kind, {}, {}};
+  for (const Slot slot : slots_of(spec.operators)) {
+    std::get<5>(key).at(slot) = spec.operators[slot].kind;
+  }
   for (const Slot slot : slots_of(spec.iterators)) {
     const Type& type = spec.iterators[slot].value;
-    std::get<5>(key).at(slot) = {static_cast<uint64_t>(type.kind), type.size, type.alignment};
+    std::get<Types>(key).at(slot) = {static_cast<uint64_t>(type.kind), type.size, type.alignment};
   }
   {
     const std::lock_guard lock(mutex);
     if (const auto known = programs->find(key); known != programs->end()) return known->second;
   }
-  const auto program = Program::obtain(algorithm, {.spec = spec, .cc = cc});
-  program->load();
+  const auto named = std::make_shared<NamedProgram>(
+      *Program::obtain(request.algorithm, {.spec = spec, .cc = cc}), request.names);
+  named->program.load();
   const std::lock_guard lock(mutex);
-  return programs->try_emplace(key, program).first->second;
+  return programs->try_emplace(key, named, &named->program).first->second;
+}
+
+// A compacted output has room up to the next argument, as far as check(region, bytes) allows.
+template <class Check>
+void check_regions(const Regions& regions, Call& call, Check check) {
+  for (const Region& region : regions.all()) {
+    if (!region.is_open) {
+      check(region, 0);
+      continue;
+    }
+    const uint64_t size = region.type->size;
+    const uint64_t wanted = std::min(call.n * size, regions.gap_after(region));
+    call.limits.at(region.slot) = check(region, wanted) / size;
+  }
+  regions.check_overlaps();
 }
 
 // The device that a region is on, or null for the host.
@@ -78,13 +107,16 @@ void refuse_mixed(const Region& region, const Region& first, bool first_is_on_de
   throw invalid(region.argument, "is {} memory, but {} is {} memory",
                 first_is_on_device ? "host" : "device", first.argument,
                 first_is_on_device ? "device" : "host")
-      .hint("put both on the GPU or both on the host; only cccl_reduce's result may cross over");
+      .hint(
+          "put both on the GPU or both on the host; only cccl_reduce's result and cccl_unique's "
+          "count may cross over");
 }
 
-void execute_on_host(const Algorithm& algorithm, const Spec& spec, Call call,
-                     const Regions& regions) {
-  for (const Region& region : regions.all()) cuda::check_on_host(region);
-  regions.check_overlaps();
+void execute_on_host(const Request& request, Call call, const Regions& regions) {
+  check_regions(regions, call, [](const Region& region, uint64_t wanted) {
+    cuda::check_on_host(region);
+    return wanted;
+  });
   // A copy on the default stream may still be filling pinned memory.
   const auto is_pinned = [](const Region& region) {
     return cuda::locate(region.data).kind == cuda::Memory::pinned;
@@ -93,75 +125,78 @@ void execute_on_host(const Algorithm& algorithm, const Spec& spec, Call call,
       std::ranges::any_of(regions.all(), is_pinned)) {
     call.stream = CU_STREAM_LEGACY;
   }
-  const auto program = program_for(algorithm, spec, CCCL_CC_HOST);
+  const auto program = program_for(request, CCCL_CC_HOST);
   const auto storage = std::make_unique_for_overwrite<char[]>(program->storage_bytes(call));
   call.storage = storage.get();
   run_on_host(*program, call);
 }
 
-void execute_on_device(const Algorithm& algorithm, const Spec& spec, Call call,
-                       const Regions& regions, const cuda::Device& home,
-                       const Region* host_result) {
+void execute_on_device(const Request& request, Call call, const Regions& regions,
+                       const cuda::Device& home, const Region* host_result) {
   const cuda::ContextScope scope(call.stream, home, true);
   const bool capturing = scope.is_capturing();
-  for (const Region& region : regions.all()) {
-    if (&region == host_result) {
-      cuda::check_on_host(region);
-    } else {
-      cuda::check_on_device(region, scope.device(), capturing);
+  check_regions(regions, call, [&](const Region& region, uint64_t wanted) {
+    if (&region != host_result) {
+      return cuda::check_on_device(region, scope.device(), capturing, wanted);
     }
-  }
-  regions.check_overlaps();
+    cuda::check_on_host(region);
+    return wanted;
+  });
   if (host_result != nullptr && capturing) {
     throw refusal(CCCL_ERROR_UNSUPPORTED, host_result->argument,
                   "is host memory, and a graph cannot wait for it")
         .hint("while capturing, write the result to device memory");
   }
 
-  const auto program = program_for(algorithm, spec, scope.device().cc);
+  const auto program = program_for(request, scope.device().cc);
   const cuda::Scratch scratch(sizeof(uint64_t) + program->storage_bytes(call), scope.device(),
                               call.stream);
   call.storage = static_cast<uint64_t*>(scratch.data()) + 1;
   if (host_result != nullptr) call.iterators.at(host_result->slot) = scratch.data();
-  run_on_device(program, call, scope);
-  if (host_result == nullptr) return;
-  CCCL_C_CUDA(cuMemcpyDtoHAsync, const_cast<void*>(host_result->data),
-              reinterpret_cast<CUdeviceptr>(scratch.data()), host_result->bytes(), call.stream);
-  CCCL_C_CUDA(cuStreamSynchronize, call.stream);
+  const auto fetch_result = [&] {
+    if (host_result == nullptr) return;
+    CCCL_C_CUDA(cuMemcpyDtoHAsync, const_cast<void*>(host_result->data),
+                reinterpret_cast<CUdeviceptr>(scratch.data()), host_result->bytes(), call.stream);
+    CCCL_C_CUDA(cuStreamSynchronize, call.stream);
+  };
+  with_context([&] { run_on_device(program, call, scope); },
+               // A count is written even if the output was too short for it.
+               [&](Error& error) {
+                 if (error.status() != CCCL_ERROR_INVALID_ARGUMENT) return;
+                 if (can_fail_on_data(request.spec, call)) fetch_result();
+               });
+  fetch_result();
 }
 
 }  // namespace
 
-void check_primitive(cccl_type_enum type, std::string_view argument) {
-  check_enum(type, CCCL_BFLOAT16, argument, "cccl_type_enum");
-  if (type == CCCL_STORAGE) {
-    throw invalid(argument, "is CCCL_STORAGE, but this function takes primitive types only")
-        .hint("for structs, use the cccl_device_ functions with an operator of your own");
-  }
-}
-
-void check_builtin(cccl_op_kind_t op, const Algorithm& algorithm, std::string_view argument) {
-  const Description& description = algorithm.description;
-  check_op_kind(op, description.operators.front().role, description.name, argument);
-  if (op <= CCCL_STATEFUL) {
-    throw invalid(argument, "is {}, but this function takes built-in operators only", name_of(op))
-        .hint("for an operator of your own, use cccl_device_{}_build", description.name);
-  }
-}
-
-void run(const Algorithm& algorithm, const Spec& spec, const Call& call,
-         const std::array<const char*, kMostIterators>& names) {
+void run(const Algorithm& algorithm, const Spec& spec, Call call, const Names& names) {
   Regions regions;
   Problems problems;
+  const Slot starts = spec.description->offsets;
   for (const Slot slot : slots_of(spec.iterators)) {
-    if (spec.iterators[slot].is_absent()) continue;
-    problems.check([&] { regions.add(spec, call, slot, names.at(slot)); });
+    const bool is_null = call.iterators.at(slot) == nullptr;
+    call.limits.at(slot) = is_null ? 0 : call.n;
+    if (spec.iterators[slot].is_absent() || slot == starts + 1) continue;
+    problems.check([&] {
+      if (slot != starts) return regions.add(spec, call, slot, names.at(slot));
+      const Type& type = spec.iterators[slot].value;
+      const uint64_t count = call.shape.count;
+      regions.add({.argument = names.at(slot),
+                   .data = call.iterators.at(slot),
+                   .count = count != 0 ? count + 1 : 0,
+                   .type = &type,
+                   .slot = slot});
+      if (!is_null)
+        call.iterators.at(slot + 1) = cpu::element(call.iterators.at(slot), 1, type.size);
+    });
   }
   if (call.init != nullptr)
     problems.check([&] { check_host_bytes(call.init, spec.init.size, "init"); });
   problems.raise_if_any();
   if (regions.all().empty()) return;
 
+  const Request request{algorithm, spec, names};
   const auto place_and_run = [&] {
     const Region& first = regions.all().front();
     const cuda::Device* home = home_of(first, call.stream);
@@ -180,41 +215,10 @@ void run(const Algorithm& algorithm, const Spec& spec, const Call& call,
       cuda::check_on_device(home != nullptr ? first : region, scope.device(), scope.is_capturing());
       refuse_mixed(region, first, home != nullptr);
     }
-    home != nullptr ? execute_on_device(algorithm, spec, call, regions, *home, host_result)
-                    : execute_on_host(algorithm, spec, call, regions);
+    home != nullptr ? execute_on_device(request, call, regions, *home, host_result)
+                    : execute_on_host(request, call, regions);
   };
   with_context(place_and_run, [&](Error& error) { history::name_suspects(error, call.stream); });
-}
-
-void fold(const Algorithm& algorithm, const FoldArguments& given, bool needs_init,
-          uint64_t options) {
-  Problems problems;
-  problems.check([&] { check_item_count(given.n, "n", true); });
-  const bool has_type = problems.check([&] { check_primitive(given.type, "type"); });
-  problems.check([&] {
-    check_builtin(given.op, algorithm, "op");
-    if (!has_type) return;
-    check_op_fits(given.op, Role::fold, {{Type::primitive(given.type)}}, algorithm.description.name,
-                  "op");
-  });
-  problems.raise_if_any();
-
-  const Type type = Type::primitive(given.type);
-  const uint64_t neutral = identity(given.op, type);
-  const void* init = given.init == nullptr && needs_init ? &neutral : given.init;
-  run(algorithm,
-      {.description = &algorithm.description,
-       .iterators = {{type}, {type}},
-       .operators = {{given.op}},
-       .init = type,
-       .init_kind = init != nullptr ? CCCL_VALUE_INIT : CCCL_NO_INIT,
-       .options = options},
-      {.function = given.function,
-       .iterators = {const_cast<void*>(given.in), given.out},
-       .init = init,
-       .n = given.n,
-       .stream = given.stream},
-      {"in", "out"});
 }
 
 }  // namespace cccl_c::one_call

@@ -18,9 +18,7 @@ Type item_type(const Spec& spec, Slot keys) {
   return has_items ? spec.working_type(keys + 1) : Iterator::absent().value;
 }
 
-bool has_segments(const Spec& spec) {
-  return std::string_view(spec.description->family).starts_with("segmented");
-}
+bool has_segments(const Spec& spec) { return spec.description->has_segments; }
 
 // Statements that fill in a custom operator's steps.
 std::string custom_step(const Spec& spec, Slot slot) {

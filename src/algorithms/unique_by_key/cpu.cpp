@@ -8,6 +8,7 @@ using namespace cpu;
 void run_on_cpu(const Code& code, const Call& call) {
   const Port keys_in(code, call, kKeysIn);
   const Port values_in(code, call, kValuesIn);
+  const bool has_values = !code.spec.iterators[kValuesIn].is_absent();
   const Mapper equal(code, call, 0);
   TaskGroup tasks(code, call, Compaction::bytes_of(code, call));
   Compaction compaction(code, call, tasks);
@@ -21,8 +22,9 @@ void run_on_cpu(const Code& code, const Call& call) {
     std::byte* keys = read_and_flag_heads(keys_in, equal, begin, count, input, flags);
     const Selection heads(flags, count);
     std::array<Compaction::Part, 2> parts{{{kKeysOut, heads.count()}, {kValuesOut, heads.count()}}};
-    if (!compaction.place(tile, parts)) return;
+    if (!compaction.place(tile, std::span(parts).first(has_values ? 2 : 1))) return;
     compaction.write(parts[0], heads.gather(keys, keys_in.element_size(), kept.data));
+    if (!has_values) return;
     std::byte* values = values_in.view(begin, count, input.data);
     compaction.write(parts[1], heads.gather(values, values_in.element_size(), kept.data));
   });

@@ -12,6 +12,11 @@ constexpr std::array<IteratorParameter, 5> kIterators{{
     compacted_output("d_values_out", kValuesIn, "value"),
     count_output("d_num_selected_out"),
 }};
+constexpr auto kKeysOnlyIterators = [] {
+  auto iterators = kIterators;
+  iterators[kValuesIn].if_absent = iterators[kValuesOut].if_absent = "keeps keys only";
+  return iterators;
+}();
 constexpr std::array<OperatorParameter, 1> kOperators{{{"op", Role::equality, kKeysIn}}};
 
 struct Gpu : CompactionLaunch {
@@ -31,6 +36,11 @@ struct Gpu : CompactionLaunch {
 
 constinit const Algorithm algorithm{
     .description = {.name = "unique_by_key", .iterators = kIterators, .operators = kOperators},
+    .gpu = gpu_backend<Gpu>(),
+    .cpu = {run_on_cpu}};
+
+constinit const Algorithm keys_only{
+    .description = {.name = "unique", .iterators = kKeysOnlyIterators, .operators = kOperators},
     .gpu = gpu_backend<Gpu>(),
     .cpu = {run_on_cpu}};
 
