@@ -41,7 +41,7 @@ struct Exports {
     return guard(function, [&] {
       const Result loaded = show(lifecycle::load(handle_of(result), family));
       // Threads may load through one struct, which only a link through another copy outdates.
-      if (loaded.payload != result->payload) *result = loaded;
+      if (fields(loaded).payload != fields(*result).payload) *result = loaded;
     });
   }
 
@@ -80,7 +80,16 @@ struct Exports {
 
   static cccl_build_handle_t handle_of(const Result* result) {
     require_result(result);
-    return result->handle;
+    return fields(*result).handle;
+  }
+
+  // A search's result keeps them in a member.
+  static auto& fields(auto& result) {
+    if constexpr (requires { result.transform; }) {
+      return result.transform;
+    } else {
+      return result;
+    }
   }
 
   // Padding too, for callers who compare bytes.
@@ -90,19 +99,39 @@ struct Exports {
     const Image& image = published.program->image();
     const std::string& payload = image.compiled.payload;
     Result result{};
-    result.cc = image.recipe.cc;
-    result.payload = payload.empty() ? nullptr : const_cast<char*>(payload.data());
-    result.payload_size = payload.size();
-    result.payload_kind = image.compiled.kind;
+    auto& shown = fields(result);
+    shown.cc = image.recipe.cc;
+    shown.payload = payload.empty() ? nullptr : const_cast<char*>(payload.data());
+    shown.payload_size = payload.size();
+    shown.payload_kind = image.compiled.kind;
+    shown.handle = published.handle;
     if constexpr (requires { result.determinism; }) result.determinism = image.spec().determinism;
-    result.handle = published.handle;
+    if constexpr (requires { result.op_state_size; }) {
+      result.op_state_size = image.spec().operators[0].state.size;
+      result.op_state_alignment = image.spec().operators[0].state.alignment;
+    }
     return result;
   }
 };
 
+// `complete` checks the arguments that have no place in `arguments`, and adds what follows from
+// them.
 inline cccl_status_t run_export(const Algorithm& algorithm, cccl_build_handle_t handle,
-                                const RunArguments& arguments) {
-  return guard(arguments.function, [&] { run(*lifecycle::loaded(handle, algorithm), arguments); });
+                                RunArguments arguments,
+                                Callback<const Spec&, RunArguments&> complete = {}) {
+  return guard(arguments.function, [&] {
+    const auto build = lifecycle::loaded(handle, algorithm);
+    complete(build->program->spec(), arguments);
+    run(*build, arguments);
+  });
+}
+
+// Completes a run over equal segments.
+inline auto equal_segments(uint64_t outer, uint64_t length, uint64_t inner) {
+  return [=](const Spec&, RunArguments& arguments) {
+    arguments.shape = Shape::of_equal_segments(outer, length, inner);
+    arguments.n = arguments.shape.count * length;
+  };
 }
 
 }  // namespace cccl_c
@@ -136,12 +165,16 @@ inline cccl_status_t run_export(const Algorithm& algorithm, cccl_build_handle_t 
     return CCCL_C_MAKE(algorithm, fields, config, false);                                         \
   }
 
-// Defines cccl_device_FAMILY_link_ltoir, _load, _serialize, _deserialize and _cleanup.
+// Defines cccl_device_FAMILY_link_ltoir, and the four below.
 #define CCCL_C_DEFINE_LIFE_CYCLE(FAMILY, Result)                                         \
   cccl_status_t cccl_device_##FAMILY##_link_ltoir(Result* build, const void** blobs,     \
                                                   const size_t* sizes, size_t count) {   \
     return cccl_c::Exports<Result>::link(__func__, #FAMILY, build, blobs, sizes, count); \
   }                                                                                      \
+  CCCL_C_DEFINE_LINKED_LIFE_CYCLE(FAMILY, Result)
+
+// Defines cccl_device_FAMILY_load, _serialize, _deserialize and _cleanup.
+#define CCCL_C_DEFINE_LINKED_LIFE_CYCLE(FAMILY, Result)                                  \
   cccl_status_t cccl_device_##FAMILY##_load(Result* build) {                             \
     return cccl_c::Exports<Result>::load(__func__, #FAMILY, build);                      \
   }                                                                                      \

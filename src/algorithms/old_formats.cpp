@@ -4,6 +4,7 @@
 #include "algorithms/merge_sort/merge_sort.hpp"
 #include "algorithms/reduce/reduce.hpp"
 #include "algorithms/scan/scan.hpp"
+#include "launch/sort_tuning.hpp"
 #include "lifecycle/archive.hpp"
 
 namespace cccl_c {
@@ -58,14 +59,14 @@ struct OldFormat {
 
 TuningWords convert(const OldTuning& old, const Algorithm* algorithm) {
   if (algorithm == &reduce::algorithm) {
-    return words_of(reduce::Tuning{old.threads, old.items, old.rows, old.blocks, old.steps});
+    return words_of(reduce::Tuning{old.threads, {old.items, old.rows}, old.blocks, old.steps});
   }
   if (algorithm == &scan::algorithm) {
-    return words_of(scan::Tuning{old.threads, old.items, old.pack, old.blocks, !old.indirect});
+    return words_of(scan::Tuning{{old.threads, old.items, old.pack}, old.blocks, !old.indirect});
   }
-  return words_of(merge_sort::Tuning{old.threads, old.items, old.min_blocks, old.rows, old.blocks,
-                                     old.four_way_from, old.radix_from, old.radix_threads,
-                                     old.radix_items, old.radix_min_blocks, old.indirect});
+  return words_of(SortTuning{old.threads, old.items, old.min_blocks, old.rows, old.blocks,
+                             old.four_way_from, old.radix_from, old.radix_threads, old.radix_items,
+                             old.radix_min_blocks, old.indirect});
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Stable merging and sorting within a block, by merge path (Green, McColl and Bader, 2012).
+// Stable merging and sorting within a block or a warp, by merge path (Green, McColl and Bader,
+// 2012).
 //
 // A comparator that is no strict weak ordering can make threads choose overlapping stretches,
 // which would lose elements. So unless it is kTrusted, each thread checks that it stopped where
@@ -9,13 +10,17 @@
 
 namespace cccl_rt {
 
-// Item is Empty for keys alone.
+// Item is Empty for keys alone. With 32 threads, each warp has its own tile and may sort several
+// segments in it at once.
 template <class Key, class Item, class Order, u32 kThreads, u32 kPerThread, bool kTrusted>
 struct BlockSort {
   static constexpr bool kHasItems = !same<Item, Empty>;
   static constexpr u32 kTile = kThreads * kPerThread;
   static constexpr u32 kWarps = kThreads / 32;
   static_assert(kPerThread <= kMergeSlack + 1);
+
+  static CCCL_RT_INLINE u32 thread() { return kWarps == 1 ? lane_id() : threadIdx.x; }
+  static CCCL_RT_INLINE void sync() { kWarps == 1 ? sync_warp() : sync_block(); }
 
   // A thread may read kPerThread slots past the last list, but never compares or keeps what it
   // finds.
@@ -46,8 +51,8 @@ struct BlockSort {
 #pragma unroll
       for (u32 i = 0; i < kPerThread; ++i) {
         if (is_past(i, per_thread)) break;
-        tile.keys[threadIdx.x * per_thread + i] = keys[i];
-        if constexpr (kHasItems) tile.items[threadIdx.x * per_thread + i] = items[i];
+        tile.keys[thread() * per_thread + i] = keys[i];
+        if constexpr (kHasItems) tile.items[thread() * per_thread + i] = items[i];
       }
     }
 
@@ -70,16 +75,22 @@ struct BlockSort {
   struct Lists {
     u32 a, a_end, b, b_end;
     u32 rank;
+    u32 lanes = kAllLanes;  // of a warp's tile, those that have the same segment
   };
 
   // Whether the stretch of any thread failed to meet the next one's. Also a barrier.
-  static CCCL_RT_INLINE bool stretches_clash(Tile& tile, u32 start, u32 stop, bool has_next) {
+  static CCCL_RT_INLINE bool stretches_clash(Tile& tile, u32 start, u32 stop, bool has_next,
+                                             u32 lanes) {
     if constexpr (kTrusted) {
-      sync_block();
+      sync();
       return false;
+    }
+    const u32 next_start = __shfl_down_sync(kAllLanes, start, 1);
+    const bool clash = has_next && lane_id() != 31 && stop != next_start;
+    if constexpr (kWarps == 1) {
+      sync();
+      return (__ballot_sync(kAllLanes, clash) & lanes) != 0;
     } else {
-      const u32 next_start = __shfl_down_sync(kAllLanes, start, 1);
-      const bool clash = has_next && lane_id() != 31 && stop != next_start;
       if (lane_id() == 0) tile.warp_starts[warp_id()] = start;
       if (lane_id() == 31) tile.warp_stops[warp_id()] = has_next ? stop : ~0U;
       const bool within_warps = __syncthreads_or(clash);
@@ -93,7 +104,7 @@ struct BlockSort {
 
   // Merges pairs of lists in the tile, leaving each thread's part of the result in its own slots.
   static CCCL_RT_INLINE void merge_lists(Tile& tile, Lists lists, u32 per_thread, Order& less) {
-    sync_block();
+    sync();
     const u32 a_count = lists.a_end - lists.a;
     const u32 b_count = lists.b_end - lists.b;
     const u32 rank = smaller(lists.rank, a_count + b_count);
@@ -139,21 +150,26 @@ struct BlockSort {
       }
     }
 
-    if (stretches_clash(tile, start, a / kStep, rank + per_thread < a_count + b_count)) {
+    const bool clash =
+        stretches_clash(tile, start, a / kStep, rank + per_thread < a_count + b_count, lists.lanes);
+    if (clash) {
 #pragma unroll
       for (u32 i = 0; i < kPerThread; ++i) {
         registers.take(i, tile, rank + i + (rank + i < a_count ? lists.a : lists.b - a_count));
       }
-      sync_block();
     }
+    if (kWarps == 1 ? !kTrusted : clash) sync();
     registers.put(tile, per_thread);
   }
 
-  // Sorts the first `count` elements of the tile, stably.
-  static CCCL_RT_INLINE void sort(Tile& tile, u32 count, u32 per_thread, Order& less) {
+  // Stably sorts the `count` elements from the first slot of thread `leader`. Only in a warp's tile
+  // may threads differ in these two.
+  static CCCL_RT_INLINE void sort(Tile& tile, u32 count, u32 per_thread, Order& less,
+                                  u32 leader = 0) {
     // Each thread sorts its own elements by odd-even transposition, which is stable.
-    const u32 first = threadIdx.x * per_thread;
-    const u32 own_count = count_within(first, count, per_thread);
+    const u32 first = thread() * per_thread;
+    const u32 end = leader * per_thread + count;
+    const u32 own_count = count_within(first, end, per_thread);
     Registers registers;
 #pragma unroll
     for (u32 i = 0; i < kPerThread; ++i) {
@@ -168,15 +184,17 @@ struct BlockSort {
     registers.put(tile, per_thread);
 
     // Then lists double in length.
+    const u32 lanes = kWarps == 1 && !kTrusted ? __match_any_sync(kAllLanes, leader) : kAllLanes;
+    const auto any = [](bool own) { return kWarps == 1 ? __any_sync(kAllLanes, own) != 0 : own; };
 #pragma unroll 1
-    for (u32 threads = 2; threads / 2 * per_thread < count; threads *= 2) {
-      const u32 a = (threadIdx.x & ~(threads - 1)) * per_thread;
-      const u32 b = smaller(a + threads / 2 * per_thread, count);
+    for (u32 threads = 2; any(threads / 2 * per_thread < count); threads *= 2) {
+      const u32 a = first - ((thread() - leader) & (threads - 1)) * per_thread;
+      const u32 b = smaller(a + threads / 2 * per_thread, end);
       merge_lists(tile,
-                  {smaller(a, count), b, b, smaller(a + threads * per_thread, count), first - a},
+                  {smaller(a, end), b, b, smaller(a + threads * per_thread, end), first - a, lanes},
                   per_thread, less);
     }
-    sync_block();
+    sync();
   }
 };
 

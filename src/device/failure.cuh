@@ -60,12 +60,16 @@ CCCL_RT_INLINE void send_report(const Run& run, u32 what) {
   *static_cast<volatile u32*>(&run.report->what) = what;
 }
 
-// Reports bad data. The thread goes on and no other stops, so this needs no kChecked.
+// As claim_report, for bad data. The thread goes on and no other stops, so this needs no kChecked.
+CCCL_RT_INLINE bool claim_data_report(const Run& run) {
+  const u64 seen = *static_cast<volatile u64*>(run.failed);
+  return seen - run.nonce > 1 && atomicCAS(run.failed, seen, run.nonce + 1) == seen &&
+         *static_cast<volatile u32*>(&run.report->what) == 0;
+}
+
 CCCL_RT_INLINE void report_data_fault(const Run& run, Fault fault, u32 slot, u64 first,
                                       u64 second = 0) {
-  const u64 seen = *static_cast<volatile u64*>(run.failed);
-  if (seen - run.nonce <= 1 || atomicCAS(run.failed, seen, run.nonce + 1) != seen) return;
-  if (*static_cast<volatile u32*>(&run.report->what) != 0) return;
+  if (!claim_data_report(run)) return;
   run.report->line = slot;
   run.report->numbers[0] = first;
   run.report->numbers[1] = second;

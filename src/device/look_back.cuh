@@ -1,7 +1,7 @@
 // Gives each tile the total of all earlier tiles within one kernel: decoupled look-back (Merrill
 // and Garland, 2016), on two levels at once. Some warps add up the tiles of recent groups, and
 // another the groups before those. All combine in an order that timing cannot change, so results
-// are the same bits on every run. Blocks must start in the order of their indices.
+// are the same bits on every run. Tiles must start in the order of their indices.
 #pragma once
 
 #include "device/handoff.cuh"
@@ -12,21 +12,20 @@ template <class T, u32 stride = kCellsFor<T>, u32 pause_ns = 32>
 struct LookBack {
   const Run& run;
   LookBackCells cells;
+  u32 index = blockIdx.x;  // of the tile
+  bool is_last = blockIdx.x + 1 == gridDim.x;
 
-  static CCCL_RT_INLINE u32 group() { return blockIdx.x / kLookBackGroup; }
-  static CCCL_RT_INLINE u32 place() { return blockIdx.x % kLookBackGroup; }
-  static CCCL_RT_INLINE bool is_last_tile() { return blockIdx.x + 1 == gridDim.x; }
+  CCCL_RT_INLINE u32 group() const { return index / kLookBackGroup; }
+  CCCL_RT_INLINE u32 place() const { return index % kLookBackGroup; }
   // The tile that posts its group's totals.
-  static CCCL_RT_INLINE bool closes_group() {
-    return place() == kLookBackGroup - 1 && !is_last_tile();
-  }
+  CCCL_RT_INLINE bool closes_group() const { return place() == kLookBackGroup - 1 && !is_last; }
 
   CCCL_RT_INLINE Cell* tile_cells(u32 tile) const { return cells.tiles + u64{tile} * stride; }
   CCCL_RT_INLINE Cell* group_cells(u32 group) const { return cells.groups + u64{group} * stride; }
 
   // One thread calls each of these three, in this order.
   CCCL_RT_INLINE void post_tile(const T& total) const {
-    if (!is_last_tile()) post(run, tile_cells(blockIdx.x), total, posted_partial);
+    if (!is_last) post(run, tile_cells(index), total, posted_partial);
   }
   CCCL_RT_INLINE void post_group(const T& total) const {
     post(run, group_cells(group()), total, group() == 0 ? posted_total : posted_partial);
@@ -83,7 +82,7 @@ struct BlockLookBack : LookBack<T, larger(kCellsFor<T>, kCompactionTotalBytes / 
 
   // As the block starts. Dirty storage is not in the cache, and a post would wait for its line.
   CCCL_RT_INLINE void prefetch() const {
-    if (threadIdx.x >= (this->closes_group() ? 2 : 1) || this->is_last_tile()) return;
+    if (threadIdx.x >= (this->closes_group() ? 2 : 1) || this->is_last) return;
     const Cell* const own =
         threadIdx.x == 0 ? this->tile_cells(blockIdx.x) : this->group_cells(this->group());
     asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(own)));

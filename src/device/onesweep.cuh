@@ -52,9 +52,9 @@ CCCL_RT_INLINE u32 lanes_with_digit(u32 digit) {
 }
 
 // How many keys with this thread's digit the earlier tiles hold.
-CCCL_RT_INLINE u32 look_back_over_tiles(const RadixArgs& args) {
+CCCL_RT_INLINE u32 look_back_over_tiles(const RadixArgs& args, u32 own_tile) {
   u32 sum = 0;
-  for (u32 tile = blockIdx.x - 1;;) {
+  for (u32 tile = own_tile - 1;;) {
     const u32 word = static_cast<volatile u32*>(args.lookback)[tile * kRadixDigits + threadIdx.x];
     const u32 kind = (word >> kRadixCountBits) - args.tag;
     if (kind > 1) continue;
@@ -64,7 +64,7 @@ CCCL_RT_INLINE u32 look_back_over_tiles(const RadixArgs& args) {
   }
 }
 
-// The bodies of the two kernels. Item is Empty for keys alone.
+// The parts of the two kernels. Item is Empty for keys alone.
 template <class Key, class Item, class Order, u32 kThreads, u32 kItems>
 struct Onesweep {
   static constexpr u32 kPasses = sizeof(Key);
@@ -72,52 +72,68 @@ struct Onesweep {
   static constexpr u32 kTile = kThreads * kItems;
   static_assert(kThreads >= kRadixDigits);
 
-  static CCCL_RT_INLINE u32 digit_of(Key key, u32 shift) {
-    return Order::radix(key) >> shift & 0xFF;
-  }
+  // How often each digit occurs in each pass, among the keys that a block has seen.
+  struct Histogram {
+    // Lanes count in separate copies, which spreads them over the banks.
+    static constexpr u32 kCopies = 32 / kPasses;
+    static constexpr u32 kLoads = 8;
+    u32 counts[kPasses * kRadixDigits][kCopies];
+
+    CCCL_RT_INLINE void clear() {
+      for (u32 i = threadIdx.x; i < kPasses * kRadixDigits * kCopies; i += kThreads) {
+        counts[i / kCopies][i % kCopies] = 0;
+      }
+      __syncthreads();
+    }
+
+    // This is `block` of the `blocks` that share the n keys.
+    CCCL_RT_INLINE void count(const Key* keys, u64 n, u32 block, u32 blocks, u32 shift,
+                              u64 window) {
+      const auto count_key = [&](Key key) {
+        const auto digits = static_cast<Word<sizeof(Key)>>(Order::radix(key) >> shift & window);
+#pragma unroll
+        for (u32 pass = 0; pass < kPasses; ++pass) {
+          if (pass != 0 && window >> 8 * pass == 0) break;
+          atomicAdd(&counts[pass * kRadixDigits + (digits >> 8 * pass & 0xFF)][lane_id() % kCopies],
+                    1);
+        }
+      };
+      u64 at = u64{block} * kThreads * kLoads + threadIdx.x;
+      for (; at + (kLoads - 1) * kThreads < n; at += u64{blocks} * kThreads * kLoads) {
+        Key loaded[kLoads];
+#pragma unroll
+        for (u32 i = 0; i < kLoads; ++i) loaded[i] = keys[at + i * kThreads];
+#pragma unroll
+        for (u32 i = 0; i < kLoads; ++i) count_key(loaded[i]);
+      }
+#pragma unroll 1
+      for (; at < n; at += kThreads) count_key(keys[at]);
+      __syncthreads();
+    }
+
+    template <class Total>
+    CCCL_RT_INLINE void add_to(Total* totals) const {
+#pragma unroll 1
+      for (u32 i = threadIdx.x; i < kPasses * kRadixDigits; i += kThreads) {
+        u32 count = 0;
+        for (u32 copy = 0; copy < kCopies; ++copy) count += counts[i][(copy + i) % kCopies];
+        if (count != 0) atomicAdd(totals + i, Total{count});
+      }
+    }
+  };
 
   // Finds where each digit starts in the output of each pass, and clears the look-back.
   static CCCL_RT_INLINE void count_digits(u64 n, const RadixCountArgs& args) {
-    // Lanes count in separate copies, which spreads them over the banks.
-    constexpr u32 kCopies = 32 / kPasses;
-    constexpr u32 kLoads = 8;
-    __shared__ u32 counts[kPasses * kRadixDigits][kCopies];
+    __shared__ Histogram histogram;
     __shared__ u64 warp_sums[kRadixDigits / 32];
-    follow_previous_kernel();
-    for (u32 i = threadIdx.x; i < kPasses * kRadixDigits * kCopies; i += kThreads) {
-      counts[i / kCopies][i % kCopies] = 0;
-    }
     for (u32 i = blockIdx.x * kThreads + threadIdx.x; i < args.tiles * (kRadixDigits / 4);
          i += gridDim.x * kThreads) {
       reinterpret_cast<uint4*>(args.lookback)[i] = {};
     }
-    __syncthreads();
-
-    const auto* const keys = static_cast<const Key*>(args.keys);
-    const auto count_key = [&](Key key) {
-#pragma unroll
-      for (u32 pass = 0; pass < kPasses; ++pass) {
-        atomicAdd(&counts[pass * kRadixDigits + digit_of(key, 8 * pass)][lane_id() % kCopies], 1);
-      }
-    };
-    u64 at = u64{blockIdx.x} * kThreads * kLoads + threadIdx.x;
-    for (; at + (kLoads - 1) * kThreads < n; at += u64{gridDim.x} * kThreads * kLoads) {
-      Key loaded[kLoads];
-#pragma unroll
-      for (u32 i = 0; i < kLoads; ++i) loaded[i] = keys[at + i * kThreads];
-#pragma unroll
-      for (u32 i = 0; i < kLoads; ++i) count_key(loaded[i]);
-    }
-#pragma unroll 1
-    for (; at < n; at += kThreads) count_key(keys[at]);
-    __syncthreads();
-
-#pragma unroll 1
-    for (u32 i = threadIdx.x; i < kPasses * kRadixDigits; i += kThreads) {
-      u32 count = 0;
-      for (u32 copy = 0; copy < kCopies; ++copy) count += counts[i][(copy + i) % kCopies];
-      if (count != 0) atomicAdd(args.starts + i, u64{count});
-    }
+    histogram.clear();
+    histogram.count(static_cast<const Key*>(args.keys), n, blockIdx.x, gridDim.x, args.shift,
+                    args.window);
+    histogram.add_to(args.starts);
 
     // The last block to get here turns counts into starts.
     __threadfence();
@@ -146,14 +162,20 @@ struct Onesweep {
     u32 warp_sums[kRadixDigits / 32];
   };
 
-  // Moves each key, and its item, to its place by one digit.
-  static CCCL_RT_INLINE void pass(const RadixArgs& args) {
+  // Moves each key, and its item, to its place by one digit. One thread for each digit has a
+  // `seed`, which the first tile adds to its count, and calls locate(earlier, own) to learn where
+  // the tile's `own` keys with that digit go. That must call earlier(), for the count before this
+  // tile.
+  template <class Locate>
+  static CCCL_RT_INLINE void pass(const RadixArgs& args, u32 tile, u32 seed, Locate locate) {
     __shared__ Shared shared;
-    follow_previous_kernel();
+    const auto digit_of = [&](Key key, u32 shift) -> u32 {
+      return Order::radix(key) >> shift & args.mask;
+    };
     constexpr bool kMovesItems = !same<Item, Empty>;
-    const u32 count = count_within(blockIdx.x * kTile, args.count, kTile);
+    const u32 count = count_within(tile * kTile, args.count, kTile);
     const u32 start_in_tile = warp_id() * 32 * kItems + lane_id();
-    const u64 first = u64{blockIdx.x} * kTile + start_in_tile;
+    const u64 first = u64{tile} * kTile + start_in_tile;
     u32* const slots = shared.slots[warp_id()];
 
     // Load and count. Padding sorts after every real key and is never stored.
@@ -172,12 +194,12 @@ struct Onesweep {
 
     // Post the counts early, so that later tiles find them in time, and lay out the slots.
     const bool has_digit = threadIdx.x < kRadixDigits;
-    volatile u32* const posted = args.lookback + blockIdx.x * kRadixDigits + threadIdx.x;
+    volatile u32* const posted = args.lookback + tile * kRadixDigits + threadIdx.x;
     u32 total = 0;
     if (has_digit) {
 #pragma unroll
       for (u32 warp = 0; warp < kWarps; ++warp) total += shared.slots[warp][threadIdx.x];
-      *posted = (args.tag + (blockIdx.x == 0)) << kRadixCountBits | total;
+      *posted = (args.tag + (tile == 0)) << kRadixCountBits | (seed + total);
     }
     const u32 first_slot = sum_of_lower_digits(total, shared.warp_sums);
     if (has_digit) {
@@ -217,13 +239,13 @@ struct Onesweep {
     // Find where each digit goes.
     u64 start = 0;
     if (has_digit) {
-      start = args.starts[threadIdx.x];
-      if (blockIdx.x != 0) {
-        const u32 before = look_back_over_tiles(args);
+      const auto earlier = [&] {
+        if (tile == 0) return seed;
+        const u32 before = look_back_over_tiles(args, tile);
         *posted = (args.tag + 1) << kRadixCountBits | (before + total);
-        start += before;
-      }
-      if (blockIdx.x + 1 == gridDim.x) args.next_starts[threadIdx.x] = start + total;
+        return before;
+      };
+      start = locate(earlier, count_within(first_slot, count, total));
     }
     __syncthreads();
     if (has_digit) shared.offsets[threadIdx.x] = start - first_slot;

@@ -58,6 +58,22 @@ struct SortBuffer {
 // a thread's first slot.
 inline constexpr u32 kMergeSlack = 32;
 
+struct MergeArgs {
+  SortBuffer from;
+  SortBuffer to;
+  SortBuffer originals;  // if indices are sorted in place of wide elements
+  u32* broken_pass;      // the pass in which the comparator contradicted itself, or 0
+  u64* splits;
+  u64 run;  // length of the sorted runs in `from`
+  u32 tiles_per_group;
+  u32 tiles;  // for the first kernel, the most that any pass has
+  u32 items_per_thread;
+  u32 ways;
+  u32 pass;  // from 1
+};
+
+enum SortOutputs : u32 { output_keys = 1, output_items = 2, output_both = 3 };
+
 inline constexpr u32 kRadixDigits = 256;
 // A look-back word has this many bits of count under a 3-bit tag.
 inline constexpr u32 kRadixCountBits = 29;
@@ -67,7 +83,9 @@ struct RadixCountArgs {
   u64* starts;           // [pass][digit], zeroed
   u32* finished_blocks;  // zeroed
   u32* lookback;
-  u32 tiles;  // of the look-back
+  u32 tiles;   // of the look-back
+  u32 shift;   // of the first digit
+  u64 window;  // the bits that count, after that shift
 };
 
 // One pass over one portion of the keys, short enough for a look-back word to count.
@@ -79,7 +97,11 @@ struct RadixArgs {
   u32* lookback;
   u32 count;
   u32 shift;
-  u32 tag;  // of a tile's own count; one more marks a running total
+  u32 tag;   // of a tile's own count; one more marks a running total
+  u32 mask;  // of a digit
 };
+
+// A look-back word is at most two launches old, so three tags in turn need no clearing.
+CCCL_RT_INLINE constexpr u32 radix_tag(u32 launch) { return 1 + 2 * (launch % 3); }
 
 }  // namespace cccl_rt

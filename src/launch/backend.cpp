@@ -4,7 +4,7 @@
 
 namespace cccl_c {
 
-std::string kernel_source(std::initializer_list<Constant> constants,
+std::string kernel_source(const std::vector<Constant>& constants,
                           std::initializer_list<std::string_view> files) {
   std::string text = "namespace cccl_rt { struct Tuning {\n";
   for (const auto& [name, value] : constants) {

@@ -47,24 +47,23 @@ Tuning tuning_from(const TuningWords& words) {
 template <class Gpu>
 constexpr GpuBackend gpu_backend() noexcept {
   using Tuning = typename Gpu::Tuning;
-  return {
-      [](const Spec& spec) { return words_of<Tuning>(Gpu::tune(spec)); },
-      [](const TuningWords& words) {
-        return words.size() * sizeof(uint64_t) == sizeof(Tuning) &&
-               tuning_from<Tuning>(words).is_valid();
-      },
-      [](const Image& image) {
-        return Gpu::source(image.spec(), tuning_from<Tuning>(image.tuning));
-      },
-      [](const Image& image) {
-        return Gpu::kernels(image.spec(), tuning_from<Tuning>(image.tuning));
-      },
-      [](const Image& image, const Call& call, Arena& arena) {
-        const Gpu gpu(image, tuning_from<Tuning>(image.tuning), call, arena);
-      },
-      [](const Image& image, Arena& arena, Launcher& launcher) {
-        Gpu(image, tuning_from<Tuning>(image.tuning), launcher.call(), arena).launch(launcher);
-      }};
+  return {[](const Spec& spec) { return words_of<Tuning>(Gpu::tune(spec)); },
+          [](const TuningWords& words) {
+            return words.size() * sizeof(uint64_t) == sizeof(Tuning) &&
+                   tuning_from<Tuning>(words).is_valid();
+          },
+          [](const Image& image) {
+            return Gpu::source(image.spec(), tuning_from<Tuning>(image.tuning));
+          },
+          [](const Image& image) {
+            return Gpu::kernels(image.spec(), tuning_from<Tuning>(image.tuning));
+          },
+          [](const Image& image, const Call& call, Arena& arena) {
+            const Gpu gpu(image, tuning_from<Tuning>(image.tuning), call, arena);
+          },
+          [](const Image& image, Arena& arena, Launcher& launcher) {
+            Gpu(image, tuning_from<Tuning>(image.tuning), launcher.call(), arena).launch(launcher);
+          }};
 }
 
 // Helpers for tunings.
@@ -77,12 +76,17 @@ constexpr bool is_block_size(uint64_t threads) {
 // How many of `size` fit in `room`, but at least one.
 constexpr uint64_t how_many(uint64_t size, uint64_t room) { return room < size ? 1 : room / size; }
 
+inline uint64_t knob(const char* name, uint64_t usual) {
+  const char* set = std::getenv(name);
+  return set ? std::atoll(set) : usual;
+}  // TEMPORARY
+
 // Defines struct cccl_rt::Tuning with these constants, and then includes the kernels' files.
 struct Constant {
   const char* name;
   uint64_t value;
 };
-std::string kernel_source(std::initializer_list<Constant> constants,
+std::string kernel_source(const std::vector<Constant>& constants,
                           std::initializer_list<std::string_view> files);
 
 }  // namespace cccl_c

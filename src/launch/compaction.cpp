@@ -72,9 +72,9 @@ uint64_t CompactionLaunch::step() const { return kThreadsInShortTile * tuning_.i
 CompactionLaunch::CompactionLaunch(const Image& /*image*/, const Tuning& tuning, const Call& call,
                                    Arena& arena)
     : tuning_(tuning),
-      cells_(take_look_back(
-          arena, tuning.total_bytes,
-          std::max(std::min(ceil_div(call.n, step()), kSmallTiles), ceil_div(call.n, tuning.tile)))),
+      cells_(take_look_back(arena, tuning.total_bytes,
+                            std::max(std::min(ceil_div(call.n, step()), kSmallTiles),
+                                     ceil_div(call.n, tuning.tile)))),
       cells_end_(arena.end()) {}
 
 void CompactionLaunch::launch(Launcher& launcher) const {

@@ -35,6 +35,7 @@ Launcher::Launcher(const Image& image, const cuda::Module& module, const cuda::D
 const void* Launcher::op(Slot slot) const { return or_unused(call_.operators.at(slot)); }
 
 const void* Launcher::iterator(Slot slot) const {
+  if (slot >= image_.spec().iterators.size()) return kUnused.data();
   void* const& address = call_.iterators.at(slot);
   return image_.spec().iterators[slot].custom ? or_unused(address)
                                               : static_cast<const void*>(&address);

@@ -53,7 +53,7 @@ class Launcher {
   [[nodiscard]] const Call& call() const { return call_; }
   [[nodiscard]] const cuda::Device& device() const { return device_; }
 
-  // Kernel parameters, as addresses of their bytes.
+  // Kernel parameters, as addresses of their bytes. A slot that the algorithm lacks gives zeros.
   [[nodiscard]] const void* op(Slot slot = 0) const;
   [[nodiscard]] const void* iterator(Slot slot) const;
   [[nodiscard]] const void* init() const;
@@ -68,7 +68,8 @@ class Launcher {
               std::initializer_list<const void*> parameters);
   // Launches a kernel with `args`, unless that is null, and then every operator, every iterator
   // and the initial value, in the description's order.
-  void launch_with_all(uint64_t blocks, uint32_t threads, const void* args = nullptr, size_t kernel = 0);
+  void launch_with_all(uint64_t blocks, uint32_t threads, const void* args = nullptr,
+                       size_t kernel = 0);
 
  private:
   void enqueue(size_t kernel, uint64_t blocks, uint32_t threads,

@@ -39,7 +39,10 @@ Published link(cccl_build_handle_t handle, std::string_view family, std::span<co
   Build build = *registry::find(handle, family);
   if (build.program->image().is_linked()) {
     throw invalid("build", "is already linked, so the blobs would have no effect")
-        .hint("to link an operator later, give _compile its name, no code, and CCCL_OP_LTOIR");
+        .hint("{}",
+              build.program->spec().description->links_late
+                  ? "to link an operator later, give _compile its name, no code, and CCCL_OP_LTOIR"
+                  : "this algorithm takes all its code at _compile; go on with _load");
   }
   build.unlinked = std::exchange(build.program, build.program->linked_with(blobs));
   return republish(handle, std::move(build));
@@ -83,7 +86,7 @@ std::shared_ptr<const Build> loaded(cccl_build_handle_t handle, const Algorithm&
   if (const Description& built = *build->program->spec().description; &built != &wanted) {
     throw refusal(CCCL_ERROR_INVALID_BUILD, "build", "is a {} build, not a {} build", built.name,
                   wanted.name)
-        .hint("call cccl_device_{}, or build with cccl_device_{}_build", built.name, wanted.name);
+        .hint("call cccl_device_{}, or build with cccl_device_{}_build", built.runs, wanted.name);
   }
   if (!build->is_loaded) {
     check_linked(*build->program);

@@ -29,7 +29,8 @@ std::bitset<256>& visited_devices(cccl_stream_t default_stream) {
 void check_storage(const Spec& spec, const Call& call, size_t given, size_t needed) {
   if (given >= needed) return;
   const Description& description = *spec.description;
-  std::string job = fmt::format("{} {} {}", call.n, spec.iterators.front().value, description.items);
+  std::string job =
+      fmt::format("{} {} {}", call.n, spec.iterators.front().value, description.items);
   if (description.offsets != kNoSlot) {
     job = fmt::format("{}{} segments", call.shape.is_open ? "" : job + " in ", call.shape.count);
   }
@@ -91,7 +92,8 @@ void run(const Build& build, const RunArguments& arguments) {
   }
   problems.check([&] { check_against_build(arguments, spec, build.origin); });
   problems.raise_if_any();
-  const size_t needed = takes_storage ? program.storage_bytes({.n = arguments.n, .shape = arguments.shape}) : 0;
+  const size_t needed =
+      takes_storage ? program.storage_bytes({.n = arguments.n, .shape = arguments.shape}) : 0;
   if (takes_storage && arguments.storage == nullptr) {
     *arguments.storage_bytes = needed;
     return;

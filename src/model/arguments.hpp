@@ -23,7 +23,7 @@ struct TargetArguments {
 };
 
 struct BuildArguments {
-  IteratorArguments iterators{};
+  IteratorArguments iterators{};  // null for a pointer to the type that the output works as
   OperatorArguments operators{};
   const cccl_type_info* init = nullptr;
   cccl_init_kind_t init_kind = CCCL_NO_INIT;
@@ -43,7 +43,7 @@ struct RunArguments {
   Shape shape;
   const cccl_value_t* init = nullptr;  // at most one of these two
   const cccl_iterator_t* future_init = nullptr;
-  uint64_t options = 0;  // that the function implies
+  uint64_t options = 0;              // that the function implies
   const void* parameters = nullptr;  // see Call
   cccl_stream_t stream = nullptr;
 

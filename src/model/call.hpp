@@ -26,7 +26,7 @@ struct Call {
   Shape shape;
   uint64_t options = 0;              // that the function implies
   const void* parameters = nullptr;  // checked values, in a struct of the algorithm's own
-  void* storage = nullptr;  // at least the size asked for, but unaligned and dirty
+  void* storage = nullptr;           // at least the size asked for, but unaligned and dirty
   cccl_stream_t stream = nullptr;
   cccl_check_mode_t mode = CCCL_CHECK_DEFAULT;
   std::vector<std::shared_ptr<char[]>> padded_states;  // copies that the addresses may lead to

@@ -2,6 +2,7 @@
 // keys and serialized builds are all loops over this.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -37,8 +38,8 @@ enum class Extent : uint8_t {
 
 enum class Element : uint8_t {
   any,
-  flag,   // a primitive
-  count,  // a 32- or 64-bit integer that receives a number of items
+  flag,      // a primitive
+  count,     // a 32- or 64-bit integer that receives a number of items
   counter,   // the same, behind a pointer, and added to
   position,  // any integer, which the algorithm handles as an int64
 };
@@ -78,9 +79,15 @@ constexpr IteratorParameter count_output(const char* name, uint8_t length = 1) {
           .element = Element::count};
 }
 
-// One end of each segment.
-constexpr IteratorParameter offsets(const char* name) {
-  return {.name = name, .extent = Extent::counted, .element = Element::position};
+// These iterators, and then the starts and the ends of segments.
+template <size_t size>
+constexpr auto with_offsets(const std::array<IteratorParameter, size>& iterators) {
+  std::array<IteratorParameter, size + 2> all{};
+  for (size_t i = 0; i < size; ++i) all[i] = iterators[i];
+  all[size] = {.name = "start_offset_in", .extent = Extent::counted, .element = Element::position};
+  all[size + 1] = {
+      .name = "end_offset_in", .extent = Extent::counted, .element = Element::position};
+  return all;
 }
 
 // What one of the caller's functions is for. Serialized builds hold these values.
@@ -118,6 +125,7 @@ enum class FailureState : uint8_t {
 struct Description {
   const char* name;           // of its functions, cccl_device_NAME_build; stored in builds
   const char* family = name;  // of its build result, which variants of an algorithm share
+  const char* runs = name;    // cccl_device_RUNS is one of the functions that run it
   std::span<const IteratorParameter> iterators;
   std::span<const OperatorParameter> operators;
   bool takes_init = false;
@@ -125,6 +133,7 @@ struct Description {
   bool takes_storage = true;
   bool links_late = true;       // an operator may get its code after _compile
   const char* count = nullptr;  // the C name of Shape::count, if there is one
+  bool has_segments = false;    // equal ones, or by offsets
   // If there are offsets, the slot of the starts. The ends follow it, and both lead into slot 0.
   Slot offsets = kNoSlot;
   const char* items = "items";  // what messages say that num_items counts

@@ -205,12 +205,11 @@ Error offsets_failure(const Report& report, const Spec& spec, std::string_view s
   const std::string to = show(spec.description->offsets + 1, end);
   const char* input = spec.description->iterators.front().name;
   const bool is_negative = (blames_start ? from : to).starts_with('-');
-  const std::string reason =
-      is_negative    ? "an offset cannot be negative"
-      : is_open == 0 ? fmt::format("the input has {} elements", limit)
-      : limit == limits::kItems
-          ? fmt::format("the limit is {} elements", limit)
-          : fmt::format("{}'s allocation holds {} elements", input, limit);
+  const std::string reason = is_negative    ? "an offset cannot be negative"
+                             : is_open == 0 ? fmt::format("the input has {} elements", limit)
+                             : limit == limits::kItems
+                                 ? fmt::format("the limit is {} elements", limit)
+                                 : fmt::format("{}'s allocation holds {} elements", input, limit);
   return Error(CCCL_ERROR_INVALID_ARGUMENT, "segment {} runs from {} to {}, but {}", segment, from,
                to, reason)
       .argument(spec.description->iterators[slot].name)
@@ -340,7 +339,7 @@ Error run_failure(const Report& report, const Spec& spec, std::span<const Throwe
     return explain(report, spec, throwers, state, on_host);
   } catch (const std::exception&) {  // no memory for the text
     return Error(is_in_arguments(fault_of(report)) ? CCCL_ERROR_INVALID_ARGUMENT
-                                                       : CCCL_ERROR_OPERATOR_FAILED);
+                                                   : CCCL_ERROR_OPERATOR_FAILED);
   }
 }
 

@@ -66,14 +66,16 @@ class Reader {
 
     // In argument order, since the first fault decides the status.
     const bool has_optional = std::ranges::any_of(slots_of(description.iterators), [&](Slot slot) {
-      return description.iterators[slot].if_absent != nullptr &&
-             !is_null_pointer(*arguments.iterators.at(slot));
+      const cccl_iterator_t* given = arguments.iterators.at(slot);
+      return description.iterators[slot].if_absent != nullptr && given != nullptr &&
+             !is_null_pointer(*given);
     });
     for (const Slot slot : slots_of(description.iterators)) {
       const IteratorParameter& parameter = description.iterators[slot];
-      spec.iterators.push_back(parameter.if_absent == nullptr || has_optional
-                                   ? read_iterator(*arguments.iterators.at(slot), parameter)
-                                   : Iterator::absent());
+      const cccl_iterator_t* given = arguments.iterators.at(slot);
+      spec.iterators.push_back(parameter.if_absent != nullptr && !has_optional ? Iterator::absent()
+                               : given != nullptr ? read_iterator(*given, parameter)
+                                                  : Iterator{spec.working_type(slot)});
     }
     const auto iterator_pieces = static_cast<ptrdiff_t>(pieces_.size());
     for (const Slot slot : slots_of(description.operators)) {

@@ -17,7 +17,7 @@ struct Region {
   bool written = false;
   // Only the run knows how far it goes. This is then its first byte, as it may have no room at all.
   bool is_open = false;
-  Slot slot = kNoSlot;        // kInit for a future initial value
+  Slot slot = kNoSlot;  // kInit for a future initial value
   Slot in_place_with = kNoSlot;
 
   [[nodiscard]] uint64_t bytes() const {

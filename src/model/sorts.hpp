@@ -11,6 +11,8 @@ enum : Slot { kKeysIn, kItemsIn, kKeysOut, kItemsOut, kStarts, kEnds };
 
 inline constexpr const char* kKeysOnly = "sorts keys only";
 
+inline constexpr std::array<OperatorParameter, 1> kComparator{{{"op", Role::comparator, kKeysIn}}};
+
 // The first four iterators, under these names.
 constexpr std::array<IteratorParameter, 4> columns(std::array<const char*, 4> names,
                                                    const char* item, bool works_in_place) {
@@ -41,6 +43,12 @@ inline bool is_by_image(const Spec& spec) { return spec.operators.empty(); }
 inline const ByImage& by_image(const Call& call) {
   return *static_cast<const ByImage*>(call.parameters);
 }
+inline int key_bits(const Spec& spec) {
+  return static_cast<int>(8 * spec.iterators[kKeysIn].value.size);
+}
+// Checks these arguments of a run, and sets *selector.
+ByImage read_order(const Spec& spec, const RunArguments& arguments, int begin_bit, int end_bit,
+                   int* selector);
 // Description::check_build of such a sort.
 void check_by_image(const Spec& spec, Problems& problems);
 

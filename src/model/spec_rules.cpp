@@ -56,7 +56,8 @@ void check_elements(const Spec& spec, Slot slot) {
         .hint("give it value_type CCCL_INT64 or CCCL_INT32, and memory of that type");
   }
   if (parameter.element == Element::counter && iterator.custom) {
-    throw refusal(CCCL_ERROR_UNSUPPORTED, parameter.name, "is an iterator, which cannot be added to")
+    throw refusal(CCCL_ERROR_UNSUPPORTED, parameter.name,
+                  "is an iterator, which cannot be added to")
         .hint("pass a pointer to the counters");
   }
   if ((parameter.element == Element::count || parameter.element == Element::counter) &&

@@ -36,7 +36,8 @@ CCCL_RT_INLINE u64 multiply_high(u64 a, u64 b) {
 }
 
 // Gives a sample's bin, or `bins` if it has none. T is u32, u64, float or double. Signed integers
-// come as unsigned ones: their distance from the lower bound wraps past the range if it is negative.
+// come as unsigned ones: their distance from the lower bound wraps past the range if it is
+// negative.
 template <class T, bool = is_float<T>>
 struct Binning {
   u32 bins;
@@ -48,17 +49,18 @@ struct Binning {
   CCCL_RT_INLINE explicit Binning(const Levels& levels)
       : bins(levels.bins),
         whole(levels.whole),
-        fraction(levels.fraction + (sizeof(T) == 4)),
+        fraction(levels.fraction + (levels.range >> 32 == 0)),
         lower(static_cast<T>(levels.lower)),
         range(static_cast<T>(levels.range)) {}
 
   CCCL_RT_INLINE u32 operator()(T sample) const {
     const T distance = sample - lower;
     u32 bin = static_cast<u32>(distance) * whole;
-    if constexpr (sizeof(T) == 4) {
+    if (sizeof(T) == 4 || u64{range} >> 32 == 0) {
       // With the fraction rounded up, the error is below 2^-32 and so below 1 / range.
-      const u64 carry = u64{distance} * static_cast<u32>(fraction) >> 32;
-      bin += static_cast<u32>((u64{distance} * static_cast<u32>(fraction >> 32) + carry) >> 32);
+      const u64 narrow = static_cast<u32>(distance);
+      const u64 carry = narrow * static_cast<u32>(fraction) >> 32;
+      bin += static_cast<u32>((narrow * static_cast<u32>(fraction >> 32) + carry) >> 32);
     } else {
       bin += static_cast<u32>(multiply_high(distance, fraction));  // at most one too low
       bin += distance * bins - bin * range >= range;

@@ -5,7 +5,7 @@
 
 #include "algorithms/reduce/args.cuh"
 #include "device/handoff.cuh"
-#include "device/iterators.cuh"
+#include "device/warp_fold.cuh"
 
 namespace cccl_rt {
 
@@ -13,63 +13,12 @@ using In = type_of::d_in;
 using Op = type_of::op;
 using Operand = type_of::init;
 inline constexpr u32 kThreads = Tuning::kThreads;
-inline constexpr u32 kItems = Tuning::kItems;  // adjacent elements for a lane
-inline constexpr u32 kRows = Tuning::kRows;    // such loads in flight
 inline constexpr u32 kWarps = kThreads / 32;
-inline constexpr u32 kRowLength = 32 * kItems;
-inline constexpr u32 kStep = kRows * kRowLength;
-
-struct Rows {
-  In::Value at[kRows][kItems];
-};
-
-template <class Input>
-CCCL_RT_INLINE void load_rows(const Input& in, u64 first, Rows& rows) {
-  constexpr u32 kPack = kPackLength<typename Input::Value>;
-  using Loaded = Pack<typename Input::Value, kPack>;
-  if constexpr (Input::is_pointer && sizeof(Loaded) == 16 && kItems % kPack == 0) {
-    if (reinterpret_cast<u64>(in.data) % 16 == 0) {
-      const auto* source = reinterpret_cast<const uint4*>(in.data + first);
-#pragma unroll
-      for (u32 row = 0; row < kRows; ++row) {
-#pragma unroll
-        for (u32 i = 0; i < kItems; i += kPack) {
-          const uint4 vector = __ldg(source + (row * kRowLength + i) / kPack);
-          const auto pack = bit_cast<Loaded>(vector);
-#pragma unroll
-          for (u32 j = 0; j < kPack; ++j) rows.at[row][i + j] = pack.at[j];
-        }
-      }
-      return;
-    }
-  }
-#pragma unroll
-  for (u32 row = 0; row < kRows; ++row) {
-#pragma unroll
-    for (u32 i = 0; i < kItems; ++i) rows.at[row][i] = in.read(first + row * kRowLength + i);
-  }
-}
 
 // Folds the input from `begin` to `end`, into lane 0.
 CCCL_RT_INLINE Accumulator<Operand> reduce_stretch(const In& in, u64 begin, u64 end, Op& op) {
-  Accumulator<Operand> sum;
-  for (; begin + kStep <= end; begin += kStep) {
-    Rows rows;
-    load_rows(in, begin + lane_id() * kItems, rows);
-    Accumulator<Operand> step;
-#pragma unroll
-    for (u32 row = 0; row < kRows; ++row) {
-      Operand value = convert<Operand>(rows.at[row][0]);
-#pragma unroll
-      for (u32 i = 1; i < kItems; ++i) value = op(value, convert<Operand>(rows.at[row][i]));
-      // If operands commute, the lanes need to meet only once, at the end.
-      if constexpr (!Op::commutes) value = warp_reduce(value, 32, op);
-      if (Op::commutes || lane_id() == 0) step.add(value, op);
-    }
-    if (step.started) sum.add(step.value, op);
-  }
-  if (Op::commutes && sum.started) sum.value = warp_reduce(sum.value, 32, op);
-
+  Accumulator<Operand> sum =
+      WarpFold<Operand, Tuning::kItems, Tuning::kRows>::whole_steps(in, begin, end, op);
   if (begin < end) {
     const auto rest = static_cast<u32>(end - begin);
     const u32 per_thread = ceil_div(rest, 32U);
@@ -118,9 +67,9 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     post(run, args.partials + u64{blockIdx.x} * kCellsFor<Operand>, total, posted_partial);
   } else {
     Accumulator<Operand> result;
-    result.add(init, op);
+    if constexpr (Tuning::kHasInit) result.add(init, op);
     if (warps != 0) result.add(total, op);
-    store(out, 0, result.value);
+    if (result.started) store(out, 0, result.value);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "algorithms/reduce/args.cuh"
+#include "model/folds.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c::reduce {
@@ -9,21 +10,13 @@ namespace {
 
 using cccl_rt::ceil_div;
 
-constexpr const char* kAccumulator = "accumulator (init's type)";
-constexpr std::array<IteratorParameter, 2> kIterators{{
-    {.name = "d_in", .works_as = kInit, .noun = kAccumulator},
-    {.name = "d_out",
-     .access = Access::write,
-     .extent = Extent::fixed,
-     .works_as = kInit,
-     .noun = kAccumulator,
-     .in_place_with = kIn},
-}};
-constexpr std::array<OperatorParameter, 1> kOperators{{{"op", Role::fold, kInit}}};
+constexpr auto kIterators = folds::in_and_out(Extent::fixed);
 
 void check_build(const Spec& spec, Problems& problems) {
-  if (spec.init_kind == CCCL_VALUE_INIT) return;
-  problems.add(invalid("init_kind", "is not CCCL_VALUE_INIT"));
+  if (spec.init_kind != CCCL_FUTURE_VALUE_INIT) return;
+  problems.add(refusal(CCCL_ERROR_UNSUPPORTED, "init_kind",
+                       "is CCCL_FUTURE_VALUE_INIT, which no run of a reduce can be given")
+                   .hint("use CCCL_VALUE_INIT or CCCL_NO_INIT"));
 }
 
 class Gpu {
@@ -32,28 +25,24 @@ class Gpu {
 
   // Measured on an H100.
   static Tuning tune(const Spec& spec) {
-    constexpr uint64_t kBytesInFlight = 128;  // for a thread
-    constexpr uint64_t kItemsInFlight = 32;
-    const uint64_t size = spec.iterators[kIn].value.size;
-    // If operands may not commute, a warp meets after every row, so rows are longer.
-    const uint64_t items = how_many(size, spec.operators[0].function ? 32 : 16);
     return {.threads = spec.init.size > 64 ? 256U : 512U,  // for shared memory's sake
-            .items = items,
-            .rows = how_many(items, std::min(how_many(size, kBytesInFlight), kItemsInFlight)),
+            .step = StepTuning::of(spec),
             .blocks = 256,
             .steps = 64};  // more spreads the running warps over too many pages
   }
 
-  static std::string source(const Spec& /*spec*/, const Tuning& tuning) {
-    return kernel_source(
-        {{"kThreads", tuning.threads}, {"kItems", tuning.items}, {"kRows", tuning.rows}},
-        {"algorithms/reduce/kernel.cuh"});
+  static std::string source(const Spec& spec, const Tuning& tuning) {
+    return kernel_source({{"kThreads", tuning.threads},
+                          {"kItems", tuning.step.items},
+                          {"kRows", tuning.step.rows},
+                          {"kHasInit", spec.init_kind != CCCL_NO_INIT}},
+                         {"algorithms/reduce/kernel.cuh"});
   }
 
   static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_reduce"}; }
 
   Gpu(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
-      : warps_(tuning.threads / 32), step_(32 * tuning.items * tuning.rows) {
+      : warps_(tuning.threads / 32), step_(tuning.step.step()) {
     const uint64_t rounds = ceil_div(call.n, warps_ * step_);
     most_blocks_ =
         std::max(std::clamp<uint64_t>(rounds, 1, tuning.blocks), ceil_div(rounds, tuning.steps));
@@ -85,7 +74,7 @@ class Gpu {
 constinit const Algorithm algorithm{
     .description = {.name = "reduce",
                     .iterators = kIterators,
-                    .operators = kOperators,
+                    .operators = folds::kOperators,
                     .takes_init = true,
                     .check_build = check_build},
     .gpu = gpu_backend<Gpu>(),

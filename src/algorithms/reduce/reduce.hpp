@@ -1,6 +1,7 @@
 // Reduce: folds the input, after an initial value, into one element.
 #pragma once
 
+#include "launch/fold_tuning.hpp"
 #include "lifecycle/algorithm.hpp"
 
 namespace cccl_c::reduce {
@@ -10,14 +11,12 @@ enum : Slot { kIn, kOut };
 // The same on all architectures, since it decides the order of operations and so a float's bits.
 struct Tuning {
   uint64_t threads;
-  uint64_t items;   // adjacent elements for a thread
-  uint64_t rows;    // of `items`, loaded at once
+  StepTuning step;
   uint64_t blocks;  // a block's share stays small until there would be more than this
   uint64_t steps;   // the most times that a warp loads its rows
 
   [[nodiscard]] bool is_valid() const {
-    return is_block_size(threads) && within(items, 1024) && within(rows, 1024) &&
-           within(blocks, INT32_MAX) && steps != 0;
+    return is_block_size(threads) && step.is_valid() && within(blocks, INT32_MAX) && steps != 0;
   }
 };
 

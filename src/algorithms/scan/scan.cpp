@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "algorithms/scan/args.cuh"
 #include "model/arguments.hpp"
+#include "model/folds.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c::scan {
@@ -10,16 +11,7 @@ namespace {
 
 using cccl_rt::ceil_div;
 
-constexpr const char* kAccumulator = "accumulator (init's type)";
-constexpr std::array<IteratorParameter, 2> kIterators{{
-    {.name = "d_in", .works_as = kInit, .noun = kAccumulator},
-    {.name = "d_out",
-     .access = Access::write,
-     .works_as = kInit,
-     .noun = kAccumulator,
-     .in_place_with = kIn},
-}};
-constexpr std::array<OperatorParameter, 1> kOperators{{{"op", Role::fold, kInit}}};
+constexpr auto kIterators = folds::in_and_out(Extent::items);
 
 void check_build(const Spec& spec, Problems& problems) {
   if (spec.options == kInclusive || spec.init_kind != CCCL_NO_INIT) return;
@@ -44,23 +36,13 @@ class Gpu {
  public:
   using Tuning = scan::Tuning;
 
-  // Measured on an H100.
   static Tuning tune(const Spec& spec) {
-    constexpr uint64_t kThreads = 256;
-    constexpr uint64_t kTileBytes = 44 << 10;
-    const uint64_t size = spec.init.size;
-    const uint64_t pack = 16 % size == 0 ? 16 / size : 1;
-    // An odd count keeps threads on different banks of shared memory.
-    return {.threads = kThreads,
-            .packs = (how_many(size * pack * kThreads, kTileBytes) - 1) | 1,
-            .pack = pack,
-            .blocks = 256,
-            .is_staged = size <= 160};
+    return {.tile = TileTuning::of(spec), .blocks = 256, .is_staged = TileTuning::is_staged(spec)};
   }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
-    return kernel_source({{"kThreads", tuning.threads},
-                          {"kPacks", tuning.packs},
+    return kernel_source({{"kThreads", tuning.tile.threads},
+                          {"kPacks", tuning.tile.packs},
                           {"kStaged", tuning.is_staged},
                           {"kInclusive", spec.options == kInclusive},
                           {"kHasInit", spec.init_kind != CCCL_NO_INIT},
@@ -72,20 +54,20 @@ class Gpu {
 
   Gpu(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
       : tuning_(tuning),
-        rows_(ceil_div(call.n, tuning.threads * tuning.pack)),
+        rows_(ceil_div(call.n, tuning.tile.threads * tuning.tile.pack)),
         cells_(take_look_back(
             arena, image.spec().init.size,
-            std::max(std::min(rows_, tuning.blocks), ceil_div(rows_, tuning.packs)))),
+            std::max(std::min(rows_, tuning.blocks), ceil_div(rows_, tuning.tile.packs)))),
         end_(arena.end()) {}
 
   void launch(Launcher& launcher) const {
     if (rows_ == 0) return;
     // A short input gets short tiles, to spread it over the GPU. The count of packs stays odd.
-    const uint64_t packs = std::min(ceil_div(rows_, tuning_.blocks) | 1, tuning_.packs);
+    const uint64_t packs = std::min(ceil_div(rows_, tuning_.blocks) | 1, tuning_.tile.packs);
     const uint64_t blocks = ceil_div(rows_, packs);
     const cccl_rt::ScanArgs args{cells_, launcher.call().init, static_cast<uint32_t>(packs)};
     if (blocks > 1) launcher.forget_stamps(cells_.tiles, end_);
-    launcher.launch_with_all(blocks, tuning_.threads, &args);
+    launcher.launch_with_all(blocks, tuning_.tile.threads, &args);
   }
 
  private:
@@ -100,7 +82,7 @@ class Gpu {
 constinit const Algorithm algorithm{
     .description = {.name = "scan",
                     .iterators = kIterators,
-                    .operators = kOperators,
+                    .operators = folds::kOperators,
                     .takes_init = true,
                     .after_failure = FailureState::input_overwritten,
                     .check_build = check_build,

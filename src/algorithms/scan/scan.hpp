@@ -1,6 +1,7 @@
 // Inclusive and exclusive scan.
 #pragma once
 
+#include "launch/fold_tuning.hpp"
 #include "lifecycle/algorithm.hpp"
 
 namespace cccl_c::scan {
@@ -10,16 +11,11 @@ enum : uint64_t { kExclusive, kInclusive };  // Spec::options
 
 // The same on all architectures, since it decides the order of operations and so a float's bits.
 struct Tuning {
-  uint64_t threads;
-  uint64_t packs;      // the most for a thread
-  uint64_t pack;       // elements in each
+  TileTuning tile;
   uint64_t blocks;     // a tile stays short until there would be more than this
   uint64_t is_staged;  // in shared memory, as all but the widest elements are
 
-  [[nodiscard]] bool is_valid() const {
-    return is_block_size(threads) && within(packs, 1024) && within(pack, 16) &&
-           within(blocks, INT32_MAX);
-  }
+  [[nodiscard]] bool is_valid() const { return tile.is_valid() && within(blocks, INT32_MAX); }
 };
 
 extern const Algorithm algorithm;

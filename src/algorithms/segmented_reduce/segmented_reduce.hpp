@@ -2,10 +2,11 @@
 #pragma once
 
 #include "lifecycle/algorithm.hpp"
+#include "model/folds.hpp"
 
 namespace cccl_c::segmented_reduce {
 
-enum : Slot { kIn, kOut, kStarts, kEnds };  // equal segments lack the last two
+using folds::kEnds, folds::kIn, folds::kOut, folds::kStarts;
 
 extern const Algorithm by_offsets;
 extern const Algorithm equal;

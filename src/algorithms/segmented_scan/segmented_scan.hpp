@@ -2,10 +2,11 @@
 #pragma once
 
 #include "lifecycle/algorithm.hpp"
+#include "model/folds.hpp"
 
 namespace cccl_c::segmented_scan {
 
-enum : Slot { kIn, kOut, kStarts, kEnds };   // equal segments lack the last two
+using folds::kEnds, folds::kIn, folds::kOut, folds::kStarts;
 enum : uint64_t { kExclusive, kInclusive };  // Call::options
 
 extern const Algorithm by_offsets;

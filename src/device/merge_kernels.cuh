@@ -5,55 +5,15 @@
 // kernel copies the output from there.
 #pragma once
 
-#include "algorithms/merge_sort/args.cuh"
-#include "device/block_sort.cuh"
-#include "device/hardware.cuh"
-#include "device/iterators.cuh"
 #include "device/order_check.cuh"
+#include "device/sort_parts.cuh"
 
 namespace cccl_rt {
 
-using Op = type_of::op;
-using Operand = type_of::d_in_keys::Value;
-using Item = type_of::d_in_items::Value;
-inline constexpr u32 kThreads = Tuning::kThreads;
-inline constexpr bool kTrusted = CCCL_RT_TRUSTED;  // the ordering is built in
 inline constexpr bool kFourWay = CCCL_RT_FOUR_WAY;
-inline constexpr bool kHasItems = !same<Item, Empty>;
-
-// Wide elements stay where they are, and their indices are sorted.
-inline constexpr bool kIndirect = Tuning::kIndirect;
-using Key = Either<kIndirect, u32, Operand>;
-using Payload = Either<kIndirect, Empty, Item>;
-inline constexpr bool kHasPayload = !same<Payload, Empty>;
-
-struct KeyOrder {
-  Op op;
-  const Operand* originals;
-
-  template <class K>
-  CCCL_RT_INLINE bool operator()(const K& left, const K& right) {
-    if constexpr (kIndirect) {
-      return op(originals[left], originals[right]);
-    } else {
-      return op(left, right);
-    }
-  }
-};
-
-using Block = BlockSort<Key, Payload, KeyOrder, kThreads, Tuning::kItems, kTrusted>;
 
 CCCL_RT_INLINE u32 merge_tile(const MergeArgs& args) {
   return kThreads * args.items_per_thread - kMergeSlack;
-}
-
-CCCL_RT_INLINE Key* keys_of(SortBuffer buffer) { return static_cast<Key*>(buffer.keys); }
-CCCL_RT_INLINE Payload* payload_of(SortBuffer buffer) {
-  return static_cast<Payload*>(buffer.items);
-}
-
-CCCL_RT_INLINE KeyOrder order_of(const Op& op, const MergeArgs& args) {
-  return {op, static_cast<const Operand*>(args.originals.keys)};
 }
 
 template <class Input, class T>
@@ -68,15 +28,9 @@ CCCL_RT_INLINE void read_tile(T* to, const Input& in, u64 first, u32 count) {
   }
 }
 
-CCCL_RT_INLINE void write_tile(SortBuffer to, u64 first, const Block::Tile& tile, u32 count) {
-  deliver_together<kThreads>(keys_of(to) + first, tile.keys, count);
-  if constexpr (kHasPayload) deliver_together<kThreads>(payload_of(to) + first, tile.items, count);
-}
-
 template <class K, class C>
-CCCL_RT_INLINE void fill_tile(K* keys, C* payload, const type_of::d_in_keys& in,
-                              const type_of::d_in_items& in_items, SortBuffer originals, u64 first,
-                              u32 count) {
+CCCL_RT_INLINE void fill_tile(K* keys, C* payload, const KeysIn& in, const ItemsIn& in_items,
+                              SortBuffer originals, u64 first, u32 count) {
   if constexpr (kIndirect) {
     read_tile(static_cast<Operand*>(originals.keys) + first, in, first, count);
     if constexpr (kHasItems) {
@@ -92,8 +46,7 @@ CCCL_RT_INLINE void fill_tile(K* keys, C* payload, const type_of::d_in_keys& in,
 }
 
 extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
-    cccl_rt_sort_tiles(Run run, MergeArgs args, Op op, type_of::d_in_keys in,
-                       type_of::d_in_items in_items) {
+    cccl_rt_sort_tiles(Run run, MergeArgs args, Op op, KeysIn in, ItemsIn in_items) {
   __shared__ Block::Tile tile;
   follow_previous_kernel();
   watch(run, false);
@@ -106,7 +59,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
     if (thread < args.tiles) args.splits[thread] = 0;
   }
   fill_tile(tile.keys, tile.items, in, in_items, args.originals, first, count);
-  KeyOrder less = order_of(op, args);
+  KeyOrder less = order_of(op, args.originals);
   Block::sort(tile, count, args.items_per_thread, less);
   write_tile(args.to, first, tile, count);
 }
@@ -130,7 +83,7 @@ struct Group {
 };
 
 CCCL_RT_INLINE bool earlier_pass_broke(const MergeArgs& args) {
-  return !kTrusted && *args.broken_pass - 1 < args.pass - 1;
+  return !kTrusted && broke_before(args.pass, *args.broken_pass);
 }
 
 // For each tile, how much of each of four runs precedes it: multi-sequence selection (Varman and
@@ -145,7 +98,7 @@ extern "C" __global__ void __launch_bounds__(32) cccl_rt_split(Run run, MergeArg
   if (tile >= args.tiles || earlier_pass_broke(args)) return;
   const Group group(args, run.n, tile);
   const Key* const keys = keys_of(args.from) + group.first;
-  KeyOrder less = order_of(op, args);
+  KeyOrder less = order_of(op, args.originals);
 
   // A step is taken at most four times, so narrow keys for all four are loaded at once.
   constexpr u32 kAhead = sizeof(Key) <= 16 ? 4 : 1;
@@ -196,26 +149,6 @@ extern "C" __global__ void __launch_bounds__(32) cccl_rt_split(Run run, MergeArg
 }
 #endif
 
-// How much of the first of two runs precedes `rank` in their merge. A warp tries 32 places at once.
-CCCL_RT_INLINE u64 merge_path(const Key* keys, const Group& group, u64 rank, KeyOrder& less) {
-  u64 low = rank - smaller(rank, group.length(1));
-  for (u64 high = smaller(rank, group.length(0)); low < high;) {
-    const u64 step = ceil_div<u64>(high - low, 32);
-    const u64 at = low + (lane_id() + 1) * step - 1;
-    const bool precedes = at < high && !less(keys[group.run + rank - 1 - at], keys[at]);
-    low += __popc(__ballot_sync(kAllLanes, precedes)) * step;
-    high = smaller(high, low + step - 1);
-  }
-  return low;
-}
-
-// Two neighbouring tiles each search for the split between them, and the second compares.
-CCCL_RT_INLINE void agree_on_split(const MergeArgs& args, u32 boundary, u64 split) {
-  const u64 ours = u64{args.pass} << 56 | split;
-  const u64 theirs = atomicExch(args.splits + boundary, ours);
-  if (theirs >> 56 == args.pass && theirs != ours) *args.broken_pass = args.pass;
-}
-
 extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
     cccl_rt_merge(Run run, MergeArgs args, Op op) {
   __shared__ Block::Tile tile;
@@ -226,7 +159,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
   const Group group(args, run.n, blockIdx.x);
   const u32 count = count_within(group.rank, group.count, merge_tile(args));
   const Key* const keys = keys_of(args.from) + group.first;
-  KeyOrder less = order_of(op, args);
+  KeyOrder less = order_of(op, args.originals);
 
   // Find the tile's part of each run.
   if (kFourWay && args.ways == 4) {
@@ -237,7 +170,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
     }
   } else if (warp_id() < 2 && !skips) {
     const u64 rank = group.rank + warp_id() * count;
-    const u64 split = merge_path(keys, group, rank, less);
+    const u64 split = merge_path(keys, group.length(0), group.length(1), rank, less);
     if (lane_id() < 4) {
       bounds[warp_id()][lane_id()] = lane_id() == 0 ? split : lane_id() == 1 ? rank - split : 0;
     }
@@ -259,19 +192,15 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
   }
 #pragma unroll 1
   for (u32 way = 0, slot = 0; slot < count; ++way) {
-    const u64 from = way * group.run + bounds[0][way];
     const auto length = static_cast<u32>(bounds[1][way] - bounds[0][way]);
-    fetch_together<kThreads>(tile.keys + slot, keys + from, length);
-    if constexpr (kHasPayload) {
-      fetch_together<kThreads>(tile.items + slot, payload_of(args.from) + group.first + from,
-                               length);
-    }
+    fetch_run(tile, slot, args.from, group.first + way * group.run + bounds[0][way], length);
     slot += length;
   }
   if (!kTrusted && args.ways == 2 && threadIdx.x < 2) {
     const u64 rank = group.rank + threadIdx.x * count;
     if (rank != 0 && rank != group.count) {
-      agree_on_split(args, blockIdx.x + threadIdx.x, bounds[threadIdx.x][0]);
+      agree_on_split(args.splits + blockIdx.x + threadIdx.x, bounds[threadIdx.x][0], args.pass,
+                     args.broken_pass);
     }
   }
   finish_fetches();
@@ -318,8 +247,7 @@ CCCL_RT_INLINE void write_output(const Output& out, const void* values, const u3
 
 // Brings the result to the output, if it is not there yet.
 extern "C" __global__ void __launch_bounds__(kThreads)
-    cccl_rt_finish(Run run, MergeArgs args, SortOutputs which, type_of::d_out_keys out,
-                   type_of::d_out_items out_items) {
+    cccl_rt_finish(Run run, MergeArgs args, SortOutputs which, KeysOut out, ItemsOut out_items) {
   follow_previous_kernel();
   watch(run, true);
   const SortBuffer sorted = final_buffer(args);
@@ -336,22 +264,13 @@ extern "C" __global__ void __launch_bounds__(kThreads)
 }
 
 #if !CCCL_RT_TRUSTED
-template <class K>
-CCCL_RT_INLINE const Operand& operand_at(const K* keys, const MergeArgs& args, u64 i) {
-  if constexpr (kIndirect) {
-    return static_cast<const Operand*>(args.originals.keys)[keys[i]];
-  } else {
-    return keys[i];
-  }
-}
-
 // Strict mode. Runs last, so that a witness does not keep the output from being written.
 extern "C" __global__ void __launch_bounds__(kThreads)
     cccl_rt_check_order(Run run, MergeArgs args, Op op) {
   follow_previous_kernel();
   watch(run, true);
   const Key* const keys = keys_of(final_buffer(args));
-  const auto key = [&](u64 i) -> const Operand& { return operand_at(keys, args, i); };
+  const auto key = [&](u64 i) -> const Operand& { return operand_of(keys[i], args.originals); };
   for (u64 i = u64{blockIdx.x} * kThreads + threadIdx.x; i < run.n;
        i += u64{gridDim.x} * kThreads) {
     Witness witness;

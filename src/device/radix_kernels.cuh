@@ -5,17 +5,24 @@
 
 namespace cccl_rt {
 
-using Radix = Onesweep<type_of::d_in_keys::Value, type_of::d_in_items::Value, type_of::op,
-                       Tuning::kRadixThreads, Tuning::kRadixItems>;
+using Radix =
+    Onesweep<KeysIn::Value, ItemsIn::Value, Op, Tuning::kRadixThreads, Tuning::kRadixItems>;
 
 extern "C" __global__ void __launch_bounds__(Tuning::kRadixThreads)
     cccl_rt_count_digits(Run run, RadixCountArgs args) {
+  follow_previous_kernel();
   Radix::count_digits(run.n, args);
 }
 
 extern "C" __global__ void __launch_bounds__(Tuning::kRadixThreads, Tuning::kRadixMinBlocks)
     cccl_rt_radix_pass(Run, RadixArgs args) {
-  Radix::pass(args);
+  follow_previous_kernel();
+  Radix::pass(args, blockIdx.x, 0, [&](auto earlier, u32 own) {
+    u64 start = args.starts[threadIdx.x];
+    start += earlier();
+    if (blockIdx.x + 1 == gridDim.x) args.next_starts[threadIdx.x] = start + own;
+    return start;
+  });
 }
 
 }  // namespace cccl_rt

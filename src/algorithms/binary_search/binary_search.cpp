@@ -1,0 +1,113 @@
+#include "algorithms/binary_search/binary_search.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "algorithms/binary_search/args.cuh"
+#include "model/arguments.hpp"
+#include "model/rules.hpp"
+
+namespace cccl_c::binary_search {
+namespace {
+
+using cccl_rt::ceil_div;
+
+constexpr std::array<IteratorParameter, 3> kIterators{{
+    {.name = "d_data"},
+    {.name = "d_values", .extent = Extent::counted, .works_as = kData, .noun = "element of d_data"},
+    {.name = "d_out",
+     .access = Access::write,
+     .extent = Extent::counted,
+     .element = Element::position,
+     .in_place_with = kValues},
+}};
+constexpr std::array<OperatorParameter, 1> kOperators{{{"op", Role::search, kData}}};
+
+void check_build(const Spec& spec, Problems& problems) {
+  problems.check([&] {
+    check_enum(static_cast<int>(spec.options), CCCL_BINARY_SEARCH_UPPER_BOUND, "mode",
+               "cccl_binary_search_mode_t");
+  });
+}
+
+void check_run(const Spec& spec, const RunArguments& arguments) {
+  const Type& type = spec.iterators[kOut].value;
+  const uint64_t greatest = UINT64_MAX >> (64 - 8 * type.size + (type.is_signed_integer() ? 1 : 0));
+  if (arguments.n <= greatest || type.size == 8) return;
+  check_item_count(arguments.n, "num_items", !spec.iterators[kData].custom);
+  throw invalid("d_out", "has type {}, which holds at most {}, but a position can be num_items, {}",
+                type, greatest, arguments.n)
+      .hint("give it a wider type, such as CCCL_INT64");
+}
+
+class Gpu {
+ public:
+  struct Tuning {
+    uint64_t threads;
+    uint64_t searches;  // for a thread at a time
+    uint64_t levels;    // the most in shared memory
+
+    [[nodiscard]] bool is_valid() const {
+      return is_block_size(threads) && within(searches, 64) && within(levels, 16);
+    }
+  };
+
+  // Measured on an H200.
+  static Tuning tune(const Spec& spec) {
+    constexpr uint64_t kTreeBytes = 32 << 10;
+    const uint64_t size = spec.iterators[kData].value.size;
+    return {.threads = size <= 16 ? knob("K_THREADS", 512) : 256,
+            .searches = size <= 8 ? knob("K_SEARCHES", 4) : 1,
+            .levels = std::min<uint64_t>(std::bit_width(kTreeBytes / size) - 1, 13)};
+  }
+
+  static std::string source(const Spec& spec, const Tuning& tuning) {
+    return kernel_source({{"kThreads", tuning.threads},
+                          {"kSearches", tuning.searches},
+                          {"kLevels", tuning.levels},
+                          {"kMinBlocks", knob("K_BLOCKS", 2)},
+                          {"kUpper", spec.options == CCCL_BINARY_SEARCH_UPPER_BOUND}},
+                         {"algorithms/binary_search/kernel.cuh"});
+  }
+
+  static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_search"}; }
+
+  Gpu(const Image&, const Tuning& tuning, const Call&, Arena&) : tuning_(tuning) {}
+
+  void launch(Launcher& launcher) const {
+    const uint64_t n = std::max<uint64_t>(launcher.call().n, 1);
+    const uint64_t values = launcher.call().shape.count;
+    if (values == 0) return;
+    const uint64_t blocks =
+        std::min<uint64_t>(ceil_div(values, tuning_.threads * tuning_.searches),
+                           knob("K_GRID", 2) * launcher.device().multiprocessors);
+    // A level pays if its nodes are fewer than the block's searches.
+    const auto levels =
+        std::min<uint64_t>({tuning_.levels, static_cast<uint64_t>(std::bit_width(n - 1)),
+                            static_cast<uint64_t>(std::bit_width(values / blocks))});
+    const cccl_rt::SearchArgs args{
+        values, ceil_div(n, uint64_t{1} << levels) + (n > 8192 ? knob("K_ODD", 0) : 0),
+        static_cast<uint32_t>(levels)};
+    launcher.launch_with_all(blocks, tuning_.threads, &args);
+  }
+
+ private:
+  Tuning tuning_;
+};
+
+}  // namespace
+
+constinit const Algorithm algorithm{
+    .description = {.name = "binary_search",
+                    .iterators = kIterators,
+                    .operators = kOperators,
+                    .takes_storage = false,
+                    .links_late = false,
+                    .count = "num_values",
+                    .after_failure = FailureState::input_overwritten,
+                    .check_build = check_build,
+                    .check_run = check_run},
+    .gpu = gpu_backend<Gpu>(),
+    .cpu = {.run = run_on_cpu}};
+
+}  // namespace cccl_c::binary_search

@@ -1,0 +1,177 @@
+#include "algorithms/histogram/arguments.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "model/arguments.hpp"
+#include "model/host_memory.hpp"
+#include "model/limits.hpp"
+#include "model/rules.hpp"
+
+namespace cccl_c::histogram {
+namespace {
+
+using cccl_rt::Levels;
+using Names = std::array<const char*, 2>;
+
+template <class T>
+T read_as(const void* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+// A long double holds every value of every primitive type.
+long double read_number(const Type& type, const void* bytes) {
+  static_assert(std::numeric_limits<long double>::digits >= 64);
+  switch (type.kind) {
+    case CCCL_INT8: return read_as<int8_t>(bytes);
+    case CCCL_INT16: return read_as<int16_t>(bytes);
+    case CCCL_INT32: return read_as<int32_t>(bytes);
+    case CCCL_INT64: return read_as<int64_t>(bytes);
+    case CCCL_UINT8: return read_as<uint8_t>(bytes);
+    case CCCL_UINT16: return read_as<uint16_t>(bytes);
+    case CCCL_UINT32: return read_as<uint32_t>(bytes);
+    case CCCL_UINT64: return read_as<uint64_t>(bytes);
+    case CCCL_FLOAT16: return widen(read_as<cccl_rt::f16>(bytes));
+    case CCCL_BFLOAT16: return widen(read_as<cccl_rt::bf16>(bytes));
+    case CCCL_FLOAT32: return read_as<float>(bytes);
+    case CCCL_FLOAT64: return read_as<double>(bytes);
+    default: return read_as<uint8_t>(bytes) != 0 ? 1 : 0;
+  }
+}
+
+template <class T>
+void check_rising(T lower, T upper, const Names& names) {
+  if (lower < upper) return;
+  throw invalid(names[1], "is {}, which is not above {}, {}", upper, names[0], lower)
+      .hint("the bins run from the lower bound up to but excluding the upper one");
+}
+
+template <class T>
+Levels float_levels(uint32_t bins, T low, T high, const Names& names) {
+  if (!std::isfinite(low) || !std::isfinite(high)) {
+    throw invalid(names.at(std::isfinite(low) ? 1 : 0), "is {}, but bins need finite bounds",
+                  std::isfinite(low) ? high : low)
+        .hint("pass the range to count; samples outside it, and NaN, are dropped");
+  }
+  check_rising(low, high, names);
+  const auto scale_for = [&](T by) { return static_cast<T>(bins) / (high * by - low * by); };
+  const T plain = scale_for(1);
+  const T prescale = std::isnormal(plain) ? 1 : std::isinf(plain) ? 0x1p100 : 0x1p-32;
+  return {
+      .bins = bins, .low = low, .high = high, .prescale = prescale, .scale = scale_for(prescale)};
+}
+
+Levels integer_levels(const Spec& spec, uint32_t bins, __int128_t lower, __int128_t upper,
+                      const Names& names) {
+  const Type& sample = spec.iterators[kSamples].value;
+  check_rising(lower, upper, names);
+  if (lower < 0 && !sample.is_signed_integer() && sample.size == spec.working_type(kSamples).size) {
+    throw invalid(names[0],
+                  "is {}, but it is compared with the samples as {}, which has no negative values",
+                  lower, sample)
+        .hint("pass bounds from 0, or give them {}",
+              sample.size == 4 ? "type CCCL_INT64" : "type CCCL_FLOAT64");
+  }
+  const auto range = static_cast<uint64_t>(upper - lower);
+  if (range > UINT64_MAX / bins) {
+    throw invalid(names[1], "is {} above {}, and that times {} bins overflows 64 bits", range,
+                  names[0], bins)
+        .hint("use a narrower range or fewer bins, or bounds of type CCCL_FLOAT64");
+  }
+  return {.bins = bins,
+          .whole = static_cast<uint32_t>(bins / range),
+          .fraction = static_cast<uint64_t>((__uint128_t{bins % range} << 64) / range),
+          .lower = static_cast<uint64_t>(lower),
+          .range = range};
+}
+
+const void* bytes_of(const cccl_value_t& value, size_t size, std::string_view argument) {
+  const std::string name = fmt::format("{}.state", argument);
+  require(value.state, name, "the address of the value, in host memory");
+  check_host_bytes(value.state, size, name);
+  return value.state;
+}
+
+const void* bound_of(const Spec& spec, const cccl_value_t& bound, const char* argument) {
+  if (const Type given = type_of(bound.type); given != spec.init) {
+    check_type(given, argument);
+    throw refusal(CCCL_ERROR_TYPE_MISMATCH, argument,
+                  "has type {}, but the build's level_type is {}", given, spec.init)
+        .hint("pass what the build was made with, or make another build");
+  }
+  return bytes_of(bound, spec.init.size, argument);
+}
+
+}  // namespace
+
+void check_form(int channels, int active_channels, bool is_even, Problems& problems) {
+  if (channels != 1 || active_channels != 1) {
+    problems.add(refusal(CCCL_ERROR_UNSUPPORTED,
+                         channels != 1 ? "num_channels" : "num_active_channels",
+                         "is {}, but a histogram has one channel",
+                         channels != 1 ? channels : active_channels)
+                     .hint("pass 1, and count each channel on its own through an iterator"));
+  }
+  if (!is_even) {
+    problems.add(
+        refusal(CCCL_ERROR_UNSUPPORTED, "is_evenly_segmented",
+                "is false, but bins have equal widths")
+            .hint(
+                "pass true; for uneven bins, count the results of a binary search in their edges"));
+  }
+}
+
+Levels read_levels(const Spec& spec, uint32_t bins, const void* lower, const void* upper,
+                   const Names& names) {
+  const long double low = read_number(spec.init, lower);
+  const long double high = read_number(spec.init, upper);
+  switch (spec.working_type(kSamples).kind) {
+    case CCCL_FLOAT32:
+      return float_levels(bins, static_cast<float>(low), static_cast<float>(high), names);
+    case CCCL_FLOAT64:
+      return float_levels(bins, static_cast<double>(low), static_cast<double>(high), names);
+    default:
+      return integer_levels(spec, bins, static_cast<__int128_t>(low), static_cast<__int128_t>(high),
+                            names);
+  }
+}
+
+Levels read_levels(const Spec& spec, const cccl_value_t& count, const cccl_value_t& lower,
+                   const cccl_value_t& upper) {
+  const int levels = read_as<int>(bytes_of(count, sizeof(int), "num_output_levels"));
+  if (levels < 2) {
+    throw invalid("num_output_levels", "is {}, which makes no bins", levels)
+        .hint("pass the number of bins plus one, as an int");
+  }
+  const Names names{"lower_level", "upper_level"};
+  const void* const low = bound_of(spec, lower, names[0]);
+  return read_levels(spec, levels - 1, low, bound_of(spec, upper, names[1]), names);
+}
+
+uint64_t read_rows(int64_t length, int64_t rows, int64_t stride, cccl_rt::HistogramArgs& args) {
+  if (rows == 1) stride = length;
+  for (const auto& [value, name] :
+       {std::pair{length, "num_row_pixels"}, {rows, "num_rows"}, {stride, "row_stride_samples"}}) {
+    if (value < 0)
+      throw invalid(name, "is {}, which is negative", value)
+          .hint("pass a count of samples or rows");
+    check_item_count(value, name, false);
+  }
+  if (length == 0 || rows == 0) return 0;
+  const __int128_t samples = __int128_t{rows} * length;
+  const __int128_t extent = __int128_t{rows - 1} * stride + length;
+  if (std::max(samples, extent) > limits::kItems) {
+    throw refusal(CCCL_ERROR_UNSUPPORTED, "num_rows",
+                  "is {}, which makes {} samples, but the limit is {}", rows,
+                  std::max(samples, extent), limits::kItems)
+        .hint("row_stride_samples counts elements, not bytes; or split the job into parts");
+  }
+  args.rows = stride == length ? 1 : rows;
+  args.row_length = stride == length ? static_cast<uint64_t>(samples) : length;
+  args.row_stride = stride == length ? args.row_length : stride;
+  return static_cast<uint64_t>(extent);
+}
+
+}  // namespace cccl_c::histogram

@@ -1,0 +1,153 @@
+// Segmented scan in two launches and one pass over memory. In the first, the lanes of a warp share
+// out short segments, and long ones are cut into tiles. In the second, blocks take the tiles in
+// turn and look back within the segment. The order of operations follows from a segment's start
+// and length alone.
+#pragma once
+
+#include "algorithms/segmented_scan/args.cuh"
+#include "device/job_queue.cuh"
+#include "device/shares.cuh"
+#include "device/tile_scan.cuh"
+
+namespace cccl_rt {
+
+using In = type_of::d_in;
+using Out = type_of::d_out;
+inline constexpr u32 kSharePack = Tuning::kSharePack;
+inline constexpr u32 kSharePacks = Tuning::kSharePacks;
+using Elements = Held<In::Value, kSharePack, kSharePacks>;
+using Results = Pack<Out::Value, kSharePack>;
+inline constexpr u32 kPerThread = Tuning::kPacks * kPack;
+inline constexpr u32 kTile = kThreads * kPerThread;
+
+// Stores the pack that begins `first` elements into a share.
+CCCL_RT_INLINE void store_results(const Out& out, u64 base, u32 skip, u32 stop, u32 first,
+                                  const Results& results) {
+  if (first >= stop) return;
+  [&](const auto& to) {
+    if constexpr (Out::is_pointer && kSharePack > 1) {
+      if (reinterpret_cast<u64>(to.data) % sizeof(Results) == 0 && first >= skip &&
+          first + kSharePack <= stop) {
+        return store_pack(to.data + base + first, results);
+      }
+    }
+#pragma unroll
+    for (u32 i = 0; i < kSharePack; ++i) {
+      if (first + i >= skip && first + i < stop) to.write(base + first + i, results.at[i]);
+    }
+  }(out);
+}
+
+// Lanes swap their packs first, so that neighbouring lanes write to neighbouring places.
+CCCL_RT_INLINE void store_shares(const Out& out, const Share& share,
+                                 const Results (&results)[kSharePacks]) {
+  if constexpr (kSharePacks > 1) {
+    if (__any_sync(kAllLanes, share.stop > kSharePack)) {
+      // A gap after every eight packs keeps lanes on different banks.
+      __shared__ Results staged[kBatchThreads / 32][36 * kSharePacks];
+      const auto place = [&](u32 pack) { return staged[warp_id()] + pack + pack / 8; };
+#pragma unroll
+      for (u32 i = 0; i < kSharePacks; ++i)
+        store_pack(place(lane_id() * kSharePacks + i), results[i]);
+      sync_warp();
+      const u64 packed = share.base << 16 | share.skip << 8 | share.stop;
+#pragma unroll
+      for (u32 i = 0; i < kSharePacks; ++i) {
+        const u32 pack = 32 * i + lane_id();
+        const u64 its = shuffle(packed, pack / kSharePacks);
+        store_results(out, its >> 16, its >> 8 & 0xFF, its & 0xFF, pack % kSharePacks * kSharePack,
+                      load_pack<Results>(place(pack)));
+      }
+      return sync_warp();
+    }
+  }
+  store_results(out, share.base, share.skip, share.stop, 0, results[0]);
+}
+
+CCCL_RT_INLINE u32 tiles_of(Segment segment) {
+  return ceil_div<u64>(segment.start % kTileAlignment + segment.length, kTile);
+}
+
+extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
+    cccl_rt_scan_batches(Run run, SegmentedScanArgs args, Op op, In in, Out out, Operand init,
+                         Starts starts, Ends ends) {
+  follow_previous_kernel();
+  open(run, args.tiles);
+  watch(run, false);
+  const auto scan_batch = [&](u64, Segment own, bool) {
+    const bool is_long = own.length > kLongestForWarp;
+    if (__any_sync(kAllLanes, is_long)) {
+      const u64 slot = enqueue(run, args.tiles, own, is_long ? tiles_of(own) : 0);
+      if (is_long && slot == kNoRoom) report_data_fault(run, Fault::overlap, 0, 0);
+    }
+    Operand carried;  // from a round that ended within a segment
+    for_each_round<kSharePack>(
+        own.start, is_long ? 0 : own.length, Elements::kLength, [&](const Share& share) {
+          Elements elements;
+          elements.load(in, share);
+          const Operand through = elements.fold_through<Operand>(share, op);
+          const Operand before = shuffle(through, lane_id() - 1);
+          Accumulator<Operand> running;
+          if (share.continues) {
+            running.add(carried, op);
+          } else if (args.has_init) {
+            running.add(init, op);
+          }
+          if (share.before != 0) running.add(before, op);
+          Results results[kSharePacks];
+          Elements::for_each(share, [&](u32 i) {
+            Operand item = convert<Operand>(elements.at[i]);
+            if (i >= kSharePack) __builtin_assume(running.started);
+            scan_item(item, running, args.is_inclusive, op);
+            results[i / kSharePack].at[i % kSharePack] = convert<Out::Value>(item);
+          });
+          carried = shuffle(running.value, 31);
+          store_shares(out, share, results);
+        });
+  };
+  for_each_batch(run, args.segments, starts, ends, true, scan_batch);
+}
+
+extern "C" __global__ void __launch_bounds__(kThreads)
+    cccl_rt_scan_tiles(Run run, SegmentedScanArgs args, Op op, In in, Out out, Operand init) {
+  __shared__ ScanShared shared;
+  __shared__ u64 taken;
+  __shared__ Job taken_job;
+  follow_previous_kernel();
+  watch(run, true);
+  const JobQueue& queue = args.tiles.queue;
+  const u64 size = size_of(queue);
+  if (blockIdx.x >= size) return;
+#pragma unroll 1
+  for (;;) {
+    // Taking jobs in order means that a tile waits only for blocks that are running.
+    if (threadIdx.x == 0) {
+      const u64 next = atomicAdd(queue.size + 1, 1);
+      taken = next;
+      if (next < size) taken_job = queue.jobs[next];
+    }
+    sync_block();
+    if (taken >= size) return;
+    const Job job = taken_job;
+    const Segment segment = segment_of(job);
+    if (segment.length == 0) return;
+    const u64 slot = taken - job.tile;
+    const u64 end = segment.start + segment.length;
+    const u64 begin = segment.start - segment.start % kTileAlignment + u64{job.tile} * kTile;
+    const u64 first = larger(begin, segment.start);
+    const u32 count = smaller(begin + kTile, end) - first;
+    const LookBack<Operand> look_back{
+        run,
+        {args.cells.tiles + slot * kCellsFor<Operand>,
+         args.cells.groups + slot / kLookBackGroup * kCellsFor<Operand>},
+        job.tile,
+        begin + kTile >= end};
+    // A short last tile is spread over all threads. The count of packs stays odd.
+    const u32 packs = look_back.is_last ? ceil_div(count, kThreads * kPack) | 1 : Tuning::kPacks;
+    scan_tile(
+        shared, look_back, in, out, first, count, packs * kPack, args.is_inclusive, args.has_init,
+        [&]() -> Operand { return init; }, op);
+  }
+}
+
+}  // namespace cccl_rt

@@ -1,0 +1,37 @@
+// What the host passes to the kernels. Stored builds expect this layout (docs/serialization.md).
+#pragma once
+
+#include "device/segment_args.cuh"
+
+namespace cccl_rt {
+
+// A look-back word must count a digit's start, its keys and a tile of padding.
+inline constexpr u64 kLongestForRadix = (1U << kRadixCountBits) - (1U << 20);
+
+// The buffers hold each segment in one piece: at its offset, or equal ones one after the other.
+struct SegmentedSortArgs {
+  SegmentArgs segments;
+  u64 inner;
+  // The tiles of segments that are too long for a warp. For equal segments a queue has no memory:
+  // it is full, and its jobs follow from their slots.
+  JobQueue single;  // segments of one tile
+  JobQueue merged;
+  JobQueue radix;
+  u64* longest_merged;
+  SortBuffer main;  // where the last pass of each segment ends
+  SortBuffer spare;
+  SortBuffer originals;  // if indices are sorted in place of wide elements
+  u64* splits;           // by slot
+  u32* broken_passes;    // at a segment's first slot
+  u32* digit_counts;     // [segment][pass][digit]
+  u32* lookback;         // [slot][digit]
+  u32 checks_order;
+};
+
+struct SegmentedRadixArgs {
+  SortBuffer from;
+  SortBuffer to;
+  u32 pass;
+};
+
+}  // namespace cccl_rt

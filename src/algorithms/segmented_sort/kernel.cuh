@@ -1,0 +1,235 @@
+// Segmented sort by merging. The lanes of a warp share out short segments and sort them side by
+// side. Longer ones are cut into tiles, which blocks sort and then merge two runs at a time. Each
+// segment starts in the buffer from which its own passes end in the main one.
+//
+// If an inconsistent comparator makes the tiles of a pass overlap, that segment's later passes do
+// nothing, and its output is copied from the buffer that the broken pass read.
+#pragma once
+
+#include "algorithms/segmented_sort/parts.cuh"
+
+namespace cccl_rt {
+
+using Warp = BlockSort<Key, Payload, KeyOrder, 32, Tuning::kItems, kTrusted>;
+
+// A warp's tile, and where each lane's share of it belongs.
+struct WarpTile {
+  Warp::Tile tile;
+  struct alignas(16) Origin {
+    u64 index;     // in the input and the output
+    u32 position;  // in the buffers, for an indirect sort
+    u32 count;
+  } origins[32];
+
+  // Calls move(slot, index, position) for each element, with neighbouring lanes at neighbouring
+  // indices: along a share, or across the shares if segments are columns.
+  template <class Move>
+  CCCL_RT_INLINE void for_each(u32 per_thread, u64 stride, Move move) const {
+    const u32 reciprocal = 0x10000 / per_thread + 1;
+#pragma unroll(kIndirect ? 1 : 2)
+    for (u32 row = 0; row < per_thread; ++row) {
+      const u32 slot = stride == 1 ? 32 * row + lane_id() : lane_id() * per_thread + row;
+      const u32 lane = slot * reciprocal >> 16;
+      const u32 i = slot - lane * per_thread;
+      const auto origin = load_pack<Origin>(origins + lane);
+      if (i < origin.count) move(slot, origin.index + i * stride, origin.position + i);
+    }
+  }
+};
+
+CCCL_RT_INLINE void enqueue_long(const Run& run, const SegmentedSortArgs& args, Segment own) {
+  const bool by_radix =
+      Tuning::kRadixFrom != 0 && own.length >= Tuning::kRadixFrom && own.length <= kLongestForRadix;
+  const u32 kind = own.length <= Warp::kTile ? 3 : own.length <= kTile ? 0 : by_radix ? 2 : 1;
+  const u32 tiles =
+      by_radix ? ceil_div<u64>(own.length, kRadixTile) : ceil_div<u64>(own.length, kTile);
+  if (kind == 1) atomicMax(args.longest_merged, own.length);
+#pragma unroll 1
+  for (u32 turn = 0; turn < 3; ++turn) {
+    const JobQueue queue = turn == 0 ? args.single : turn == 1 ? args.merged : args.radix;
+    if (enqueue(queue, own, kind == turn ? tiles : 0) == kNoRoom && kind == turn) {
+      report_data_fault(run, Fault::overlap, 0, 0);
+    }
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kBatchMinBlocks)
+    cccl_rt_sort_batches(Run run, SegmentedSortArgs args, Op op, KeysIn keys, ItemsIn items,
+                         KeysOut keys_out, ItemsOut items_out, Starts starts, Ends ends) {
+  __shared__ WarpTile tiles[kBatchThreads / 32];
+  follow_previous_kernel();
+  watch(run, false);
+  WarpTile& own_tile = tiles[uniform_warp_id()];
+  Warp::Tile& tile = own_tile.tile;
+  KeyOrder less = order_of(op, args.originals);
+
+  const auto sort_batch = [&](u64, Segment own, bool) {
+    const bool is_long = own.length > Warp::kTile;
+    if (kHasOffsets && __any_sync(kAllLanes, is_long)) enqueue_long(run, args, own);
+    const u32 length = is_long ? 0 : own.length;
+    const u32 per_thread =
+        fewest_per_thread([&](u32 count) { return __all_sync(kAllLanes, length <= count); });
+    for_each_round<1>(own.start, length, per_thread, [&](const Share& share) {
+      const u32 offset = share.before * per_thread;
+      const Place place(args, share.base - offset);
+      own_tile.origins[lane_id()] = {place.of(offset), static_cast<u32>(share.base), share.stop};
+      sync_warp();
+      own_tile.for_each(per_thread, place.stride, [&](u32 slot, u64 index, u32 position) {
+        take(tile, slot, keys, items, index, position, args.originals);
+      });
+      finish_fetches();
+      sync_warp();
+      const u32 leader = lane_id() - share.before;
+      const u32 count = share.stop != 0 ? share.extent : 0;
+      Warp::sort(tile, count, per_thread, less, leader);
+      // In place, a warp that has lost a lane must write nothing, or it would lose elements.
+      if (kChecked && __ballot_sync(kAllLanes, true) != kAllLanes) exit_thread();
+      own_tile.for_each(per_thread, place.stride, [&](u32 slot, u64 index, u32) {
+        give(keys_out, items_out, index, tile.keys, tile.items, slot, args.originals);
+      });
+      if constexpr (!kTrusted) {
+        if (args.checks_order) {
+          sync_warp();
+          check_order(run, op, args.originals, tile.keys + leader * per_thread, count, place,
+                      offset, offset + share.stop, 1);
+        }
+      }
+      sync_warp();
+    });
+  };
+  for_each_batch(run, args.segments, starts, ends, true, sort_batch);
+}
+
+extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
+    cccl_rt_sort_jobs(Run run, SegmentedSortArgs args, Op op, KeysIn keys, ItemsIn items,
+                      KeysOut keys_out, ItemsOut items_out) {
+  __shared__ Block::Tile tile;
+  follow_previous_kernel();
+  watch(run, true);
+  KeyOrder less = order_of(op, args.originals);
+  const u64 merged = jobs_in(args.merged);
+  const u64 jobs = merged + jobs_in(args.single);
+#pragma unroll 1
+  for (u64 turn = blockIdx.x; turn < jobs; turn += gridDim.x) {
+    const bool is_whole = turn >= merged;
+    const Job job =
+        job_at(args, is_whole ? args.single : args.merged,
+               slot_in_memory_order(args, is_whole ? turn - merged : turn, kTile), kTile);
+    const Segment segment = segment_of(job);
+    const u64 offset = u64{job.tile} * kTile;
+    const u32 count = count_within(offset, segment.length, kTile);
+    if (count == 0) continue;
+    const Place place(args, segment.start);
+#pragma unroll(kIndirect ? 1 : 4)
+    for (u32 i = threadIdx.x; i < count; i += kThreads) {
+      take(tile, i, keys, items, place.of(offset + i), segment.start + offset + i, args.originals);
+    }
+    finish_fetches();
+    sync_block();
+    Block::sort(tile, count, fewest_per_thread([&](u32 each) { return count <= each * kThreads; }),
+                less);
+    if (is_whole) {
+#pragma unroll(kIndirect ? 1 : 4)
+      for (u32 i = threadIdx.x; i < count; i += kThreads) {
+        give(keys_out, items_out, place.of(i), tile.keys, tile.items, i, args.originals);
+      }
+      if constexpr (!kTrusted) {
+        if (args.checks_order) {
+          sync_block();
+          check_order(run, op, args.originals, tile.keys, count, place, threadIdx.x, count,
+                      kThreads);
+        }
+      }
+    } else {
+      write_tile(buffer_after(args, segment.length, 0), segment.start + offset, tile, count);
+    }
+    sync_block();
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
+    cccl_rt_merge_jobs(Run run, SegmentedSortArgs args, Op op, u32 pass) {
+  __shared__ Block::Tile tile;
+  __shared__ u64 bounds[2];  // of the tile in the first run
+  follow_previous_kernel();
+  watch(run, true);
+  const u64 run_length = u64{kTile} << (pass - 1);
+  if (kHasOffsets && *args.longest_merged <= run_length) return;
+  KeyOrder less = order_of(op, args.originals);
+  const u64 jobs = jobs_in(args.merged);
+#pragma unroll 1
+  for (u64 slot = blockIdx.x; slot < jobs; slot += gridDim.x) {
+    const Job job = job_at(args, args.merged, slot, kTile);
+    const Segment segment = segment_of(job);
+    u32* const broken_pass = args.broken_passes + (slot - job.tile);
+    if (segment.length <= run_length || (kMayBreak && broke_before(pass, *broken_pass))) continue;
+
+    // Find the tile's part of each run.
+    const u64 offset = u64{job.tile >> pass << pass} * kTile;
+    const u64 rank = u64{job.tile} * kTile - offset;
+    const u64 both = smaller(segment.length - offset, 2 * run_length);
+    const u64 first_length = smaller(both, run_length);
+    const u32 count = count_within(rank, both, kTile);
+    const u64 first = segment.start + offset;
+    const SortBuffer from = buffer_after(args, segment.length, pass - 1);
+    if (warp_id() < 2) {
+      const u64 edge = rank + warp_id() * count;
+      const u64 split =
+          merge_path(keys_of(from) + first, first_length, both - first_length, edge, less);
+      if (lane_id() == 0) {
+        bounds[warp_id()] = split;
+        if (!kTrusted && edge != 0 && edge != both) {
+          agree_on_split(args.splits + slot + warp_id(), split, pass, broken_pass);
+        }
+      }
+    }
+    sync_block();
+    const u64 taken = bounds[0];
+    // Segments that overlap can make even a built-in ordering run backwards.
+    if (bounds[1] - taken > count) {
+      *broken_pass = pass;
+    } else {
+      const auto middle = static_cast<u32>(bounds[1] - taken);
+      fetch_run(tile, 0, from, first + taken, middle);
+      fetch_run(tile, middle, from, first + first_length + (rank - taken), count - middle);
+      finish_fetches();
+      Block::merge_lists(tile, {0, middle, middle, count, threadIdx.x * Tuning::kItems},
+                         Tuning::kItems, less);
+      sync_block();
+      write_tile(buffer_after(args, segment.length, pass), first + rank, tile, count);
+    }
+    sync_block();
+  }
+}
+
+// Brings segments of several tiles to the output, if they are not there yet.
+extern "C" __global__ void __launch_bounds__(kThreads)
+    cccl_rt_finish_jobs(Run run, SegmentedSortArgs args, KeysOut keys_out, ItemsOut items_out,
+                        u32 main_is_output) {
+  follow_previous_kernel();
+  watch(run, true);
+  for_each_sorted_tile(args, [&](Segment segment, u64 begin, u64 end, SortBuffer sorted) {
+    if (main_is_output && sorted.keys == args.main.keys) return;
+    const Place place(args, segment.start);
+#pragma unroll(kIndirect ? 1 : 4)
+    for (u64 i = begin + threadIdx.x; i < end; i += kThreads) {
+      give(keys_out, items_out, place.of(i), keys_of(sorted), payload_of(sorted), segment.start + i,
+           args.originals);
+    }
+  });
+}
+
+#if !CCCL_RT_TRUSTED
+// Runs last, so that a comparator that throws here finds the output whole.
+extern "C" __global__ void __launch_bounds__(kThreads)
+    cccl_rt_check_jobs(Run run, SegmentedSortArgs args, Op op) {
+  follow_previous_kernel();
+  watch(run, true);
+  for_each_sorted_tile(args, [&](Segment segment, u64 begin, u64 end, SortBuffer sorted) {
+    check_order(run, op, args.originals, keys_of(sorted) + segment.start, segment.length,
+                Place(args, segment.start), begin + threadIdx.x, end, kThreads);
+  });
+}
+#endif
+
+}  // namespace cccl_rt

@@ -1,0 +1,194 @@
+#include "algorithms/segmented_sort/launch.hpp"
+
+#include <algorithm>
+
+#include "launch/segments.hpp"
+
+namespace cccl_c::segmented_sort {
+namespace {
+
+using namespace sorts;
+using cccl_rt::ceil_div;
+using cccl_rt::kLongestForRadix;
+using cccl_rt::kRadixDigits;
+using cccl_rt::SortBuffer;
+using cccl_rt::u64;
+
+enum Kernel : uint8_t {
+  sort_batches,
+  sort_jobs,
+  merge_jobs,
+  finish_jobs,
+  check_jobs,
+  gather_jobs,
+  count_jobs,
+  radix_jobs
+};
+
+}  // namespace
+
+// Measured on an H200.
+SortTuning Launch::tune(const Spec& spec) {
+  Tuning tuning = Tuning::of(spec);
+  tuning.items = tuning.first_run_items;
+  tuning.four_way_from = 0;
+  const uint64_t merged_tiles =
+      spec.iterators[kKeysIn].value.size <= 4 ? knob("K_MERGED", 16) : 128;
+  tuning.radix_from = tuning.add_radix(spec) ? merged_tiles * tuning.threads * tuning.items + 1 : 0;
+  return tuning;
+}
+
+std::string Launch::source(const Spec& spec, const Tuning& tuning) {
+  return segments_preamble(spec) +
+         sort_source(spec, tuning,
+                     {{"kRadixFrom", tuning.radix_from},
+                      {"kBatchMinBlocks", knob("K_BLOCKS", tuning.min_blocks * 3 / 2)}},
+                     "algorithms/segmented_sort/kernel.cuh",
+                     "algorithms/segmented_sort/radix_kernel.cuh");
+}
+
+KernelNames Launch::kernels(const Spec& spec, const Tuning& tuning) {
+  KernelNames names{"cccl_rt_sort_batches", "cccl_rt_sort_jobs", "cccl_rt_merge_jobs",
+                    "cccl_rt_finish_jobs", has_comparator(spec) ? "cccl_rt_check_jobs" : nullptr};
+  if (tuning.radix_from != 0) {
+    names.insert(names.end(), {"cccl_rt_gather_jobs", "cccl_rt_count_jobs", "cccl_rt_radix_jobs"});
+  }
+  return names;
+}
+
+Launch::Launch(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
+    : spec_(image.spec()),
+      tuning_(tuning),
+      tile_(tuning.threads * tuning.items),
+      longest_(longest_segment(spec_, call)),
+      uses_output_(can_work_in_outputs(image, tuning) && call.shape.inner == 1),
+      uses_input_(can_work_in_inputs(image, tuning, call)) {
+  check_indirect_count(spec_, tuning, call.n);
+  args_.inner = call.shape.inner;
+  plan_queues(call, arena);
+  const uint64_t n = longest_ > tile_ ? call.n : 0;
+  if (tuning.is_indirect != 0) {
+    args_.originals = take_sort_buffer(arena, spec_, call.n);
+    args_.spare = {arena.take<uint32_t>(n)};
+    args_.main = {arena.take<uint32_t>(n)};
+    return;
+  }
+  const auto& data = call.iterators;
+  args_.spare =
+      uses_input_ ? SortBuffer{data[kKeysIn], data[kItemsIn]} : take_sort_buffer(arena, spec_, n);
+  args_.main = uses_output_ ? SortBuffer{data[kKeysOut], data[kItemsOut]}
+                            : take_sort_buffer(arena, spec_, n);
+}
+
+void Launch::plan_queues(const Call& call, Arena& arena) {
+  // The most segments that have `shortest` elements or more, and the most tiles of theirs.
+  const auto segments = [&](uint64_t shortest) {
+    return shortest != 0 && longest_ >= shortest ? std::min(call.shape.count, call.n / shortest)
+                                                 : 0;
+  };
+  const auto tiles = [&](uint64_t shortest, uint64_t tile) {
+    return segments(shortest) != 0 ? call.n / tile + segments(shortest) : 0;
+  };
+  const uint64_t radix_tile = tuning_.radix_threads * tuning_.radix_items;
+  args_.single.capacity = segments(32 * tuning_.items + 1);
+  args_.merged.capacity = tiles(tile_ + 1, tile_);
+  args_.radix.capacity = tiles(tuning_.radix_from, radix_tile);
+  const uint64_t counted = args_.radix.capacity != 0
+                               ? args_.radix.capacity / ceil_div(tuning_.radix_from, radix_tile)
+                               : 0;
+
+  auto* const counters = arena.take<u64>(4);
+  args_.splits = arena.take<u64>(has_comparator(spec_) ? args_.merged.capacity : 0);
+  args_.broken_passes = arena.take<uint32_t>(args_.merged.capacity);
+  args_.digit_counts =
+      arena.take<uint32_t>(counted * spec_.iterators[kKeysIn].value.size * kRadixDigits);
+  args_.lookback = arena.take<uint32_t>(args_.radix.capacity * kRadixDigits);
+  zeroed_ = {counters, arena.end()};
+
+  if (has_offsets(spec_)) {
+    const std::array queues{&args_.single, &args_.merged, &args_.radix};
+    for (cccl_rt::JobQueue* queue : queues) queue->jobs = arena.take<cccl_rt::Job>(queue->capacity);
+    if (call.storage == nullptr) return;
+    for (size_t i = 0; i < queues.size(); ++i) queues.at(i)->size = counters + i;
+    args_.longest_merged = counters + queues.size();
+    return;
+  }
+  // Equal segments all go one way.
+  const bool by_radix = args_.radix.capacity != 0 && longest_ <= kLongestForRadix;
+  args_.radix.capacity = by_radix ? call.shape.count * ceil_div(longest_, radix_tile) : 0;
+  args_.merged.capacity =
+      longest_ > tile_ && !by_radix ? call.shape.count * ceil_div(longest_, tile_) : 0;
+  if (longest_ > tile_) args_.single.capacity = 0;
+}
+
+void Launch::launch(Launcher& launcher) {
+  const Call& call = launcher.call();
+  if (has_offsets(spec_) ? call.shape.count == 0 : call.n == 0) return;
+  const OrderParameter order(spec_, launcher);
+  args_.checks_order = has_comparator(spec_) && call.mode == CCCL_CHECK_STRICT;
+  const Batches batches = Batches::of(spec_, call, 32 * tuning_.items);
+  args_.segments = batches.args;
+
+  // An even number of radix passes ends where it began.
+  const bool ends_in_input = uses_input_ && args_.radix.capacity != 0 && key_bits(spec_) != 8;
+  if (ends_in_input) {
+    std::swap(args_.main, args_.spare);
+    *sorts::by_image(call).selector = 0;
+  }
+  const void* const keys = launcher.iterator(kKeysIn);
+  const void* const items = launcher.iterator(kItemsIn);
+  const void* const keys_out = ends_in_input ? keys : launcher.iterator(kKeysOut);
+  const void* const items_out = ends_in_input ? items : launcher.iterator(kItemsOut);
+
+  const uint64_t long_jobs = args_.merged.capacity + args_.radix.capacity;
+  const uint64_t tile_jobs = args_.single.capacity + args_.merged.capacity;
+  if (has_offsets(spec_) ? tile_jobs != 0 : long_jobs != 0)
+    launcher.zero(zeroed_.first, zeroed_.second);
+  if (has_offsets(spec_) || tile_jobs + long_jobs == 0) {
+    launcher.launch(sort_batches, batches.blocks, cccl_rt::kBatchThreads,
+                    {&args_, order.bytes(), keys, items, keys_out, items_out,
+                     launcher.iterator(kStarts), launcher.iterator(kEnds)});
+  }
+  const auto loop = [&](Kernel kernel, uint64_t jobs,
+                        std::initializer_list<const void*> parameters) {
+    const uint64_t blocks =
+        std::min<uint64_t>(jobs, knob("K_GRID", 12) * launcher.device().multiprocessors);
+    if (blocks != 0) launcher.launch(kernel, blocks, tuning_.threads, parameters);
+  };
+  loop(sort_jobs, tile_jobs, {&args_, order.bytes(), keys, items, keys_out, items_out});
+  const bool radix_takes_longest = args_.radix.capacity != 0 && longest_ <= kLongestForRadix;
+  const uint64_t longest_merged = radix_takes_longest ? tuning_.radix_from - 1 : longest_;
+  for (uint32_t pass = 1; tile_ << (pass - 1) < longest_merged; ++pass) {
+    loop(merge_jobs, args_.merged.capacity, {&args_, order.bytes(), &pass});
+  }
+  if (args_.radix.capacity != 0) launch_radix(launcher);
+  if (!uses_output_ || has_comparator(spec_)) {
+    const uint32_t main_is_output = uses_output_;
+    loop(finish_jobs, long_jobs, {&args_, keys_out, items_out, &main_is_output});
+  }
+  if (args_.checks_order != 0) loop(check_jobs, long_jobs, {&args_, order.bytes()});
+}
+
+void Launch::launch_radix(Launcher& launcher) {
+  const auto& data = launcher.call().iterators;
+  const uint64_t jobs = args_.radix.capacity;
+  const uint32_t passes = key_bits(spec_) / 8;
+  const SortBuffer first = passes % 2 == 0 ? args_.spare : args_.main;
+  const SortBuffer second = passes % 2 == 0 ? args_.main : args_.spare;
+  cccl_rt::SegmentedRadixArgs step{{data[kKeysIn], data[kItemsIn]}, first};
+  if (spec_.iterators[kKeysIn].custom || spec_.iterators[kItemsIn].custom || args_.inner != 1 ||
+      step.from.keys == first.keys || (has_items(spec_) && step.from.items == first.items)) {
+    step.from = second;
+    launcher.launch(gather_jobs, jobs, tuning_.radix_threads,
+                    {&args_, &second, launcher.iterator(kKeysIn), launcher.iterator(kItemsIn)});
+  }
+  launcher.launch(count_jobs,
+                  std::min<uint64_t>(jobs, uint64_t{4} * launcher.device().multiprocessors),
+                  tuning_.radix_threads, {&args_, &step.from});
+  for (; step.pass < passes; ++step.pass) {
+    launcher.launch(radix_jobs, jobs, tuning_.radix_threads, {&args_, &step});
+    step.from = std::exchange(step.to, step.pass % 2 == 0 ? second : first);
+  }
+}
+
+}  // namespace cccl_c::segmented_sort

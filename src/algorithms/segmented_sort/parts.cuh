@@ -1,0 +1,139 @@
+// Where a segment's elements are, how they enter and leave a tile, and which jobs it makes.
+#pragma once
+
+#include "algorithms/segmented_sort/args.cuh"
+#include "device/job_queue.cuh"
+#include "device/order_check.cuh"
+#include "device/sort_parts.cuh"
+
+namespace cccl_rt {
+
+inline constexpr u32 kTile = Block::kTile;
+inline constexpr u32 kRadixTile = larger(Tuning::kRadixThreads * Tuning::kRadixItems, 1U);
+// Whether a broken merge needs mending. If not, it can only spoil segments that overlap.
+inline constexpr bool kMayBreak = !kTrusted || kIndirect;
+
+// Of the input and the output: where a segment's first element is, and how far apart its others.
+struct Place {
+  u64 first;
+  u64 stride;
+
+  CCCL_RT_INLINE Place(const SegmentedSortArgs& args, u64 start)
+      : first(start), stride(kHasOffsets ? 1 : args.inner) {
+    if (stride == 1) return;
+    const u64 column = start / args.segments.length % stride;
+    first = start - column * (args.segments.length - 1);
+  }
+
+  CCCL_RT_INLINE u64 of(u64 i) const { return first + i * stride; }
+};
+
+template <class T, class Input>
+CCCL_RT_INLINE void fetch_element(T* to, const Input& in, u64 index) {
+  if constexpr (Input::is_pointer && kHasAsyncCopy && alignof(T) >= 4) {
+    fetch_together<1>(to, in.data + index, 1);
+  } else {
+    *to = in.read(index);
+  }
+}
+
+// Brings element `index` of the input, which is `position` in the buffers, into a slot of a tile.
+// Complete after finish_fetches().
+template <class Tile, class Items>
+CCCL_RT_INLINE void take(Tile& tile, u32 slot, const KeysIn& keys, const Items& items, u64 index,
+                         u64 position, SortBuffer originals) {
+  if constexpr (kIndirect) {
+    static_cast<Operand*>(originals.keys)[position] = keys.read(index);
+    if constexpr (kHasItems) static_cast<Item*>(originals.items)[position] = items.read(index);
+    tile.keys[slot] = position;
+  } else {
+    fetch_element(tile.keys + slot, keys, index);
+    if constexpr (kHasItems) fetch_element(tile.items + slot, items, index);
+  }
+}
+
+// Writes element `index` of the output from a slot of a tile or a buffer.
+template <class K, class P>
+CCCL_RT_INLINE void give(const KeysOut& keys_out, const ItemsOut& items_out, u64 index,
+                         const K* keys, const P* payload, u64 slot, SortBuffer originals) {
+  store(keys_out, index, operand_of(keys[slot], originals));
+  if constexpr (kHasPayload) {
+    store(items_out, index, payload[slot]);
+  } else if constexpr (kHasItems) {
+    store(items_out, index, static_cast<const Item*>(originals.items)[keys[slot]]);
+  }
+}
+
+// Strict mode. Tests the comparator at every `step`-th of a segment's sorted keys from `at` to
+// `end`. A witness stops nothing, so that the output is written.
+template <class = void>
+CCCL_RT_OUTLINE void check_order(Run run, Op op, SortBuffer originals, const Key* keys, u64 length,
+                                 Place place, u64 at, u64 end, u32 step) {
+  const auto key = [&](u64 i) -> const Operand& { return operand_of(keys[i], originals); };
+  for (Witness witness; at < end; at += step) {
+    if (check_order_at(at, length, key, op, witness)) continue;
+    if (claim_data_report(run)) {
+      for (u64& position : witness.position) position = place.of(position);
+      run.report->witness = witness;
+      send_report(run, describe(Fault::ordering));
+    }
+    return;
+  }
+}
+
+CCCL_RT_INLINE u64 jobs_in(const JobQueue& queue) {
+  return kHasOffsets ? size_of(queue) : queue.capacity;
+}
+
+CCCL_RT_INLINE Job job_at(const SegmentedSortArgs& args, const JobQueue& queue, u64 slot,
+                          u32 tile_length) {
+  if constexpr (kHasOffsets) return load_pack<Job>(queue.jobs + slot);
+  const u64 tiles = ceil_div<u64>(args.segments.length, tile_length);
+  return job_of({slot / tiles * args.segments.length, args.segments.length}, slot % tiles);
+}
+
+// For kernels that touch the input or the output. Neighbouring columns share their cache lines, so
+// blocks that run together take the same tile of each.
+CCCL_RT_INLINE u64 slot_in_memory_order(const SegmentedSortArgs& args, u64 turn, u32 tile_length) {
+  if (kHasOffsets || args.inner == 1) return turn;
+  const u64 tiles = ceil_div<u64>(args.segments.length, tile_length);
+  const u64 line = turn / args.inner;
+  return (line / tiles * args.inner + turn % args.inner) * tiles + line % tiles;
+}
+
+CCCL_RT_INLINE u32 merge_passes(u64 length) { return 64 - __clzll((length - 1) / kTile); }
+
+// The buffer that a segment's `pass` writes. Pass 0 sorts its tiles.
+CCCL_RT_INLINE SortBuffer buffer_after(const SegmentedSortArgs& args, u64 length, u32 pass) {
+  return (merge_passes(length) - pass) % 2 == 0 ? args.main : args.spare;
+}
+
+// After the last pass, calls visit(segment, begin, end, buffer) for this block's tiles of the
+// segments that have several.
+template <class Visit>
+CCCL_RT_INLINE void for_each_sorted_tile(const SegmentedSortArgs& args, Visit visit) {
+  const u64 merged = jobs_in(args.merged);
+  const u64 jobs = merged + jobs_in(args.radix);
+#pragma unroll 1
+  for (u64 turn = blockIdx.x; turn < jobs; turn += gridDim.x) {
+    const bool by_radix = turn >= merged;
+    const u32 tile_length = by_radix ? kRadixTile : kTile;
+    const u64 slot = slot_in_memory_order(args, by_radix ? turn - merged : turn, tile_length);
+    const Job job = job_at(args, by_radix ? args.radix : args.merged, slot, tile_length);
+    const Segment segment = segment_of(job);
+    if (segment.length == 0) continue;
+    const u32 broken = kMayBreak && !by_radix ? args.broken_passes[slot - job.tile] : 0;
+    const u64 begin = u64{job.tile} * tile_length;
+    visit(segment, begin, smaller(begin + tile_length, segment.length),
+          broken != 0 ? buffer_after(args, segment.length, broken - 1) : args.main);
+  }
+}
+
+// The fewest elements for a thread that BlockSort offers, for which `is_enough` holds.
+template <class Test>
+CCCL_RT_INLINE u32 fewest_per_thread(Test is_enough) {
+  constexpr u32 kMost = Tuning::kItems;
+  return kMost > 5 && is_enough(5) ? 5 : kMost > 9 && is_enough(9) ? 9 : kMost;
+}
+
+}  // namespace cccl_rt

@@ -1,0 +1,89 @@
+// Equal segments that are the columns of an array. Neighbouring threads take neighbouring columns,
+// so their accesses coalesce with no transposed copy.
+#pragma once
+
+#include "device/hardware.cuh"
+#include "device/iterators.cuh"
+#include "device/segment_args.cuh"
+
+namespace cccl_rt {
+
+// A thread's rows of one column. Its number is also the position of their total.
+template <class Operand>
+struct ColumnChunk {
+  static constexpr u32 kLoads = sizeof(Operand) <= 4 ? 16 : sizeof(Operand) <= 16 ? 8 : 1;
+  u64 thread;
+  u64 position;
+  u64 stride;
+  u64 rows;
+  bool is_first;
+
+  CCCL_RT_INLINE explicit ColumnChunk(const ColumnArgs& args)
+      : thread(u64{blockIdx.x} * blockDim.x + threadIdx.x), stride(args.inner) {
+    const u64 line = thread / args.inner;
+    const u64 outer = line / args.chunks;
+    const u64 row = (line - outer * args.chunks) * args.chunk;
+    position = (outer * args.length + row) * args.inner + (thread - line * args.inner);
+    rows = smaller(args.length - row, args.chunk);
+    is_first = row == 0;
+  }
+
+  // Calls visit(values, count, position) with up to kLoads rows, which are in flight together.
+  template <class Input, class Visit>
+  CCCL_RT_INLINE void for_each_batch(const Input& in, Visit visit) const {
+    u64 at = position;
+#pragma unroll 1
+    for (u64 done = 0; done < rows; done += kLoads, at += kLoads * stride) {
+      const u32 count = count_within(done, rows, kLoads);
+      typename Input::Value values[kLoads];
+#pragma unroll
+      for (u32 i = 0; i < kLoads; ++i) {
+        if (i < count) values[i] = in.read(at + i * stride);
+      }
+      visit(values, count, at);
+    }
+  }
+
+  template <class Input, class Op>
+  CCCL_RT_INLINE Accumulator<Operand> fold(const Input& in, Op& op) const {
+    Accumulator<Operand> sum;
+    for_each_batch(in, [&](const auto& values, u32 count, u64) {
+      Operand batch = convert<Operand>(values[0]);
+#pragma unroll
+      for (u32 i = 1; i < kLoads; ++i) {
+        if (i < count) batch = op(batch, convert<Operand>(values[i]));
+      }
+      sum.add(batch, op);
+    });
+    return sum;
+  }
+};
+
+#if !CCCL_RT_HAS_OFFSETS
+// Folds each chunk into its total, or after `init` into the output.
+extern "C" __global__ void __launch_bounds__(kColumnThreads)
+    cccl_rt_fold_columns(Run run, ColumnArgs args, type_of::op op, type_of::d_in in,
+                         type_of::d_out out, type_of::init init) {
+  using Operand = type_of::init;
+  follow_previous_kernel();
+  watch(run, true);
+  const ColumnChunk<Operand> chunk(args);
+  if (chunk.thread >= args.threads) return;
+  Accumulator<Operand> sum;
+  if (args.values != nullptr) {
+    sum = chunk.fold(Pointer<Operand>{static_cast<Operand*>(args.values)}, op);
+  } else {
+    sum = chunk.fold(in, op);
+  }
+  if (args.totals != nullptr) {
+    static_cast<Operand*>(args.totals)[chunk.thread] = sum.value;
+    return;
+  }
+  Accumulator<Operand> result;
+  if (args.has_init) result.add(init, op);
+  if (sum.started) result.add(sum.value, op);
+  store(out, chunk.thread, result.value);
+}
+#endif
+
+}  // namespace cccl_rt

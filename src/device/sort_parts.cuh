@@ -1,0 +1,94 @@
+// The types and steps that the kernels of all sorts share. Expects Tuning, CCCL_RT_TRUSTED and the
+// types Op, KeysIn, ItemsIn, KeysOut and ItemsOut.
+#pragma once
+
+#include "device/block_sort.cuh"
+#include "device/hardware.cuh"
+#include "device/iterators.cuh"
+
+namespace cccl_rt {
+
+using Operand = KeysIn::Value;
+using Item = ItemsIn::Value;
+inline constexpr u32 kThreads = Tuning::kThreads;
+inline constexpr bool kTrusted = CCCL_RT_TRUSTED;  // the ordering is built in
+inline constexpr bool kHasItems = !same<Item, Empty>;
+
+// Wide elements stay where they are, and their indices are sorted.
+inline constexpr bool kIndirect = Tuning::kIndirect;
+using Key = Either<kIndirect, u32, Operand>;
+using Payload = Either<kIndirect, Empty, Item>;
+inline constexpr bool kHasPayload = !same<Payload, Empty>;
+
+struct KeyOrder {
+  Op op;
+  const Operand* originals;
+
+  template <class K>
+  CCCL_RT_INLINE bool operator()(const K& left, const K& right) {
+    if constexpr (kIndirect) {
+      return op(originals[left], originals[right]);
+    } else {
+      return op(left, right);
+    }
+  }
+};
+
+using Block = BlockSort<Key, Payload, KeyOrder, kThreads, Tuning::kItems, kTrusted>;
+
+CCCL_RT_INLINE Key* keys_of(SortBuffer buffer) { return static_cast<Key*>(buffer.keys); }
+CCCL_RT_INLINE Payload* payload_of(SortBuffer buffer) {
+  return static_cast<Payload*>(buffer.items);
+}
+
+CCCL_RT_INLINE KeyOrder order_of(const Op& op, SortBuffer originals) {
+  return {op, static_cast<const Operand*>(originals.keys)};
+}
+
+CCCL_RT_INLINE void write_tile(SortBuffer to, u64 first, const Block::Tile& tile, u32 count) {
+  deliver_together<kThreads>(keys_of(to) + first, tile.keys, count);
+  if constexpr (kHasPayload) deliver_together<kThreads>(payload_of(to) + first, tile.items, count);
+}
+
+template <class K>
+CCCL_RT_INLINE const Operand& operand_of(const K& key, SortBuffer originals) {
+  if constexpr (kIndirect) {
+    return static_cast<const Operand*>(originals.keys)[key];
+  } else {
+    return key;
+  }
+}
+
+// Complete after finish_fetches().
+CCCL_RT_INLINE void fetch_run(Block::Tile& tile, u32 slot, SortBuffer from, u64 first, u32 count) {
+  fetch_together<kThreads>(tile.keys + slot, keys_of(from) + first, count);
+  if constexpr (kHasPayload)
+    fetch_together<kThreads>(tile.items + slot, payload_of(from) + first, count);
+}
+
+// How much of the first of two adjacent runs precedes `rank` in their merge. A warp tries 32 places
+// at once.
+CCCL_RT_INLINE u64 merge_path(const Key* keys, u64 first_length, u64 second_length, u64 rank,
+                              KeyOrder& less) {
+  u64 low = rank - smaller(rank, second_length);
+  for (u64 high = smaller(rank, first_length); low < high;) {
+    const u64 step = ceil_div<u64>(high - low, 32);
+    const u64 at = low + (lane_id() + 1) * step - 1;
+    const bool precedes = at < high && !less(keys[first_length + rank - 1 - at], keys[at]);
+    low += __popc(__ballot_sync(kAllLanes, precedes)) * step;
+    high = smaller(high, low + step - 1);
+  }
+  return low;
+}
+
+// Two neighbouring tiles each search for the split between them, and the second compares.
+CCCL_RT_INLINE void agree_on_split(u64* boundary, u64 split, u32 pass, u32* broken_pass) {
+  const u64 ours = u64{pass} << 56 | split;
+  const u64 theirs = atomicExch(boundary, ours);
+  if (theirs >> 56 == pass && theirs != ours) *broken_pass = pass;
+}
+
+// Passes count from 1, and a `broken_pass` of 0 is none.
+CCCL_RT_INLINE bool broke_before(u32 pass, u32 broken_pass) { return broken_pass - 1 < pass - 1; }
+
+}  // namespace cccl_rt

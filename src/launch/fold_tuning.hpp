@@ -1,0 +1,71 @@
+// Tunings of the device code that folds share. They are the same on all architectures, since they
+// decide the order of operations and so a float's bits. Measured on an H100.
+#pragma once
+
+#include <algorithm>
+
+#include "launch/backend.hpp"
+
+namespace cccl_c {
+
+// As many elements as one 16-byte access holds, if they fill it; otherwise one.
+constexpr uint64_t pack_length(uint64_t size) { return 16 % size == 0 ? 16 / size : 1; }
+
+// For device/warp_fold.cuh.
+struct StepTuning {
+  uint64_t items;  // adjacent elements for a lane
+  uint64_t rows;   // of `items`, loaded at once
+
+  static StepTuning of(const Spec& spec) {
+    constexpr uint64_t kBytesInFlight = 128;
+    constexpr uint64_t kItemsInFlight = 32;
+    const uint64_t size = spec.iterators.front().value.size;
+    // If operands may not commute, a warp meets after every row, so rows are longer.
+    const uint64_t items = how_many(size, spec.operators[0].function ? 32 : 16);
+    return {items, how_many(items, std::min(how_many(size, knob("K_FLIGHT", kBytesInFlight)),
+                                            kItemsInFlight))};
+  }
+  [[nodiscard]] bool is_valid() const { return within(items, 1024) && within(rows, 1024); }
+  [[nodiscard]] uint64_t step() const { return 32 * items * rows; }
+};
+
+// For device/tile_scan.cuh.
+struct TileTuning {
+  uint64_t threads;
+  uint64_t packs;  // the most for a thread
+  uint64_t pack;   // elements in each
+
+  static TileTuning of(const Spec& spec) {
+    constexpr uint64_t kThreads = 256;
+    constexpr uint64_t kTileBytes = 44 << 10;
+    const uint64_t size = spec.init.size;
+    // An odd count keeps threads on different banks of shared memory.
+    return {kThreads,
+            (how_many(size * pack_length(size) * kThreads, knob("K_TILE", kTileBytes)) - 1) | 1,
+            pack_length(size)};
+  }
+  // Whether a tile fits in shared memory, as all but those of the widest elements do.
+  static bool is_staged(const Spec& spec) { return spec.init.size <= 160; }
+  [[nodiscard]] bool is_valid() const {
+    return is_block_size(threads) && within(packs, 1024) && within(pack, 16);
+  }
+};
+
+// For device/shares.cuh.
+struct ShareTuning {
+  uint64_t pack;  // elements that move together
+  uint64_t packs;
+
+  // `pack` is the longest that the elements allow.
+  static ShareTuning of(const Spec& spec, uint64_t pack) {
+    const Iterator& in = spec.iterators.front();
+    // An iterator's accesses spread over more cache lines, the longer a share is.
+    const uint64_t bytes = in.custom ? 32 : knob("K_SHARE", 64);
+    const uint64_t length =
+        std::min<uint64_t>(how_many(std::max(in.value.size, spec.init.size), bytes), 16);
+    return {pack, std::min<uint64_t>(how_many(pack, length), 4)};
+  }
+  [[nodiscard]] bool is_valid() const { return within(pack, 16) && within(packs, 16); }
+};
+
+}  // namespace cccl_c
