@@ -2,7 +2,10 @@
 
 from . import _abi, _legacy
 from ._abi import cdef, library_path
+from ._algorithms.argsort import ArgsortPlan, argsort
+from ._algorithms.binary_search import LowerBoundPlan, UpperBoundPlan, lower_bound, upper_bound
 from ._algorithms.for_each import ForEachPlan, for_each
+from ._algorithms.histogram import HistogramPlan, histogram
 from ._algorithms.merge_sort import MergeSortPlan, merge_sort
 from ._algorithms.partition import PartitionPlan, partition
 from ._algorithms.reduce import ReducePlan, reduce
@@ -48,6 +51,7 @@ from ._plans import Plan
 __version__: str = _abi.lib_with_gil.cccl_version_string().decode()
 
 __all__ = [
+    "ArgsortPlan",
     "BinaryTransformPlan",
     "CompilationError",
     "ContextLostError",
@@ -57,6 +61,7 @@ __all__ = [
     "Error",
     "ExclusiveScanPlan",
     "ForEachPlan",
+    "HistogramPlan",
     "InclusiveScanPlan",
     "InsufficientStorageError",
     "InternalError",
@@ -66,6 +71,7 @@ __all__ = [
     "Iterator",
     "LinkError",
     "Location",
+    "LowerBoundPlan",
     "MergeSortPlan",
     "NativeError",
     "NoDeviceError",
@@ -84,6 +90,8 @@ __all__ = [
     "UnaryTransformPlan",
     "UniqueByKeyPlan",
     "UnsupportedError",
+    "UpperBoundPlan",
+    "argsort",
     "binary_transform",
     "build_timeout",
     "cdef",
@@ -94,8 +102,10 @@ __all__ = [
     "exclusive_scan",
     "field",
     "for_each",
+    "histogram",
     "inclusive_scan",
     "library_path",
+    "lower_bound",
     "merge_sort",
     "partition",
     "reduce",
@@ -106,6 +116,7 @@ __all__ = [
     "transform",
     "unary_transform",
     "unique_by_key",
+    "upper_bound",
     "view",
     "zip",
 ]

@@ -16,6 +16,7 @@ OP_LTOIR, OP_CPP_SOURCE = 0, 1
 POINTER_KIND, ITERATOR_KIND = 0, 1
 VALUE_INIT, NO_INIT = 0, 2
 RUN_TO_RUN = 1
+BINARY_SEARCH_LOWER_BOUND, BINARY_SEARCH_UPPER_BOUND = 0, 1
 
 # In the order of cccl_type_enum, cccl_op_kind_t and cccl_check_mode_t.
 TYPES = (
@@ -99,6 +100,15 @@ class cccl_device_scan_build_result_t(ctypes.Structure):
     """The other algorithms' results have the same fields."""
 
     _fields_ = (*_PAYLOAD, _HANDLE)
+
+
+class cccl_device_binary_search_build_result_t(ctypes.Structure):
+    _anonymous_ = ("transform",)
+    _fields_ = (
+        ("transform", cccl_device_scan_build_result_t),
+        ("op_state_size", c_size_t),
+        ("op_state_alignment", c_size_t),
+    )
 
 
 def address_of(function: str) -> int:

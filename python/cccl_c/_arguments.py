@@ -3,19 +3,21 @@
 Dense arrays need none of this, and the extension binds them with the same result.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
+from . import _axes
 from ._abi import HOST
 from ._conversions import refuse_nulls_as
-from ._description import Algorithm, Parameter, Spec
+from ._description import Algorithm, Extent, Parameter, Spec
 from ._dtypes import BYTE, is_native, native_dtype, same_layout
-from ._errors import InvalidArgumentError
+from ._errors import InvalidArgumentError, UnsupportedError
 from ._iterators import AnyView, as_iterator, native_copy, resolve
 from ._layouts import ArgumentLayout, ArgumentType, IteratorView
 from ._libraries import NUMPY
-from ._views import Shape, View, in_memory_order
+from ._views import View, in_memory_order
 
 Data: TypeAlias = int | bytes | None  # a pointer, an iterator's state, or nothing yet
 
@@ -26,8 +28,7 @@ class Bound(NamedTuple):
     """The arguments of one call. The extension's struct of this name is filled from it."""
 
     signature: tuple[Any, ...]  # the device, then each ArgumentType, or None for a new output
-    n: int
-    shape: Shape  # of a new output
+    extent: Extent
     data: list[Data]
     streams: tuple[int, ...]  # on which their libraries use the arrays; the first is the default
     likes: tuple[Any, ...]  # an array of each ArgumentType's library
@@ -37,6 +38,13 @@ def _views_in(source: AnyView | None) -> tuple[View, ...]:
     if source is None:
         return ()
     return (source,) if isinstance(source, View) else source.views
+
+
+def _shape(source: AnyView | None, parameter: Parameter) -> tuple[int, ...] | None:
+    if source is None or source.n is None:
+        return None
+    has_own = source.shape or (isinstance(source, View) and parameter.shape != "vector")
+    return source.shape if has_own else (source.n,)
 
 
 def _place(device: int) -> str:
@@ -50,7 +58,12 @@ class Conversion:
     """
 
     def __init__(
-        self, algorithm: Algorithm, arrays: Sequence[Any], stream: int, for_gpu: bool = False
+        self,
+        algorithm: Algorithm,
+        arrays: Sequence[Any],
+        stream: int,
+        option: Any,
+        for_gpu: bool = False,
     ) -> None:
         self._algorithm, self._parameters = algorithm, algorithm.parameters
         self._arrays, self._stream = arrays, stream
@@ -63,8 +76,14 @@ class Conversion:
         self._like = self._find_place()
         # On the CPU a copy is quicker than compiling an iterator, and needs no compiler.
         self._stages = self._like.device == HOST and not for_gpu
-        self._n, self._shape = self._find_shape()
-        self._follow_memory()
+        self._new_order: list[int] = []  # of a new output's axes, if they have been moved
+        if algorithm.measure is None:
+            self._extent = self._find_shape()
+            self._follow_memory()
+        else:
+            self._extent = self._measure(option)
+            if algorithm.has_axis:
+                self._move_axes(option)
         self._written: list[tuple[View, str]] = []
         self._write_backs: list[tuple[View, View]] = []
         self._sources: list[AnyView | None] = []
@@ -87,8 +106,7 @@ class Conversion:
         streams = (view.stream for within in views for view in within)
         return Bound(
             (self._like.device, *types),
-            self._n,
-            self._shape,
+            self._extent,
             data,
             tuple(dict.fromkeys(stream for stream in streams if stream is not None)),
             tuple(within[0].array for within in views),
@@ -98,8 +116,9 @@ class Conversion:
         """Those of a column have become NaN, which an integer would take as 0."""
         if not spec.operators or spec.operators[-1].is_predicate:
             return
-        # Only the last input ever converts, to the type that the last operator takes.
+        # Only the last input before any offsets converts, to the type that the last operator takes.
         index = len(spec.inputs) - 1
+        index -= self._parameters[index].name == "offsets"
         source, dtype = self._given[index], spec.operators[-1].operands[-1]
         if dtype.kind not in "biu" or source is None or source.dtype.kind != "f":
             return
@@ -118,6 +137,15 @@ class Conversion:
             array = target.to_numpy()
             array[...] = staged.to_numpy().reshape(array.shape)  # by field, so gaps are kept
 
+    def restore(self, results: Any) -> None:
+        """After the run, puts the results where the caller expects them."""
+        self.write_back()
+        for index, given in enumerate(self._given if self._new_order else ()):
+            if given is None:
+                library = _views_in(self._given[self._parameters[index].like])[0].library
+                transpose = getattr(results[index], str(library.transpose))
+                results[index] = transpose(_axes.inverse(self._new_order))
+
     def _find_place(self) -> View:
         """The array whose device the call uses."""
         like, first = _ANY_HOST_ARRAY, ""
@@ -134,12 +162,16 @@ class Conversion:
                     )
         return like
 
-    def _find_shape(self) -> tuple[int, Shape]:
+    def _find_shape(self) -> Extent:
         pairs = [
             (p, given) for p, given in zip(self._parameters, self._given, strict=True) if given
         ]
         lengths = [(p.name, g.n) for p, g in pairs if p.access != "write" and g.n is not None]
-        shapes = [(p.name, g.shape) for p, g in pairs if p.shape == "same" and isinstance(g, View)]
+        shapes = [
+            (p.name, g.shape)
+            for p, g in pairs
+            if p.shape == "same" and (isinstance(g, View) or g.shape)
+        ]
         if not lengths:
             name = self._parameters[0].name
             raise InvalidArgumentError(f"{name} has no end", hint="give it n=", argument=name)
@@ -156,7 +188,37 @@ class Conversion:
                 raise InvalidArgumentError(
                     f"{name} has {other} elements, but {first} has {n}", argument=name
                 )
-        return n, shapes[0][1] if shapes and len(shapes[0][1]) != 1 else n
+        return Extent((n,), shapes[0][1] if shapes and len(shapes[0][1]) != 1 else n)
+
+    def _measure(self, option: Any) -> Extent:
+        assert self._algorithm.extent
+        return self._algorithm.extent(option, tuple(map(_shape, self._given, self._parameters)))
+
+    def _move_axes(self, axis: _axes.Axes) -> None:
+        """Takes all arrays in the order of the first's memory, with the chosen axes together."""
+        views = {index: each for index, each in enumerate(self._given) if isinstance(each, View)}
+        if len(views) < sum(each is not None for each in self._given):
+            if self._extent.sizes:
+                return
+            raise UnsupportedError(
+                f"axis is {axis}, but the axes of an iterator must be adjacent",
+                hint="transpose its arrays, or reduce one axis at a time",
+                argument="axis",
+            )
+        ndim = len(views[0].shape)
+        chosen = _axes.normalize(axis, ndim, self._parameters[0].name)
+        can_restore = all(view.library.transpose for view in views.values())
+        order = _axes.order(views[0].strides() if can_restore else range(ndim, 0, -1), chosen)
+        if order == sorted(order):
+            return
+        # A reduction's results lack the chosen axes.
+        fewer = _axes.inverse(_axes.inverse([each for each in order if each not in chosen]))
+        for index, view in views.items():
+            self._given[index] = view.transposed(order if len(view.shape) == ndim else fewer)
+        self._extent = self._measure(tuple(map(order.index, chosen)))
+        assert isinstance(self._extent.shape, tuple)
+        moved = order if len(self._extent.shape) == ndim else fewer
+        self._new_order = moved if moved != sorted(moved) else []
 
     def _follow_memory(self) -> None:
         """A map may go in any order, so arrays that are permuted alike are walked as they lie."""
@@ -184,7 +246,9 @@ class Conversion:
             if parameter.access == "update" and not output.layout.writable_part():
                 return output  # its operator gets copies
             is_computed = parameter.access == "write" and not output.layout.is_writable()
-        _check_writable(output, is_computed, parameter, self._n, self._parameters[0].name)
+        shape = self._extent.shape
+        n = shape if isinstance(shape, int) else math.prod(shape)
+        _check_writable(output, is_computed, parameter, n, self._parameters[0].name)
         self._check_sliceable(parameter)
         self._check_apart(output, name)
         if isinstance(output, View):

@@ -250,6 +250,49 @@ def on_a_copy(function: DeviceFunction, dtype: DType) -> DeviceFunction:
     return function._replace(name="cccl_py_update", pieces=pieces)
 
 
+def copy(dtype: DType) -> DeviceFunction:
+    source = (
+        'extern "C" __device__ void cccl_py_copy(const void* element, void* result) {\n'
+        f"  cccl_py::copy<{dtype.itemsize}>(result, element);\n}}\n"
+    )
+    return DeviceFunction("cccl_py_copy", (HELPERS, CodePiece(source.encode())))
+
+
+# The nearest double and what that leaves out. Such pairs order all real numbers of every type.
+EXACT = np.dtype([("nearest", "f8"), ("rest", "f8")])
+
+_SHORT_FLOATS = {
+    "bfloat16": """  const uint32_t bits = uint32_t(cccl_py::get<uint16_t>(element)) << 16;
+  const float x = cccl_py::get<float>(&bits);
+""",
+    "float16": """  const int bits = cccl_py::get<uint16_t>(element), exponent = bits >> 10 & 31;
+  const uint32_t special = 0x7F800000 | (bits & 1023);
+  const float size = exponent == 31 ? cccl_py::get<float>(&special)
+      : float(exponent ? int64_t((bits & 1023) | 1024) << (exponent - 1) : bits & 1023) / 16777216;
+  const float x = bits >> 15 ? -size : size;
+""",
+}
+
+
+def widen(dtype: DType, wide: DType) -> DeviceFunction:
+    """Converts a real number to a type that holds it: a primitive, or `EXACT`."""
+    kind = str(primitive(dtype))
+    body = (
+        _SHORT_FLOATS.get(kind)
+        or f"  const auto x = cccl_py::get<{scalar_type(dtype)}>(element);\n"
+    )
+    if wide != EXACT:
+        body += f"  cccl_py::put(result, 0, {scalar_type(wide)}(x));\n"
+    else:
+        body += "  cccl_py::put(result, 0, double(x));\n"
+        # Both halves are exact as doubles, and so is this difference.
+        rest = "double(x - uint32_t(x)) - double(x) + uint32_t(x)" if "int64" in kind else "0.0"
+        body += f"  cccl_py::put(result, 8, {rest});\n"
+    name = f"cccl_py_widen_{kind}"
+    source = f'extern "C" __device__ void {name}(const void* element, void* result) {{\n{body}}}\n'
+    return DeviceFunction(name, (HELPERS, CodePiece(source.encode())))
+
+
 def prototype(function: DeviceFunction, pointers: int) -> str:
     """Declares a function in LTO-IR that takes so many pointers after its state."""
     if function.pieces[-1].is_source:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,9 +13,12 @@ from ._dtypes import DType, to_bytes
 from ._errors import InvalidArgumentError
 from ._layouts import ArgumentLayout
 from ._operators import TypedOperator
+from ._views import Shape
 
 DTypes: TypeAlias = Sequence[DType | None]
 Layouts: TypeAlias = Sequence[ArgumentLayout]
+# By parameter. A new output has none, and nor has an iterator without end.
+Shapes: TypeAlias = dict[str, tuple[int, ...]]
 
 
 class Parameter(NamedTuple):
@@ -24,6 +27,7 @@ class Parameter(NamedTuple):
     name: str
     access: Literal["read", "write", "update"] = "read"
     # One dimension; any shape; the shape of the other "same" ones; or a length of its own.
+    # The first two have the call's number of items, unless the algorithm has a `measure`.
     shape: Literal["vector", "any", "same"] | int = "vector"
     # The input whose library a new output has, and whose columns if it has its type.
     like: int = 0
@@ -51,6 +55,7 @@ class Spec(NamedTuple):
     # If there is one, inputs convert to it, and it converts to an output that is a pointer.
     accumulator: DType | None = None
     init: bytes | None = None  # where a call gives none; None if it takes none
+    level: DType | None = None  # of a histogram's bounds
 
     def init_bytes(self, init: Any) -> bytes:
         if self.init is None or self.accumulator is None:
@@ -70,10 +75,18 @@ def _number_bytes(value: float, dtype: DType, spelling: str) -> bytes:
     return to_bytes(value, dtype, "init")
 
 
+class Extent(NamedTuple):
+    """All that follows from the shapes of a call's inputs."""
+
+    sizes: tuple[int, ...]  # as the run function takes them; none if axes must be moved first
+    shape: Shape  # of the outputs
+
+
 class CIterator(NamedTuple):
     layout: ArgumentLayout
     parameter: int | None  # None: a NULL pointer, or an iterator with no state
     is_output: bool = False
+    first: int = 0  # the element at which it starts
 
 
 class CCall(NamedTuple):
@@ -86,6 +99,11 @@ class CCall(NamedTuple):
     settings: tuple[object, ...] = ()  # what compiling takes after the operators
     build_type: Any = _abi.cccl_device_scan_build_result_t
     adapter: DeviceFunction | None = None  # stands for the only operator, and calls it
+    # Gives all that compiling takes, of the iterators and operators, if `settings` cannot.
+    arrange: Callable[..., tuple[object, ...]] | None = None
+    values: tuple[DType, ...] = ()  # of the run's `cccl_value_t`s, if those are not just `init`
+    # Runs that go first, with the sizes n, 1 and 1. Each does so only if its output is new.
+    fills: tuple[tuple[Spec, "CCall"], ...] = ()
 
 
 def c_iterators(spec: Spec, layouts: Layouts) -> list[CIterator]:
@@ -106,6 +124,9 @@ class Algorithm:
         refit: For a plan that is called with these dtypes, a spec that suits them better.
         check_empty: Refuses an input of no items, if it must.
         permutes: Whether a run in place keeps every element even when it fails.
+        measure: Of a call's option, such as its axis, and its shapes. It refuses bad inputs.
+        has_axis: Whether that option is an axis.
+        pack: Gives the bytes of `CCall.values`, from what a call passes as its `init`.
     """
 
     name: str
@@ -115,8 +136,37 @@ class Algorithm:
     refit: Callable[[Spec, DTypes], Spec] | None = None
     check_empty: Callable[[Spec], None] | None = None
     permutes: bool = False
+    measure: Callable[[Any, Shapes], Extent] | None = None
+    has_axis: bool = False
+    pack: Callable[[Spec, Any], tuple[bytes, ...]] | None = None
 
     @cached_property
     def roles(self) -> bytes:
         """For the extension, the first letters of each parameter's access and shape."""
         return "".join(each.access[0] + str(each.shape)[0] for each in self.parameters).encode()
+
+    @cached_property
+    def extent(self) -> Callable[[Any, tuple[Any, ...]], Extent] | None:
+        """`measure`, for a shape or None for each parameter. It checks those of the outputs too."""
+        return None if self.measure is None else lru_cache(64)(partial(_extent, self))
+
+
+def _extent(algorithm: Algorithm, option: Any, given: tuple[Any, ...]) -> Extent:
+    assert algorithm.measure
+    pairs = zip(algorithm.parameters, given, strict=True)
+    shapes = {each.name: tuple(shape) for each, shape in pairs if shape is not None}
+    extent = algorithm.measure(option, shapes)
+    for name, access, *_ in algorithm.parameters:
+        if access == "write" and shapes.get(name, extent.shape) != extent.shape:
+            raise InvalidArgumentError(
+                f"{name} has shape {shapes[name]}, but the result has {extent.shape}",
+                hint=f"pass an array of that shape, or omit {name.partition('[')[0]}=",
+                argument=name,
+            )
+    return extent
+
+
+def shape_of(name: str, shapes: Shapes) -> tuple[int, ...]:
+    if name not in shapes:
+        raise InvalidArgumentError(f"{name} has no end", hint="give it n=", argument=name)
+    return shapes[name]

@@ -46,7 +46,7 @@ class Dispatcher:
     ) -> None:
         self.algorithm, self._specify, self._planned = algorithm, specify, planned
         self._entries: dict[tuple[Any, ...], Entry] = {}  # by signature
-        self._tables = algorithm.roles, BINDERS, self._entries
+        self._tables = algorithm.roles, BINDERS, algorithm.extent, self._entries
         self._programs: dict[BuildKey, Program] = {}  # by device
         self._blobs: dict[BuildKey, bytes] = dict(blobs)  # by architecture
 
@@ -57,9 +57,8 @@ class Dispatcher:
         if cc is None:
             self._specialize(signature)
             return
-        code = Specialization(self.algorithm, self._specify, signature)
-        blob = Program(code.spec, code.c_call, cc, None).serialize()
-        self._blobs[code.spec, _layouts(code.c_call), cc] = blob
+        for spec, c_call in Specialization(self.algorithm, self._specify, signature).steps:
+            self._blobs[spec, _layouts(c_call), cc] = Program(spec, c_call, cc, None).serialize()
 
     def blobs(self) -> dict[BuildKey, bytes]:
         return self._blobs | {
@@ -76,13 +75,15 @@ class Dispatcher:
     # `run` calls these.
     _stream_handle = staticmethod(stream_handle)
 
-    def _convert(self, arrays: Sequence[Any], stream: int | None) -> Conversion:
-        return Conversion(self.algorithm, arrays, stream or 0)
+    def _convert(self, arrays: Sequence[Any], stream: int | None, option: Any) -> Conversion:
+        return Conversion(self.algorithm, arrays, stream or 0, option)
 
     def _fail(self, error: BaseException, conversion: Conversion | None) -> None:
         """Sees a launch's failure, and may raise another in its place."""
         if isinstance(error, OperatorFailedError) and conversion and self.algorithm.permutes:
             conversion.write_back()  # keys must not be parted from their values
+        if isinstance(error, InvalidArgumentError) and error.argument.endswith("_offset_in"):
+            error.argument = "offsets"
         if isinstance(error, InvalidArgumentError) and (error.function, error.argument) == (
             "cccl_stream_run",
             "result",
@@ -91,17 +92,21 @@ class Dispatcher:
 
     def _specialize(self, signature: tuple[Any, ...]) -> Entry:
         code = Specialization(self.algorithm, self._specify, signature)
-        key = code.spec, _layouts(code.c_call), code.device
+        programs = [self._program(spec, c_call, code.device) for spec, c_call in code.steps]
+        entry = code.link(programs)
+        if not any(map(self._must_verify, programs)):
+            self._entries[signature] = entry
+        return entry
+
+    def _program(self, spec: Spec, c_call: CCall, device: int) -> Program:
+        key = spec, _layouts(c_call), device
         program = self._programs.get(key)
         if program is None or self._must_verify(program):
-            fresh = self._load(code.c_call, *key)
+            fresh = self._load(c_call, *key)
             if program is not None and not program.has_code_of(fresh):
                 self._programs[key] = fresh
             program = self._programs.setdefault(key, fresh)
-        entry = code.link(program)
-        if not self._must_verify(program):
-            self._entries[signature] = entry
-        return entry
+        return program
 
     def _must_verify(self, program: Program) -> bool:
         """A plan keeps its code. A plain call asks the library's cache, which watches headers."""

@@ -60,14 +60,15 @@ class Iterator:
 def resolve(x: Any, stream: int, argument: str, any_shape: bool = False) -> AnyView:
     """Binds an array or iterator to its memory."""
     if type(x) is Iterator:
-        return _RESOLVERS[x._kind](*x._settings, stream, argument)
+        return _RESOLVERS[x._kind](*x._settings, stream, argument, any_shape)
     found = view_of(x, stream, argument)
     if len(found.shape) > 1 and not any_shape:
         raise InvalidArgumentError(
             f"{argument} has {len(found.shape)} dimensions, not 1",
             hint="take a tuple of arrays as records with cccl_c.zip(*arrays)"
             if isinstance(x, tuple)
-            else "flatten it, or take its rows as records with cccl_c.view",
+            else "pass axis= if the function has it, flatten the array, or take its rows as "
+            "records with cccl_c.view",
             argument=argument,
         )
     return found
@@ -112,7 +113,7 @@ def _length(n: int | None) -> int | None:
 
 
 def _resolve_generated(
-    kind: str, dtype: DType, n: int | None, state: bytes, like: Any, stream: int, argument: str
+    kind: str, dtype: DType, n: int | None, state: bytes, like: Any, stream: int, *_: object
 ) -> IteratorView:
     place = () if like is None else (replace(view_of(like, stream, "like"), n=0, axes=()),)
     return IteratorView(ArgumentLayout(kind, dtype), n, state, place)
@@ -157,9 +158,9 @@ def constant(value: Any, *, n: int | None = None, dtype: Any = None, like: Any =
 
 
 def _resolve_transform(
-    x: Any, op: object, dtype: DType | None, stream: int, argument: str
+    x: Any, op: object, dtype: DType | None, stream: int, argument: str, any_shape: bool
 ) -> IteratorView:
-    inner = as_iterator(resolve(x, stream, argument), stream, argument)
+    inner = as_iterator(resolve(x, stream, argument, any_shape), stream, argument)
     code, state = _operators.identify(op)
     if isinstance(code, str):
         raise InvalidArgumentError(
@@ -170,7 +171,7 @@ def _resolve_transform(
     function, _, result, _ = _operators.elementwise(code, (inner.dtype,), dtype)
     assert result is not None
     layout = ArgumentLayout("transform", result, function, (inner.layout,))
-    return IteratorView(layout, inner.n, padded(state) + inner.state, inner.views)
+    return replace(inner, layout=layout, state=padded(state) + inner.state)
 
 
 def transform(x: Any, op: OperatorLike, dtype: Any = None) -> Iterator:
@@ -195,18 +196,30 @@ def zipped(parts: Sequence[IteratorView], dtype: DType, argument: str) -> Iterat
         raise InvalidArgumentError(
             f"{argument} zips sequences of different lengths: {lengths}", argument=argument
         )
+    shapes = [
+        part.shape or (part.n,)
+        for part in parts
+        if any(view.n for view in part.views) or part.shape
+    ]
+    if len(set(shapes)) > 1:
+        raise InvalidArgumentError(
+            f"{argument} zips arrays of different shapes: {shapes}", argument=argument
+        )
     return IteratorView(
         ArgumentLayout("zip", dtype, None, tuple(part.layout for part in parts)),
         lengths[0] if lengths else None,
         b"".join(part.state for part in parts),
         tuple(each for part in parts for each in part.views),
+        max(part.shape for part in parts),
     )
 
 
-def _resolve_zip(columns: dict[str, Any], stream: int, argument: str) -> IteratorView:
+def _resolve_zip(
+    columns: dict[str, Any], stream: int, argument: str, any_shape: bool
+) -> IteratorView:
     labels = [f"{argument}.{name}" for name in columns]
     parts = [
-        as_iterator(resolve(column, stream, label), stream, label)
+        as_iterator(resolve(column, stream, label, any_shape), stream, label)
         for column, label in builtins.zip(columns.values(), labels, strict=True)
     ]
     return zipped(parts, _record(tuple(columns), tuple(part.dtype for part in parts)), argument)
@@ -223,7 +236,7 @@ def zip(*columns: Any, **named: Any) -> Iterator:
     return Iterator("zip", everything)
 
 
-def _resolve_reverse(x: Any, stream: int, argument: str) -> AnyView:
+def _resolve_reverse(x: Any, stream: int, argument: str, _: bool) -> AnyView:
     inner = resolve(x, stream, argument)
     if isinstance(inner, View):
         return inner.reversed()
@@ -244,8 +257,8 @@ def reverse(x: Any) -> Iterator:
     return Iterator("reverse", x)
 
 
-def _resolve_field(x: Any, name: str, stream: int, argument: str) -> AnyView:
-    inner = resolve(x, stream, argument)
+def _resolve_field(x: Any, name: str, stream: int, argument: str, any_shape: bool) -> AnyView:
+    inner = resolve(x, stream, argument, any_shape)
     members = {key: (dtype, offset) for key, dtype, offset in fields(inner.dtype)}
     if name not in members:
         raise InvalidArgumentError(
@@ -264,7 +277,7 @@ def field(x: Any, name: str) -> Iterator:
     return Iterator("field", x, name)
 
 
-def _resolve_view(x: Any, dtype: DType, stream: int, argument: str) -> View:
+def _resolve_view(x: Any, dtype: DType, stream: int, argument: str, _: bool) -> View:
     inner = view_of(x, stream, argument)
     if (
         len(inner.shape) > 1

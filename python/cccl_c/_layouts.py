@@ -28,7 +28,7 @@ _ADVANCE = DeviceFunction(
 class ArgumentLayout(NamedTuple):
     """All that decides an argument's code. Addresses, strides and values are state instead."""
 
-    kind: str  # "pointer", or the name of one of _Writer's methods
+    kind: str  # the name of one of _Writer's methods
     dtype: DType
     detail: Any = None
     parts: tuple["ArgumentLayout", ...] = ()
@@ -111,6 +111,7 @@ class IteratorView:
     n: int | None  # None: without end
     state: bytes  # words: a node's own, then those of its parts
     views: tuple[View, ...]  # the arrays within, each in the order in which it is visited
+    shape: tuple[int, ...] = ()  # that of those arrays, if it has more than one dimension
 
     @property
     def dtype(self) -> DType:
@@ -143,11 +144,12 @@ def _skipped(layout: ArgumentLayout) -> ArgumentLayout:
 
 def strided(view: View) -> IteratorView:
     layout = array_layout(view.dtype, view.is_aligned())
+    shape = view.shape if len(view.shape) > 1 else ()
     if view.axes:
         layout = ArgumentLayout("axes", view.dtype, (layout.detail, len(view.axes)))
         state = words(view.address, *(number for axis in view.axes[::-1] for number in axis))
-        return IteratorView(layout, view.n, state, (view,))
-    return IteratorView(layout, view.n, words(view.address, view.stride), (view,))
+        return IteratorView(layout, view.n, state, (view,), shape)
+    return IteratorView(layout, view.n, words(view.address, view.stride), (view,), shape)
 
 
 class _Writer:
@@ -175,6 +177,12 @@ class _Writer:
     def move(self, word: int, size: int, value: str, address: str) -> str:
         function = f"{'store' if self.output else 'load'}<uint{8 * word}_t, {size // word}>"
         return f"  cccl_py::{function}({value}, {address});\n"
+
+    def pointer(self, layout: ArgumentLayout, index: str, value: str) -> str:
+        """Only as a part. By itself, a pointer needs no code."""
+        size = layout.dtype.itemsize
+        address = f"{self.take()} + {index} * {size}"
+        return self.move(array_layout(layout.dtype).detail, size, value, address)
 
     def array(self, layout: ArgumentLayout, index: str, value: str) -> str:
         address = f"{self.take()} + {index} * {self.take()}"
@@ -205,6 +213,14 @@ class _Writer:
         start, step = (f"cccl_py::get<{wide}>(&{self.take()})" for _ in range(2))
         number = f"static_cast<{_cpp.scalar_type(layout.dtype)}>({start} + {step} * {index})"
         return f"  cccl_py::put({value}, 0, {number});\n"
+
+    def index(self, layout: ArgumentLayout, index: str, value: str) -> str:
+        return f"  cccl_py::put({value}, 0, int64_t({index}));\n"
+
+    def position(self, layout: ArgumentLayout, index: str, value: str) -> str:
+        """Along the middle axis. Its state is the run's sizes."""
+        _, length, inner = (self.take() for _ in range(3))
+        return self.index(layout, f"uint64_t({index}) / {inner} % {length}", value)
 
     def constant(self, layout: ArgumentLayout, index: str, value: str) -> str:
         size = layout.dtype.itemsize

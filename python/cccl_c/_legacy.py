@@ -141,6 +141,8 @@ def plan_1(fields: dict[str, Any]) -> dict[str, Any]:
     builds = [build | {"spec": spec} for build in fields["builds"]]
     for plan in (wider or {}).values():
         builds += plan.__getstate__()[1]["builds"]
+    if algorithm == "reduce" and not recipe["has_init"]:
+        algorithm = "reduce_as_scan"  # as its code does
     return {
         "algorithm": "merge_sort_pairs" if len(recipe["inputs"]) == 2 else algorithm,
         "spec": spec,

@@ -38,6 +38,8 @@ def _refuse_mask(argument: str) -> InvalidArgumentError:
 
 
 class NumPy(Library):
+    transpose = "transpose"
+
     def view(self, array: Any, stream: int, argument: str) -> View:
         dtype = check_element(array.dtype, argument)
         if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
@@ -78,6 +80,7 @@ class Sequence(NumPy):
 
 class CuPy(Library):
     asynchronous = True
+    transpose = "transpose"
 
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
@@ -187,7 +190,8 @@ class Jax(DLPack):
         if not (primitive(dtype) or dtype.kind == "c"):
             raise refuse_dtype("JAX", dtype, "pass an array of another library as out=")
         if jax.dtypes.canonicalize_dtype(dtype) != dtype:
-            raise refuse_dtype("JAX", dtype, "enable jax_enable_x64, or pass a narrower dtype=")
+            hint = "enable jax_enable_x64, or pass a narrower dtype= if the function has it"
+            raise refuse_dtype("JAX", dtype, hint)
         # JAX reserves most of the GPU, so memory must come from it. Filling the new array is
         # safe, since the call ends before anything else has seen it.
         (place,) = like.devices()

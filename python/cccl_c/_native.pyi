@@ -17,9 +17,9 @@ def prepare(
     function: int,
     build: int,
     handle: bytes,
-    iterators: list[tuple[bytes, int, bool]],
+    iterators: list[tuple[bytes, int, int, bool, bool]],
     operators: list[bytes],
-    init: bytes,
+    values: bytes,
     device: int,
     workspace: int,
     allocate: Callable[[int, Any, int], tuple[Any, int]],
@@ -29,7 +29,8 @@ def prepare(
 ) -> object:
     """A launcher for the run function `name`. `build` and `workspace` must outlive it.
 
-    With each iterator go its parameter or -1, and whether its layout is "last".
+    With each iterator go its parameter or -1, its first element, and whether its layout is "last"
+    and whether it is "position". `values` is three ``cccl_value_t``.
     `allocate(bytes, like, stream)` gives an array for temporary storage, and its address.
     """
 
@@ -39,9 +40,13 @@ def run(
     stream: Any,
     states: tuple[bytes, ...],
     init: Any = None,
+    option: Any = None,
     /,
 ) -> Sequence[Any]:
-    """A method for `Dispatcher`. Gives `arrays`, with the results in the places of the outputs."""
+    """A method for `Dispatcher`. Gives `arrays`, with the results in the places of the outputs.
+
+    `option` is for `Algorithm.measure`.
+    """
 
 def load(function: int, build: int, device: int, /) -> None:
     """Calls a ``_load`` function in the device's context."""

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from . import _legacy, _pickling, _stored
 from ._arguments import Conversion
+from ._axes import Axes, check_axis
 from ._checks import byte_kinds
 from ._cpp import DeviceFunction
 from ._description import Algorithm, DTypes, Spec
@@ -16,7 +17,7 @@ from ._errors import InvalidArgumentError, TypeMismatchError
 from ._operators import TypedOperator, state_bytes
 from ._streams import stream_handle
 
-_OWN_ATTRIBUTES = ("_algorithm", "_spec", "_refits", "_states", "_dispatcher")
+_OWN_ATTRIBUTES = ("_algorithm", "_spec", "_refits", "_states", "_option", "_dispatcher")
 
 
 def _compute_capability(arch: object) -> int:
@@ -70,8 +71,10 @@ class Plan:
         arch: str | None,
         init: Any = None,
         refits: bool = True,
+        option: Any = None,
     ) -> None:
-        signature = Conversion(algorithm, examples, 0, for_gpu=arch is not None).bound().signature
+        self._option = option
+        signature = Conversion(algorithm, examples, 0, option, arch is not None).bound().signature
         spec = algorithm.specify([each and each.layout.dtype for each in signature[1:]], *settings)
         if init is not None:
             spec = spec._replace(init=spec.init_bytes(init))
@@ -107,6 +110,7 @@ class Plan:
             spec=_store_spec(self._spec),
             refits=self._refits,
             states=self._states,
+            option=self._option,
             builds=[
                 {
                     "spec": _store_spec(spec),
@@ -128,11 +132,21 @@ class Plan:
             blobs[_load_spec(build["spec"]), layouts, build["cc"]] = build["blob"]
         spec = _load_spec(fields["spec"])
         self._set_up(algorithm, spec, fields["refits"], fields["states"], blobs.items())
+        self._option = fields.get("option")
         vars(self).update(fields["attributes"])
 
     def _refuse_form(self, argument: str, is_given: bool) -> TypeMismatchError:
         had = "without" if is_given else "with"
         return TypeMismatchError(f"this plan was made {had} {argument}", argument=argument)
+
+    def _axis(self, axis: Any, offsets: Any) -> Axes | None:
+        """A call's axis, or else the plan's own. Its segments must be of the plan's kind."""
+        has_axis = self._algorithm.has_axis
+        if (offsets is not None) != (self._algorithm.measure is not None and not has_axis):
+            raise self._refuse_form("offsets", offsets is not None)
+        if axis is not None and not has_axis:
+            raise self._refuse_form("axis", True)
+        return check_axis(self._option if axis is None else axis)
 
     def _state(self, state: Any, index: int = 0, name: str = "state") -> bytes:
         """The bytes of one operator's state for a call. None is the plan's own."""

@@ -77,7 +77,8 @@ class Descriptors:
         return piece._replace(code=self._clear_of_macros(piece).code + checks)
 
     def _describe(self, function: DeviceFunction) -> cccl_op_t:
-        seen = {piece for earlier in self.functions for piece in earlier.pieces}
+        # Source is repeated, since the library may compile iterators in another order than this.
+        seen = {piece for f in self.functions for piece in f.pieces if not piece.is_source}
         self.functions.append(function)
         *extras, own = function.pieces
         extras = [self._finished(piece) for piece in dict.fromkeys(extras) if piece not in seen]
@@ -110,7 +111,7 @@ class Descriptors:
             self._add_checks(op.code, checks)
 
     def _iterator(self, argument: CIterator, index: int) -> cccl_iterator_t:
-        layout, parameter, output = argument
+        layout, parameter, output, _ = argument
         state = None if parameter is None and layout.kind == "pointer" else SOME_ADDRESS
         iterator = cccl_iterator_t(value_type=type_info(layout.dtype), state=state)
         if layout.kind != "pointer":
@@ -182,27 +183,34 @@ class Program:
         return self
 
     def launcher(
-        self, allocate: Callable[[int, Any, int], tuple[Any, int]], result_bytes: int, wait: bool
+        self,
+        c_call: CCall,
+        allocate: Callable[[int, Any, int], tuple[Any, int]],
+        result_bytes: int,
+        wait: bool,
     ) -> object:
-        """For the extension, while this program lives."""
-        name, accumulator = f"cccl_device_{self._c_call.run}", self._spec.accumulator
-        iterators = zip(self.descriptors.iterators, self._c_call.iterators, strict=True)
-        init = (
-            _abi.cccl_value_t()
-            if accumulator is None
-            else _abi.cccl_value_t(type_info(accumulator))
-        )
+        """For the extension, while this program lives. `c_call` may have other parameters."""
+        name, accumulator = f"cccl_device_{c_call.run}", self._spec.accumulator
+        iterators = zip(self.descriptors.iterators, c_call.iterators, strict=True)
+        dtypes = c_call.values if accumulator is None else (accumulator,)
+        values = (_abi.cccl_value_t * 3)(*(_abi.cccl_value_t(type_info(each)) for each in dtypes))
         return _native.prepare(
             name,
             address_of(name),
             ctypes.addressof(self.build),
             bytes(self.build.handle),
             [
-                (_as_built_iterator(built), -1 if source is None else source, layout.kind == "last")
-                for built, (layout, source, _) in iterators
+                (
+                    _as_built_iterator(built),
+                    -1 if source is None else source,
+                    first,
+                    layout.kind == "last",
+                    layout.kind == "position",
+                )
+                for built, (layout, source, _, first) in iterators
             ],
             list(map(_as_built_operator, self.descriptors.operators)),
-            bytes(init),
+            bytes(values),
             self._device,
             self._workspace.value or 0,
             allocate,
@@ -264,6 +272,8 @@ class Program:
         descriptors = self.descriptors
         function = getattr(lib, f"cccl_device_{self._c_call.variant}_compile")
         arguments = *descriptors.iterators, *descriptors.operators, *self._c_call.settings
+        if self._c_call.arrange:
+            arguments = self._c_call.arrange(*arguments)
         target = (self.cc, 0) if self.cc == _abi.CC_HOST else divmod(self.cc, 10)
         paths = (None,) * 4
         call(function, byref(self.build), *arguments, *target, *paths, byref(descriptors.config))

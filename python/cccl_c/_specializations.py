@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ class Entry(NamedTuple):
     """What the extension reads of a specialization at each call."""
 
     launcher: object
+    fills: tuple[object, ...]  # launchers too
     init: bytes | None
     # For each new array: its parameter, the one that it is like, its allocator and its dtype.
     allocations: tuple[tuple[int, int, _outputs.Allocator, DType], ...]
@@ -60,7 +62,7 @@ class Specialization:
         self._parameters, self._types = algorithm.parameters, signature[1:]
         self.spec = spec = specify([each and each.layout.dtype for each in self._types])
         self._allocations: list[tuple[int, int, _outputs.Allocator, DType]] = []
-        self.init_bytes = spec.init_bytes
+        self.init_bytes = partial(algorithm.pack, spec) if algorithm.pack else spec.init_bytes
         self._result_bytes = 0
         self._counts: struct.Struct | None = None
 
@@ -71,8 +73,13 @@ class Specialization:
             layouts.append(given.layout if given else self._new_output(index, dtype))
         if len(layouts) < len(self._parameters):
             layouts.append(self._count_layout(self._parameters[-1], self._types[-1]))
-        self.c_call = algorithm.c_call(spec, layouts)
-        for layout, source, _ in self.c_call.iterators:
+        c_call = algorithm.c_call(spec, layouts)
+        new = [index for index in results if not self._types[index]]
+        fills = (each for each in c_call.fills if each[1].iterators[-1].parameter in new)
+        self.steps = [*fills, (spec, c_call)]
+        used = {each.parameter for each in c_call.iterators}
+        self._allocations = [each for each in self._allocations if each[0] in used]
+        for layout, source, *_ in c_call.iterators:
             if source in results and self._types[source]:
                 _check_output(self._parameters[source].name, layout, results[source], spec)
 
@@ -94,21 +101,27 @@ class Specialization:
         self._result_bytes = self._counts.size
         return ArgumentLayout("pointer", np.dtype("int64"))
 
-    def link(self, program: Program) -> Entry:
+    def link(self, programs: Sequence[Program]) -> Entry:
+        """With a program for each of `steps`."""
         device, library = self.device, self._types[0].library
         # Another library may use its arrays on any stream, as soon as the call returns.
         waits = device != HOST and not all(each.is_asynchronous for each in self._types if each)
         empty = (NUMPY if device == HOST else library).empty
-        self._program = program  # which the launcher points into
-        launcher = program.launcher(
-            lambda size, like, stream: empty(size, BYTE, like, device, stream),
-            self._result_bytes,
-            waits,
+        self._programs = programs  # which the launchers point into
+        *fills, launcher = (
+            program.launcher(
+                c_call,
+                lambda size, like, stream: empty(size, BYTE, like, device, stream),
+                self._result_bytes,
+                waits,
+            )
+            for program, (_, c_call) in zip(programs, self.steps, strict=True)
         )
         if device != HOST and library.current_stream:
-            program.current_stream = library.current_stream
+            for program in programs:
+                program.current_stream = library.current_stream
             _streams.stream_sources.add((library.current_stream, device))
-        return Entry(launcher, self.spec.init, tuple(self._allocations), self)
+        return Entry(launcher, tuple(fills), self.spec.init, tuple(self._allocations), self)
 
     def check(self, conversion: Conversion | None, is_empty: bool) -> None:
         """The last step before a run whose arguments were converted, or are empty."""

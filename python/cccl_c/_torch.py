@@ -46,6 +46,7 @@ def _note_writes(torch: Any) -> Any:
 class Torch(Library):
     has_records = False
     asynchronous = True
+    transpose = "permute"
 
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]

@@ -31,6 +31,8 @@ class Library:
     current_stream_object: Callable[[int], object] | None = None
     # Tells it that arrays are about to be written, where it keeps track of that.
     note_writes: Callable[[list[Any]], None] | None = None
+    # The method of its arrays that reorders their axes without a copy.
+    transpose: ClassVar[str | None] = None
 
     def view(self, array: Any, stream: int, argument: str) -> "View":
         raise NotImplementedError
@@ -108,6 +110,23 @@ class View:
     def reversed(self) -> "View":
         last = self.address + max(self.n - 1, 0) * self.stride
         return replace(self, address=last, stride=-self.stride) if self.n > 1 else self
+
+    def strides(self) -> list[int]:
+        """One for each dimension of `shape`."""
+        merged, strides = list(self._all_axes()), []
+        left, stride = merged.pop()
+        for length in self.shape[::-1]:
+            if length > 1 and left == 1:
+                left, stride = merged.pop()
+            strides.append(stride)
+            if length > 1:
+                left, stride = left // length, stride * length
+        return strides[::-1]
+
+    def transposed(self, order: Sequence[int]) -> "View":
+        strides, shape = self.strides(), tuple(self.shape[axis] for axis in order)
+        _, stride, axes = flatten(shape, [strides[axis] for axis in order], self.dtype.itemsize)
+        return replace(self, stride=stride, axes=axes, shape=shape)
 
     def overlaps(self, other: "View", in_step: bool) -> bool:
         """Whether the two may share bytes. `in_step` excuses elements that have the same index."""

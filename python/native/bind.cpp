@@ -37,7 +37,8 @@ PyObject* look_up(PyObject* table, PyObject* key) {
 // library, the device and the shape.
 class DenseBinder {
  public:
-  DenseBinder(PyObject* binders, Bound& bound) : binders_(binders), bound_(bound) {}
+  DenseBinder(PyObject* binders, bool is_measured, Bound& bound)
+      : binders_(binders), is_measured_(is_measured), bound_(bound) {}
 
   bool add(Py_ssize_t index, PyObject* object, const char* role) {
     if (object == Py_None) return role[0] == kOutput && set_type(index, Py_None);
@@ -49,7 +50,7 @@ class DenseBinder {
       return false;
     }
     if (is_first) {
-      bound_.n = array.n;
+      bound_.sizes[0] = n_ = array.n;
       device_ = array.device;
       if (role[1] == kSameShape && array.ndim != 1) {
         bound_.shape = shape_name.of(object);
@@ -111,10 +112,11 @@ class DenseBinder {
   }
 
   bool has_shape(PyObject* object, const Array& array, char rule) const {
-    if (rule == kAnyShape) return array.n == bound_.n;
-    if (rule == kVector) return array.n == bound_.n && array.ndim <= 1;
+    if (is_measured_) return rule != kVector || array.ndim == 1;
+    if (rule == kAnyShape) return array.n == n_;
+    if (rule == kVector) return array.n == n_ && array.ndim <= 1;
     if (rule != kSameShape) return array.n == rule - '0' && array.ndim <= 1;
-    if (!bound_.shape) return array.n == bound_.n && array.ndim == 1;
+    if (!bound_.shape) return array.n == n_ && array.ndim == 1;
     const Ref shape = shape_name.of(object);
     return shape && PyObject_RichCompareBool(shape.get(), bound_.shape.get(), Py_EQ) == 1;
   }
@@ -130,7 +132,9 @@ class DenseBinder {
   }
 
   PyObject* binders_;
+  bool is_measured_;
   Bound& bound_;
+  Py_ssize_t n_ = 0;
   int device_ = CCCL_DEVICE_HOST;
   PyObject* binder_ = nullptr;
   PyObject* reader_ = nullptr;
@@ -141,7 +145,29 @@ class DenseBinder {
   size_t alignment_ = 1;
 };
 
+bool measure_dense(PyObject* measure, PyObject* option, PyObject* arrays, Bound& bound) {
+  const Ref shapes(PyTuple_New(Py_SIZE(arrays)));
+  if (!shapes) return false;
+  for (Py_ssize_t i = 0; i < Py_SIZE(arrays); ++i) {
+    PyObject* const array = PyTuple_GetItem(arrays, i);
+    Ref shape = array == Py_None ? Ref::share(array) : shape_name.of(array);
+    if (!shape || PyTuple_SetItem(shapes.get(), i, shape.release()) != 0) return false;
+  }
+  const Ref extent = call(measure, option, shapes.get());
+  return extent && bound.set_extent(extent.get());
+}
+
 }  // namespace
+
+bool Bound::set_extent(PyObject* extent) {
+  PyObject* const given = PyTuple_GetItem(extent, 0);
+  const size_t count = Py_SIZE(given);
+  for (size_t i = 0; i < count && i < sizes.size(); ++i) {
+    sizes[i] = PyLong_AsUnsignedLongLong(PyTuple_GetItem(given, static_cast<Py_ssize_t>(i)));
+  }
+  shape = Ref::share(PyTuple_GetItem(extent, 1));
+  return count != 0 && PyErr_Occurred() == nullptr;
+}
 
 bool Data::set(PyObject* object) {
   if (object == nullptr) return false;
@@ -154,15 +180,17 @@ bool Data::set(PyObject* object) {
   return address != nullptr || PyErr_Occurred() == nullptr;
 }
 
-bool bind_dense(const char* roles, PyObject* arrays, PyObject* binders, Bound& bound) {
+bool bind_dense(const char* roles, PyObject* arrays, PyObject* binders, PyObject* measure,
+                PyObject* option, Bound& bound) {
   const Py_ssize_t count = Py_SIZE(arrays);
   bound.signature = Ref(PyTuple_New(1 + count));
   bound.likes = Ref::share(arrays);
-  DenseBinder binder(binders, bound);
+  DenseBinder binder(binders, measure != Py_None, bound);
   bool is_dense = static_cast<bool>(bound.signature);
   for (Py_ssize_t i = 0; is_dense && i < count; ++i) {
     is_dense = binder.add(i, PyTuple_GetItem(arrays, i), roles + 2 * i);
   }
+  is_dense = is_dense && (measure == Py_None || measure_dense(measure, option, arrays, bound));
   if (is_dense && binder.finish()) return true;
   // Whatever an array's library raised, the conversion meets it again, and names the argument.
   if (PyErr_Occurred() != nullptr && PyErr_ExceptionMatches(PyExc_Exception) != 0) PyErr_Clear();
@@ -172,18 +200,18 @@ bool bind_dense(const char* roles, PyObject* arrays, PyObject* binders, Bound& b
 bool bind_converted(Ref conversion, Bound& bound) {
   const Ref fields = conversion ? bound_name.call_on(conversion.get()) : Ref();
   PyObject* signature = nullptr;
-  PyObject* shape = nullptr;
+  PyObject* extent = nullptr;
   PyObject* data = nullptr;
   PyObject* streams = nullptr;
   PyObject* likes = nullptr;
   bound = {};
   if (!fields ||
-      PyArg_ParseTuple(fields.get(), "OnOO!O!O!", &signature, &bound.n, &shape, &PyList_Type, &data,
-                       &PyTuple_Type, &streams, &PyTuple_Type, &likes) == 0) {
+      PyArg_ParseTuple(fields.get(), "OOO!O!O!", &signature, &extent, &PyList_Type, &data,
+                       &PyTuple_Type, &streams, &PyTuple_Type, &likes) == 0 ||
+      !bound.set_extent(extent)) {
     return false;
   }
   bound.signature = Ref::share(signature);
-  bound.shape = Ref::share(shape);
   bound.likes = Ref::share(likes);
   bound.conversion = std::move(conversion);
   for (Py_ssize_t i = 0; i < Py_SIZE(data); ++i) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "native.hpp"
+#include "run_functions.hpp"
 
 namespace cccl_py {
 
@@ -22,8 +23,8 @@ struct Data {
 // Its sequences follow the algorithm's parameters.
 struct Bound {
   Ref signature;  // the device, then each ArgumentType, or None for a new output
-  Py_ssize_t n = 0;
-  Ref shape;  // of a new output; null for one dimension
+  Sizes sizes{0, 1, 1};
+  Ref shape;  // of a new output; null if it is a vector of the first size
   std::array<Data, kMaxParameters> data;
   Ref likes;  // a tuple with an array of each ArgumentType's library
 
@@ -37,11 +38,15 @@ struct Bound {
   PyObject* note_writes = nullptr;
   Ref written;
   Ref conversion;
+
+  // From a _description.Extent.
+  bool set_extent(PyObject* extent);
 };
 
 // False, with no exception, unless all are dense arrays of one library and device whose shapes fit.
-// An interrupt stays set.
-bool bind_dense(const char* roles, PyObject* arrays, PyObject* binders, Bound& bound);
+// An interrupt stays set. Unless it is None, `measure(option, shapes)` says whether they do.
+bool bind_dense(const char* roles, PyObject* arrays, PyObject* binders, PyObject* measure,
+                PyObject* option, Bound& bound);
 
 // From an _arguments.Conversion.
 bool bind_converted(Ref conversion, Bound& bound);

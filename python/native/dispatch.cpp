@@ -6,8 +6,8 @@ namespace cccl_py {
 namespace {
 
 // The members of Dispatcher._tables, and of the values of its specializations.
-enum TableField { kRoles, kBinders, kSpecializations };
-enum EntryField { kLauncher, kInit, kAllocations, kSpecialization };
+enum TableField { kRoles, kBinders, kMeasure, kSpecializations };
+enum EntryField { kLauncher, kFills, kInit, kAllocations, kSpecialization };
 
 constinit Name tables_name("_tables");
 constinit Name stream_handle_name("_stream_handle");
@@ -16,11 +16,11 @@ constinit Name specialize_name("_specialize");
 constinit Name fail_name("_fail");
 constinit Name check_name("check");
 constinit Name init_bytes_name("init_bytes");
-constinit Name write_back_name("write_back");
+constinit Name restore_name("restore");
 constinit Name finish_name("finish");
 
 bool bind(PyObject* dispatcher, PyObject* tables, PyObject* arrays, PyObject* stream,
-          Bound& bound) {
+          PyObject* option, Bound& bound) {
   char* roles = nullptr;
   Py_ssize_t letters = 0;
   if (PyBytes_AsStringAndSize(PyTuple_GetItem(tables, kRoles), &roles, &letters) != 0) return false;
@@ -29,9 +29,12 @@ bool bind(PyObject* dispatcher, PyObject* tables, PyObject* arrays, PyObject* st
     PyErr_SetString(PyExc_TypeError, "arrays must be a tuple with an item for each parameter");
     return false;
   }
-  if (bind_dense(roles, arrays, PyTuple_GetItem(tables, kBinders), bound)) return true;
+  if (bind_dense(roles, arrays, PyTuple_GetItem(tables, kBinders),
+                 PyTuple_GetItem(tables, kMeasure), option, bound)) {
+    return true;
+  }
   return PyErr_Occurred() == nullptr &&
-         bind_converted(convert_name.call_on(dispatcher, arrays, stream), bound);
+         bind_converted(convert_name.call_on(dispatcher, arrays, stream, option), bound);
 }
 
 Ref find_entry(PyObject* dispatcher, PyObject* tables, PyObject* signature) {
@@ -45,7 +48,8 @@ Ref find_entry(PyObject* dispatcher, PyObject* tables, PyObject* signature) {
 Ref allocate(PyObject* allocations, PyObject* arrays, void* stream, Bound& bound) {
   if (Py_SIZE(allocations) == 0) return Ref::share(arrays);
   Ref results(PySequence_List(arrays));
-  const Ref shape = bound.shape ? Ref::share(bound.shape.get()) : Ref(PyLong_FromSsize_t(bound.n));
+  const Ref shape =
+      bound.shape ? Ref::share(bound.shape.get()) : Ref(PyLong_FromSize_t(bound.sizes[0]));
   const Ref handle(PyLong_FromVoidPtr(stream));
   if (!results || !shape || !handle) return {};
   PyObject* const device = PyTuple_GetItem(bound.signature.get(), 0);
@@ -62,6 +66,18 @@ Ref allocate(PyObject* allocations, PyObject* arrays, void* stream, Bound& bound
     PyList_SetItem(results.get(), index, Py_NewRef(PyTuple_GetItem(made.get(), 0)));
   }
   return results;
+}
+
+// Runs what gives new arrays their first contents.
+bool fill(PyObject* fills, const Bound& bound, PyObject* states, void* stream) {
+  for (Py_ssize_t i = 0; i < Py_SIZE(fills); ++i) {
+    const Launcher* const launcher = launcher_in(PyTuple_GetItem(fills, i));
+    if (launcher == nullptr ||
+        !launch(*launcher, bound, {bound.sizes[0], 1, 1}, states, Py_None, stream)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 PyObject* or_none(const Ref& object) { return object ? object.get() : Py_None; }
@@ -84,15 +100,18 @@ PyObject* fail(PyObject* dispatcher, const Bound& bound) {
 }  // namespace
 
 PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
-  if (count != 3 && count != 4) return PyErr_Format(PyExc_TypeError, "run takes 3 or 4 arguments");
+  if (count < 3 || count > 5) return PyErr_Format(PyExc_TypeError, "run takes 3 to 5 arguments");
   PyObject* const arrays = args[0];
   PyObject* const states = args[2];
-  const bool has_init = count == 4 && args[3] != Py_None;
+  const bool has_init = count > 3 && args[3] != Py_None;
+  PyObject* const option = count > 4 ? args[4] : Py_None;
   const Ref given_stream =
       args[1] == Py_None ? Ref::share(Py_None) : stream_handle_name.call_on(dispatcher, args[1]);
   const Ref tables = given_stream ? tables_name.of(dispatcher) : Ref();
   Bound bound;
-  if (!tables || !bind(dispatcher, tables.get(), arrays, given_stream.get(), bound)) return nullptr;
+  if (!tables || !bind(dispatcher, tables.get(), arrays, given_stream.get(), option, bound)) {
+    return nullptr;
+  }
 
   const Ref entry = find_entry(dispatcher, tables.get(), bound.signature.get());
   if (!entry) return nullptr;
@@ -100,9 +119,10 @@ PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
   const Ref init = has_init ? init_bytes_name.call_on(specialization, args[3])
                             : Ref::share(PyTuple_GetItem(entry.get(), kInit));
   if (!init) return nullptr;
-  if ((bound.conversion || bound.n == 0) &&
+  const bool is_empty = bound.sizes[0] == 0;
+  if ((bound.conversion || is_empty) &&
       !check_name.call_on(specialization, or_none(bound.conversion),
-                          bound.n == 0 ? Py_True : Py_False)) {
+                          is_empty ? Py_True : Py_False)) {
     return nullptr;
   }
 
@@ -112,12 +132,14 @@ PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
       results ? launcher_in(PyTuple_GetItem(entry.get(), kLauncher)) : nullptr;
   if (launcher == nullptr) return nullptr;
   if (bound.written && !call(bound.note_writes, bound.written.get())) return nullptr;
-  const Ref returned = launch(*launcher, bound, states, init.get(), stream);
+  if (!fill(PyTuple_GetItem(entry.get(), kFills), bound, states, stream)) return nullptr;
+  const Ref returned = launch(*launcher, bound, bound.sizes, states, init.get(), stream);
   if (!returned) return fail(dispatcher, bound);
 
-  if (bound.conversion && !write_back_name.call_on(bound.conversion.get())) return nullptr;
+  if (bound.conversion && !restore_name.call_on(bound.conversion.get(), results.get()))
+    return nullptr;
   if (returned.get() == Py_None) return results.release();
-  const Ref n(PyLong_FromSsize_t(bound.n));
+  const Ref n(PyLong_FromSize_t(bound.sizes[0]));
   return n ? finish_name.call_on(specialization, results.get(), arrays, returned.get(), n.get())
                  .release()
            : nullptr;

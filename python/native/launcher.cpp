@@ -53,7 +53,7 @@ void* exact_bytes(PyObject* object, size_t size) {
 // One launch.
 class Call {
  public:
-  Call(const Launcher& launcher, const Bound& bound)
+  Call(const Launcher& launcher, const Bound& bound, const Sizes& sizes)
       : launcher_(launcher),
         bound_(bound),
         arguments_(launcher.arguments),
@@ -61,17 +61,19 @@ class Call {
     options_.run = run;
     options_.allocate = allocate;
     options_.user_data = this;
-    arguments_.num_items = bound.n;
+    arguments_.sizes = sizes;
     arguments_.iterators = iterators_.data();
     std::copy_n(launcher.iterators.begin(), launcher.num_iterators, iterators_.begin());
   }
 
   bool set_data() {
     for (size_t i = 0; i < launcher_.num_iterators; ++i) {
-      const int source = launcher_.sources[i];
-      const Data* const data = source >= 0 ? &bound_.data[source] : nullptr;
-      if (iterators_[i].type == CCCL_POINTER) {
-        set_address(static_cast<void*>(&iterators_[i].state), data);
+      const Source& source = launcher_.sources[i];
+      const Data* const data = source.parameter >= 0 ? &bound_.data[source.parameter] : nullptr;
+      if (cccl_iterator_t& iterator = iterators_[i]; iterator.type == CCCL_POINTER) {
+        set_address(static_cast<void*>(&iterator.state), data);
+        iterator.state =
+            static_cast<char*>(iterator.state) + source.first * iterator.value_type.size;
       } else if (!set_state(i, data)) {
         return false;
       }
@@ -87,8 +89,12 @@ class Call {
       if (op.state == nullptr) return false;
     }
     if (init == Py_None) return true;
-    arguments_.init.state = exact_bytes(init, arguments_.init.type.size);
-    return arguments_.init.state != nullptr;
+    if (!PyTuple_CheckExact(init)) return set_value(arguments_.values[0], init);
+    Py_ssize_t index = 0;
+    for (cccl_value_t& value : arguments_.values) {
+      if (!set_value(value, PyTuple_GetItem(init, index++))) return false;
+    }
+    return true;
   }
 
   bool set_streams(void* stream) {
@@ -133,6 +139,11 @@ class Call {
     return bytes;
   }
 
+  static bool set_value(cccl_value_t& value, PyObject* bytes) {
+    value.state = exact_bytes(bytes, value.type.size);
+    return value.state != nullptr;
+  }
+
   // Only the run is told the address of its result.
   void set_address(void* place, const Data* data) {
     if (data == nullptr) return;
@@ -141,15 +152,20 @@ class Call {
   }
 
   // A state is the index, then for "last" the last index, then the data's bytes or its address.
+  // That of "position" has the sizes in place of data.
   bool set_state(size_t index, const Data* data) {
     cccl_iterator_t& iterator = iterators_[index];
     states_[index] = zeroed(iterator.size);
     if (!states_[index]) return false;
     char* const state = PyBytes_AsString(states_[index].get());
     iterator.state = state;
+    const Source& source = launcher_.sources[index];
+    const uint64_t first = source.first;
+    std::memcpy(state, &first, kWord);
     size_t used = kWord;
-    if (launcher_.keeps_last[index] != 0) {
-      const uint64_t last = arguments_.num_items - 1;
+    if (source.takes_sizes != 0) std::memcpy(state + used, arguments_.sizes.data(), sizeof(Sizes));
+    if (source.keeps_last != 0) {
+      const uint64_t last = arguments_.sizes[0] - 1;
       std::memcpy(state + std::exchange(used, 2 * kWord), &last, kWord);
     }
     if (data == nullptr || !data->state) {
@@ -218,9 +234,10 @@ bool read_descriptors(Launcher& launcher, PyObject* iterators, PyObject* operato
     return false;
   }
   for (size_t i = 0; i < launcher.num_iterators; ++i) {
-    if (PyArg_ParseTuple(PyList_GetItem(iterators, static_cast<Py_ssize_t>(i)), "O&ip",
-                         to_struct<cccl_iterator_t>, &launcher.iterators[i], &launcher.sources[i],
-                         &launcher.keeps_last[i]) == 0) {
+    Source& source = launcher.sources[i];
+    if (PyArg_ParseTuple(PyList_GetItem(iterators, static_cast<Py_ssize_t>(i)), "O&iipp",
+                         to_struct<cccl_iterator_t>, &launcher.iterators[i], &source.parameter,
+                         &source.first, &source.keeps_last, &source.takes_sizes) == 0) {
       return false;
     }
   }
@@ -274,9 +291,9 @@ PyObject* prepare(PyObject* /*module*/, PyObject* args) {
   int wait = 0;
   if (PyArg_ParseTuple(args, "sO&O&O&O!O!O&iO&Onp", &name, to_pointer, &arguments.function,
                        to_pointer, &arguments.build, to_struct<cccl_build_handle_t>, &options.build,
-                       &PyList_Type, &iterators, &PyList_Type, &operators, to_struct<cccl_value_t>,
-                       &arguments.init, &options.device, to_pointer, &options.workspace, &allocate,
-                       &result_bytes, &wait) == 0 ||
+                       &PyList_Type, &iterators, &PyList_Type, &operators,
+                       to_struct<decltype(arguments.values)>, &arguments.values, &options.device,
+                       to_pointer, &options.workspace, &allocate, &result_bytes, &wait) == 0 ||
       !read_descriptors(launcher, iterators, operators)) {
     return nullptr;
   }
@@ -293,9 +310,9 @@ PyObject* prepare(PyObject* /*module*/, PyObject* args) {
 
 const Launcher* launcher_in(PyObject* capsule) { return contents_of(capsule); }
 
-Ref launch(const Launcher& launcher, const Bound& bound, PyObject* states, PyObject* init,
-           void* stream) {
-  Call call(launcher, bound);
+Ref launch(const Launcher& launcher, const Bound& bound, const Sizes& sizes, PyObject* states,
+           PyObject* init, void* stream) {
+  Call call(launcher, bound, sizes);
   const bool is_ready =
       call.set_data() && call.set_values(states, init) && call.set_streams(stream);
   return Ref(is_ready ? call.execute() : nullptr);

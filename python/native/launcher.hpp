@@ -8,6 +8,14 @@
 
 namespace cccl_py {
 
+// Where an iterator's data comes from.
+struct Source {
+  int parameter = -1;
+  int first = 0;        // the element at which it starts
+  int keeps_last = 0;   // its layout is "last"
+  int takes_sizes = 0;  // its layout is "position"
+};
+
 // All of a C call that is the same each time. It has pointers into the Program that made it.
 struct Launcher {
   const RunFunction* function = nullptr;
@@ -16,17 +24,15 @@ struct Launcher {
   std::array<cccl_iterator_t, kMaxIterators> iterators{};
   size_t num_iterators = 0;
   size_t num_operators = 0;
-  // For each iterator, its parameter or -1, and whether its layout is "last".
-  std::array<int, kMaxIterators> sources{};
-  std::array<int, kMaxIterators> keeps_last{};
+  std::array<Source, kMaxIterators> sources{};
   Ref allocate;
 };
 
 const Launcher* launcher_in(PyObject* capsule);
 
-// Runs with the GIL released. `init` is bytes or None. Gives the bytes that were written for an
-// output whose data is not set, or None.
-Ref launch(const Launcher& launcher, const Bound& bound, PyObject* states, PyObject* init,
-           void* stream);
+// Runs with the GIL released. `init` is None, bytes, or a tuple with those of each value. Gives the
+// bytes that were written for an output whose data is not set, or None.
+Ref launch(const Launcher& launcher, const Bound& bound, const Sizes& sizes, PyObject* states,
+           PyObject* init, void* stream);
 
 }  // namespace cccl_py

@@ -12,15 +12,19 @@ namespace cccl_py {
 
 constexpr size_t kMaxIterators = 8;
 constexpr size_t kMaxOperators = 2;
+constexpr size_t kMaxValues = 3;
 
-// Iterators and operators are each in the order of the function's parameters.
+// A function's counts: of items and segments, or outer, length and inner.
+using Sizes = std::array<uint64_t, 3>;
+
+// Each array is in the order of the function's parameters.
 struct RunArguments {
   void* function;
   const void* build;
   const cccl_iterator_t* iterators;
   std::array<cccl_op_t, kMaxOperators> operators;
-  cccl_value_t init;
-  uint64_t num_items;
+  std::array<cccl_value_t, kMaxValues> values;
+  Sizes sizes;
   cccl_stream_t stream;
 };
 
@@ -30,15 +34,15 @@ class ArgumentCursor {
       : arguments_(arguments), storage_(storage), storage_bytes_(storage_bytes) {}
 
   template <class T>
-  const T& next() {
+  decltype(auto) next() {
     if constexpr (std::is_same_v<T, cccl_iterator_t>) {
       return arguments_.iterators[iterator_++];
     } else if constexpr (std::is_same_v<T, cccl_op_t>) {
       return arguments_.operators[operator_++];
     } else if constexpr (std::is_same_v<T, cccl_value_t>) {
-      return arguments_.init;
-    } else if constexpr (std::is_same_v<T, uint64_t>) {
-      return arguments_.num_items;
+      return arguments_.values[value_++];
+    } else if constexpr (std::is_same_v<T, uint64_t> || std::is_same_v<T, int64_t>) {
+      return static_cast<T>(arguments_.sizes[size_++]);
     } else if constexpr (std::is_same_v<T, cccl_stream_t>) {
       return arguments_.stream;
     } else if constexpr (std::is_same_v<T, void*>) {
@@ -55,6 +59,8 @@ class ArgumentCursor {
   size_t* storage_bytes_;
   size_t iterator_ = 0;
   size_t operator_ = 0;
+  size_t value_ = 0;
+  size_t size_ = 0;
 };
 
 struct RunFunction {
@@ -80,14 +86,28 @@ constexpr RunFunction describe(const char* name, cccl_status_t (*)(Build, Parame
 // Only the function's type is used. Its address comes from the library that Python has loaded.
 #define CCCL_PY_RUN(name) describe(#name, decltype(&(name)){})
 inline constexpr std::array kRunFunctions{
+    CCCL_PY_RUN(cccl_device_binary_search),
     CCCL_PY_RUN(cccl_device_binary_transform),
+    CCCL_PY_RUN(cccl_device_equal_segmented_exclusive_scan),
+    CCCL_PY_RUN(cccl_device_equal_segmented_inclusive_scan),
+    CCCL_PY_RUN(cccl_device_equal_segmented_inclusive_scan_no_init),
+    CCCL_PY_RUN(cccl_device_equal_segmented_reduce),
+    CCCL_PY_RUN(cccl_device_equal_segmented_reduce_no_init),
+    CCCL_PY_RUN(cccl_device_equal_segmented_sort),
     CCCL_PY_RUN(cccl_device_exclusive_scan),
     CCCL_PY_RUN(cccl_device_for),
+    CCCL_PY_RUN(cccl_device_histogram_even),
     CCCL_PY_RUN(cccl_device_inclusive_scan),
     CCCL_PY_RUN(cccl_device_inclusive_scan_no_init),
     CCCL_PY_RUN(cccl_device_merge_sort),
     CCCL_PY_RUN(cccl_device_reduce),
     CCCL_PY_RUN(cccl_device_reduce_by_key),
+    CCCL_PY_RUN(cccl_device_segmented_exclusive_scan),
+    CCCL_PY_RUN(cccl_device_segmented_inclusive_scan),
+    CCCL_PY_RUN(cccl_device_segmented_inclusive_scan_no_init),
+    CCCL_PY_RUN(cccl_device_segmented_merge_sort),
+    CCCL_PY_RUN(cccl_device_segmented_reduce_bounded),
+    CCCL_PY_RUN(cccl_device_segmented_reduce_no_init),
     CCCL_PY_RUN(cccl_device_select_flagged),
     CCCL_PY_RUN(cccl_device_select_if),
     CCCL_PY_RUN(cccl_device_three_way_partition),

@@ -116,6 +116,26 @@ def check_reduce_by_key_state(plan, xp):
     assert [each.tolist() for each in plan(xp.array(X // 5), xp.array(X))] == [[0, 1], [9, 12]]
 
 
+def check_reduce_axis(plan, xp):
+    assert plan(xp.array(X).reshape(2, 3)).tolist() == [8, 15]
+
+
+def check_inclusive_scan_offsets(plan, xp):
+    assert plan(xp.array(X), offsets=xp.array([1, 3, 5])).tolist() == [3, 1, 5, 1, 6, 9]
+
+
+def check_argsort_axis(plan, xp):
+    assert plan(xp.array(X).reshape(3, 2)).tolist() == [[2, 2], [1, 0], [0, 1]]
+
+
+def check_histogram_bins(plan, xp):
+    assert plan(xp.array(X)).tolist() == [2, 3, 0]
+
+
+def check_lower_bound_mixed(plan, xp):
+    assert plan(xp.array(np.sort(X)), xp.array([1.5, 9.0])).tolist() == [2, 5]
+
+
 FIRST_PLANS = {
     "reduce_builtin": lambda arch: cc.ReducePlan(X, "plus", 100, arch=arch),
     "reduce_iterators": lambda arch: cc.ReducePlan(bids(X), HIGHER, arch=arch),
@@ -143,6 +163,11 @@ PLANS = FIRST_PLANS | {
     "partition_two_way": lambda arch: cc.PartitionPlan(X, ODD, arch=arch),
     "unique_keys": lambda arch: cc.UniqueByKeyPlan(X, arch=arch),
     "reduce_by_key_state": lambda arch: cc.ReduceByKeyPlan(X, X, capped(), arch=arch),
+    "reduce_axis": lambda arch: cc.ReducePlan(X.reshape(2, 3), axis=-1, arch=arch),
+    "inclusive_scan_offsets": lambda arch: cc.InclusiveScanPlan(X, offsets=[0, 6], arch=arch),
+    "argsort_axis": lambda arch: cc.ArgsortPlan(X, "greater", axis=0, arch=arch),
+    "histogram_bins": lambda arch: cc.HistogramPlan(X, 3, 0, 9, arch=arch),
+    "lower_bound_mixed": lambda arch: cc.LowerBoundPlan(X, X / 2, arch=arch),
 }
 
 

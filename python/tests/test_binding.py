@@ -35,7 +35,7 @@ def facts():
 
 def test_layouts_and_constants_are_the_compilers(root, tmp_path):
     expected = dict(facts())
-    assert len(STRUCTS) == 8
+    assert len(STRUCTS) == 9
     lines = "".join(f'printf("%lld\\n", (long long){text});\n' for text in expected)
     source = tmp_path / "facts.c"
     source.write_text(f"#include <cccl/c/cccl.h>\n#include <stdio.h>\nint main() {{\n{lines}}}\n")
@@ -79,7 +79,7 @@ def test_the_other_build_results_are_laid_out_as_the_scans():
     expected = [(name, getattr(mirror, name).offset) for name, _ in mirror._fields_]
     names = re.findall(r"} (cccl_device_\w+_build_result_t);", cc.cdef())
     assert len(names) >= 9
-    for name in set(names) - {"cccl_device_reduce_build_result_t"}:
+    for name in set(names) - {struct.__name__ for struct in STRUCTS}:
         fields = ffi.typeof(name).fields
         assert [(name, field.offset) for name, field in fields] == expected
 

@@ -48,6 +48,22 @@ def test_trades_are_short(examples, module):
     assert len(text.splitlines()) < 40 and "ctypes" not in text
 
 
+# Each checks its own result. With no arguments it runs at full size on CuPy.
+SEGMENTED = {"group_by": 100_000, "top_p": 4, "recurrence": 4, "join": 100_000}
+
+
+@pytest.mark.parametrize("name", SEGMENTED)
+@pytest.mark.parametrize("module", ["numpy", pytest.param("cupy", marks=pytest.mark.gpu)])
+def test_segmented_examples(examples, name, module, monkeypatch, capsys):
+    pytest.importorskip(module)
+    path = examples / f"{name}.py"
+    arguments = [module, str(SEGMENTED[name])] if module == "numpy" else []
+    monkeypatch.setattr("sys.argv", [str(path), *arguments])
+    runpy.run_path(str(path))
+    assert capsys.readouterr().out
+    assert len(path.read_text().splitlines()) < 30
+
+
 def test_the_manual(root):
     """Runs its Python blocks in order, but for those that need CuPy or cffi."""
     blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)

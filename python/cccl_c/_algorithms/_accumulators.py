@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from .. import _abi, _operators
-from .._description import Algorithm, DTypes, Spec
+from .._axes import check_axis
+from .._description import DTypes, Spec
 from .._dispatch import dispatcher
 from .._dtypes import (
     DType,
@@ -23,6 +24,7 @@ from .._dtypes import (
 from .._errors import TypeMismatchError
 from .._operators import OperatorLike, identify
 from .._plans import Plan
+from ._segments import Forms, choose, input_types
 
 
 class _SignBound(NamedTuple):
@@ -93,18 +95,18 @@ def specify(
     dtypes: Any, op: Hashable, init: Hashable, dtype: DType | None, uses_identity: bool = True
 ) -> Spec:
     """`init` is what `_init_type` gave."""
-    x, out = dtypes
+    x, *_, out = dtypes
     accumulator, result = choose_types(op, x, init, out, dtype)
     operator = _operators.reduction(op, accumulator)
     first = _identity(op, accumulator) if uses_identity else None
     if first is None and init is not None:
         first = bytes(accumulator.itemsize)  # each call brings its own
-    return Spec((operator,), (x,), (result,), accumulator, first)
+    return Spec((operator,), input_types(dtypes[:-1], 1), (result,), accumulator, first)
 
 
 def widen(spec: Spec, dtypes: DTypes) -> Spec:
     """A plan's built-in computes in a type that holds `out` too, as the function's does."""
-    code, out = spec.operators[0].code, dtypes[1]
+    code, out = spec.operators[0].code, dtypes[-1]
     if (
         not isinstance(code, int)
         or out is None
@@ -120,12 +122,29 @@ def widen(spec: Spec, dtypes: DTypes) -> Spec:
     return Spec((_operators.reduction(op, accumulator),), spec.inputs, (result,), accumulator, init)
 
 
+def _scalar(result: Any, out: Any) -> Any:
+    """As in NumPy, a new result with no axis left is a scalar."""
+    return result[()] if out is None and type(result) is np.ndarray and not result.ndim else result
+
+
 def run(
-    algorithm: Algorithm, x: Any, op: object, init: Any, dtype: Any, out: Any, stream: Any
+    forms: Forms,
+    x: Any,
+    op: object,
+    init: Any,
+    axis: Any,
+    offsets: Any,
+    dtype: Any,
+    out: Any,
+    stream: Any,
 ) -> Any:
     code, state = identify(op)
     settings = code, _init_type(init), optional_dtype(dtype)
-    return dispatcher(algorithm, *settings).run((x, out), stream, (state,), init)[1]
+    if axis is None and offsets is None:
+        return dispatcher(forms[0], *settings).run((x, out), stream, (state,), init)[1]
+    arrays = (x, out) if offsets is None else (x, offsets, out)
+    run = dispatcher(choose(forms, axis, offsets), *settings).run
+    return _scalar(run(arrays, stream, (state,), init, check_axis(axis))[-1], out)
 
 
 class AccumulatingPlan(Plan):
@@ -135,17 +154,33 @@ class AccumulatingPlan(Plan):
         op: OperatorLike = "plus",
         init: Any = None,
         *,
+        axis: Any = None,
+        offsets: Any = None,
         dtype: Any = None,
         out: Any = None,
         arch: str | None = None,
     ) -> None:
         code, state = identify(op)
         settings = code, _init_type(init), optional_dtype(dtype)
-        super().__init__(self._forms[0], (x, out), settings, (state,), arch, init, dtype is None)
+        form, axis = choose(self._forms, axis, offsets), check_axis(axis)
+        arrays = (x, out) if offsets is None else (x, offsets, out)
+        super().__init__(form, arrays, settings, (state,), arch, init, dtype is None, axis)
 
     def __call__(
-        self, x: Any, *, init: Any = None, state: Any = None, out: Any = None, stream: Any = None
+        self,
+        x: Any,
+        *,
+        axis: Any = None,
+        offsets: Any = None,
+        init: Any = None,
+        state: Any = None,
+        out: Any = None,
+        stream: Any = None,
     ) -> Any:
-        """Runs as the function does. `init` and the operator's `state` replace the plan's own."""
+        """Runs as the function does. `axis`, `init` and `state` replace the plan's own."""
         states = self._states if state is None else (self._state(state),)
-        return self._dispatcher.run((x, out), stream, states, init)[1]
+        if axis is None and offsets is None and self._algorithm.measure is None:
+            return self._dispatcher.run((x, out), stream, states, init)[1]
+        arrays = (x, out) if offsets is None else (x, offsets, out)
+        axis = self._axis(axis, offsets)
+        return _scalar(self._dispatcher.run(arrays, stream, states, init, axis)[-1], out)

@@ -16,8 +16,10 @@ COMPACTED_PAIRS = (
 )
 
 
-def key_arrays(keys: Any, values: Any, out: Any) -> tuple[Any, ...]:
+def key_arrays(keys: Any, values: Any, out: Any, offsets: Any = None) -> tuple[Any, ...]:
     """The inputs, then the outputs."""
+    if offsets is not None:
+        return (keys, offsets, out) if values is None else (keys, values, offsets, *several(out, 2))
     return (keys, out) if values is None else (keys, values, *several(out, 2))
 
 
