@@ -186,8 +186,8 @@ TARGET_TEST("Fields that do not apply are never read", "[code]") {
     INFO(run_function(algorithm));
     Sample sample(target, algorithm);
     Call& call = sample.call;
-    for (cccl_iterator_t* pointer :
-         {&call.in, &call.out, &call.in_items, &call.out_items, &call.out_rest, &call.counts}) {
+    for (cccl_iterator_t* pointer : {&call.in, &call.out, &call.in_items, &call.out_items,
+                                     &call.out_rest, &call.counts, &call.starts, &call.ends}) {
       const cccl_iterator_t given = *pointer;
       garbage(*pointer);
       pointer->type = given.type;

@@ -85,9 +85,11 @@ void require_part(const Buffer& buffer, size_t at, ByteView expected) {
   REQUIRE(difference(type(CCCL_UINT8), actual, expected) == kNothing);
 }
 
-void check_huge_sort(const Sort& sort, size_t n, bool with_items) {
-  INFO("sort by " << sort.name << (with_items ? " with items" : "") << ", n = " << n);
-  need_memory(n * (with_items ? 5 : 3));
+void check_huge_sort(const Sort& sort, size_t n, bool with_items,
+                     Algorithm algorithm = Algorithm::merge_sort) {
+  INFO(run_function(algorithm) << " by " << sort.name << (with_items ? " with items" : "")
+                               << ", n = " << n);
+  need_memory(n * (with_items ? 5 : 4));
   const Deadline deadline(120);
   Random random(n);
   const Array keys = random_array(sort.key, kPeriod, random);
@@ -97,12 +99,23 @@ void check_huge_sort(const Sort& sort, size_t n, bool with_items) {
   fill_repeating(key_buffer, keys.bytes);
   if (with_items) fill_repeating(item_buffer, items.bytes);
 
-  Call call(Target::gpu, Algorithm::merge_sort);
+  Call call(Target::gpu, algorithm);
   call.in = call.out = cccl_make_pointer(key_buffer.data(), sort.key);
   call.in_items = call.out_items =
       cccl_make_pointer(with_items ? item_buffer.data() : nullptr, sort.key);
   call.op = sort.op;
   call.n = n;
+  const Buffer offsets(Target::gpu, bytes_of(std::vector<size_t>{0, n}));
+  call.starts = call.ends = cccl_make_pointer(offsets.data(), type(CCCL_INT64));
+  call.ends.state = offsets.data() + 8;
+  call.count = 1;
+  call.end_bit = 8;
+  // A sort by image does not work in place. It is given no items.
+  const Buffer apart(Target::gpu, operator_arguments(algorithm).empty() ? n : 0);
+  if (apart.size() != 0) {
+    fill_repeating(apart, keys.bytes);
+    call.in.state = apart.data();
+  }
   Build(call).run(call);
 
   // Each key's items come out as they stand in one period, again and again.
@@ -125,6 +138,65 @@ void check_huge_sort(const Sort& sort, size_t n, bool with_items) {
   }
   key_buffer.check_guards();
   item_buffer.check_guards();
+}
+
+// Segments of the numbers 0, 1, 2 and so on. The outputs compare each sum with the closed form, and
+// mark every 2^20th position and the last as written. With no length, segments have 265 to 427.
+constexpr const char* kLines = R"(
+struct Lines { uint64_t index, last, length, inner; uint64_t* notes; };
+__device__ uint64_t start_of(const Lines* at, uint64_t s) {
+  return at->length != 0 ? s * at->length : s * 346 + s * s % 82;
+}
+__device__ void note(const Lines* at, uint64_t sum, uint64_t first, uint64_t n) {
+  const uint64_t i = at->index;
+  if (sum != n * first + at->inner * (n / 2 * ((n - 1) | 1)) || i > at->last) at->notes[0] = i;
+  else if (i == at->last) at->notes[1] = i;
+  else if (i % (1 << 20) == 0) at->notes[2 + (i >> 20)] = i;
+}
+extern "C" __device__ void move(Lines* at, const uint64_t* by) { at->index += *by; }
+extern "C" __device__ void position(const Lines* at, uint64_t* value) { *value = at->index; }
+extern "C" __device__ void offset(const Lines* at, uint64_t* value) {
+  *value = start_of(at, at->index);
+}
+extern "C" __device__ void inspect_total(const Lines* at, const uint64_t* sum) {
+  const uint64_t row = at->index / at->inner, start = start_of(at, row);
+  note(at, *sum, start * at->inner + at->index % at->inner, start_of(at, row + 1) - start);
+}
+extern "C" __device__ void inspect_prefix(const Lines* at, const uint64_t* sum) {
+  const uint64_t i = at->index / at->inner % at->length;
+  note(at, *sum, at->index - i * at->inner, i + 1);
+})";
+
+void check_huge_fold(Algorithm algorithm, uint64_t outer, uint64_t length, uint64_t inner = 1) {
+  INFO(
+      run_function(algorithm) << ", " << outer << " x " << length << " x " << inner
+                              << "; note 0 is a wrong position, 1 the last, the rest every 2^20th");
+  const Deadline deadline(120);
+  const uint64_t last = outer * inner * (is_reduce(algorithm) ? 1 : length) - 1;
+  std::vector<uint64_t> expected{~uint64_t{0}, last};
+  for (uint64_t i = 0; i < last; i += 1 << 20) expected.push_back(i);
+  const Buffer notes(Target::gpu, 8 * expected.size(), 0, 0xFF);
+  using Lines = std::array<uint64_t, 5>;
+  const Lines first{0, last, length, inner, reinterpret_cast<uintptr_t>(notes.data())};
+  const Lines second{1, last, length, inner, 0};
+  const auto iterator = [](const char* dereference, const Lines& state) {
+    return cccl_make_iterator(cccl_make_source_op("move", kLines),
+                              cccl_make_source_op(dereference, kLines), type(CCCL_UINT64), &state,
+                              sizeof state, alignof(Lines));
+  };
+  const uint64_t init = 0;
+  Call call(Target::gpu, algorithm);
+  call.in = iterator("position", first);
+  call.out = iterator(is_reduce(algorithm) ? "inspect_total" : "inspect_prefix", first);
+  call.starts = iterator("offset", first);
+  call.ends = iterator("offset", second);
+  call.op = cccl_make_builtin_op(CCCL_PLUS);
+  call.init = cccl_make_value(&init, type(CCCL_UINT64));
+  call.n = has_offsets(algorithm) ? outer * length : length;
+  call.count = call.outer = outer;
+  call.inner = inner;
+  Build(call).run(call);
+  CHECK(difference(type(CCCL_UINT64), notes.read(), bytes_of(expected)) == kNothing);
 }
 
 // Reads 1, 2, 3 and so on, and keeps it all. Each output notes a wrong position, and its last.
@@ -346,4 +418,100 @@ GPU_TEST("A count that its type cannot hold is refused", "[huge][scenario]") {
                Fails(CCCL_ERROR_INVALID_ARGUMENT)
                    .saying({iterator_arguments(algorithm).back().name, std::to_string(call.n)}));
   }
+}
+
+GPU_TEST("More than 2^31 segments have offsets past 2^39", "[huge][sreduce]") {
+  check_huge_fold(Algorithm::segmented_reduce, k31 + (1 << 19), 0);
+}
+
+GPU_TEST("Segments reduce more than 2^32 elements", "[huge][sreduce]") {
+  for (const Algorithm algorithm :
+       {Algorithm::segmented_reduce_bounded, Algorithm::equal_segmented_reduce}) {
+    check_huge_fold(algorithm, 2, k32 + 70'001);
+    check_huge_fold(algorithm, 70'001, 70'001);
+    check_huge_fold(algorithm, k32 + 5, 2);
+  }
+  check_huge_fold(Algorithm::equal_segmented_reduce, 1, k31 + 5, 3);
+  check_huge_fold(Algorithm::equal_segmented_reduce, 1, 2, k32 + 5);
+}
+
+GPU_TEST("Segments scan more than 2^32 elements", "[huge][sscan]") {
+  for (const Algorithm algorithm :
+       {Algorithm::segmented_inclusive_scan, Algorithm::equal_segmented_inclusive_scan}) {
+    check_huge_fold(algorithm, 2, k32 + 70'001);
+    check_huge_fold(algorithm, 70'001, 70'001);
+    check_huge_fold(algorithm, k32 + 5, 2);
+  }
+  check_huge_fold(Algorithm::equal_segmented_inclusive_scan, 1, k31 + 5, 3);
+  check_huge_fold(Algorithm::equal_segmented_inclusive_scan, 1, 2, k32 + 5);
+}
+
+GPU_TEST("Radix sort orders more than 2^32 keys", "[huge][radix]") {
+  check_huge_sort(builtin_sort(CCCL_LESS, CCCL_UINT8), k32 + 70'001, false, Algorithm::radix_sort);
+}
+
+GPU_TEST("One segment of more than 2^32 keys is sorted", "[huge][ssort]") {
+  check_huge_sort(builtin_sort(CCCL_LESS, CCCL_UINT8), k32 + 70'001, false,
+                  Algorithm::segmented_sort);
+}
+
+// The keys repeat, so every segment comes out the same.
+GPU_TEST("Segments of more than 2^32 keys in all are sorted", "[huge][ssort]") {
+  const cccl_type_info byte = type(CCCL_UINT8);
+  for (const auto& [algorithm, length] : {std::pair{Algorithm::segmented_merge_sort, size_t{1021}},
+                                          {Algorithm::segmented_merge_sort, kPeriod},
+                                          {Algorithm::equal_segmented_sort, 1021}}) {
+    INFO(run_function(algorithm) << ", length " << length);
+    const size_t segments = k32 / length + 3;
+    need_memory(3 * segments * length);
+    const Deadline deadline(120);
+    Random random(length);
+    Bytes period = random_array(byte, length, random).bytes;
+    const Buffer keys(target, segments * length);
+    fill_repeating(keys, period);
+    std::vector<size_t> boundaries(segments + 1);
+    for (size_t s = 0; s <= segments; ++s) boundaries[s] = s * length;
+    const Buffer offsets(target, bytes_of(boundaries));
+    Call call(target, algorithm);
+    call.in = call.out = cccl_make_pointer(keys.data(), byte);
+    call.in_items = call.out_items = cccl_make_pointer(nullptr, byte);
+    call.starts = cccl_make_pointer(offsets.data(), type(CCCL_INT64));
+    call.ends = cccl_make_pointer(offsets.data() + 8, type(CCCL_INT64));
+    call.op = cccl_make_builtin_op(CCCL_LESS);
+    call.n = has_offsets(algorithm) ? keys.size() : length;
+    call.count = call.outer = segments;
+    Build(call).run(call);
+    std::array<size_t, 256> counts{};
+    for (const uint8_t key : period) ++counts[key];
+    period.clear();
+    for (size_t key = 0; key < 256; ++key) period.insert(period.end(), counts[key], key);
+    for (const size_t s : {size_t{0}, k31 / length, k31 / length + 1, k32 / length, segments - 1}) {
+      require_part(keys, s * length, period);
+    }
+    keys.check_guards();
+  }
+}
+
+GPU_TEST("One bin counts and a search looks past 2^32", "[huge][histogram][search]") {
+  constexpr size_t kZeros = k32 + 5;
+  constexpr size_t kSamples = kZeros + 70'001;
+  need_memory(kSamples * 5 / 4);
+  const Deadline deadline(120);
+  const Buffer data(target, kSamples, 0, 0);
+  data.write(Bytes(kSamples - kZeros, 2), kZeros);
+  for (const int bins : {4, 1 << 20}) {
+    const int32_t lower = 0;
+    const Buffer counts(target, size_t{8} * bins);
+    must(cccl_histogram(data.data(), kSamples, CCCL_UINT8,
+                        reinterpret_cast<int64_t*>(counts.data()), bins, &lower, &bins, CCCL_INT32,
+                        nullptr));
+    std::vector<uint64_t> expected{kZeros, 0, kSamples - kZeros};
+    expected.resize(bins);
+    CHECK(difference(type(CCCL_UINT64), counts.read(), bytes_of(expected)) == kNothing);
+  }
+  const Buffer values(target, Bytes{0, 1, 2, 3});
+  const Buffer bounds(target, 32);
+  must(cccl_lower_bound(data.data(), kSamples, values.data(), 4, CCCL_UINT8,
+                        reinterpret_cast<int64_t*>(bounds.data()), CCCL_LESS, nullptr));
+  CHECK(bounds.read_as<uint64_t>() == std::vector<uint64_t>{0, kZeros, kZeros, kSamples});
 }

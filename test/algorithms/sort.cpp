@@ -18,11 +18,6 @@ extern "C" __device__ void coarse(const unsigned char* a, const unsigned char* b
 constexpr const char* kLess = R"(
 extern "C" __device__ void ascending(const $0* a, const $0* b, bool* first) { *first = *a < *b; })";
 
-const char* name_of(Keys pattern) {
-  return std::array{"random", "few distinct", "all equal", "sorted", "reversed", "special"}.at(
-      static_cast<size_t>(pattern));
-}
-
 // The stable order of a prefix is that of the whole with the later positions left out. Keeping
 // the orders of shorter and shorter prefixes makes finding one cost about its length.
 class PrefixOrders {
@@ -46,6 +41,11 @@ class PrefixOrders {
 };
 
 }  // namespace
+
+const char* name_of(Keys pattern) {
+  return std::array{"random", "few distinct", "all equal", "sorted", "reversed", "special"}.at(
+      static_cast<size_t>(pattern));
+}
 
 Sort Sort::with_items(cccl_type_info type) const {
   Sort sort = *this;

@@ -30,6 +30,7 @@ Sort source_sort(cccl_type_enum key, const std::string& spelled);
 
 enum class Keys { random, few_values, all_equal, sorted, reversed, special };
 
+const char* name_of(Keys pattern);
 Array make_keys(const Sort& sort, Keys pattern, size_t n, Random& random);
 std::vector<uint32_t> stable_order(const Sort& sort, const Array& keys);
 Array gathered(const Array& array, const std::vector<uint32_t>& order);

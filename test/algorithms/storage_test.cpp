@@ -34,6 +34,7 @@ TARGET_TEST("The size query needs no data and writes none", "[storage]") {
 TARGET_TEST("Storage stays within its stated share of a large input", "[storage]") {
   constexpr size_t kItems = size_t{1} << 28;
   for (const Algorithm algorithm : builds_with_storage()) {
+    if (has_offsets(algorithm) || has_equal_segments(algorithm)) continue;  // see below
     for (const bool custom : {false, true}) {
       INFO(run_function(algorithm) << (custom ? " with source" : " with a built-in"));
       Sample sample(target, algorithm);
@@ -43,7 +44,7 @@ TARGET_TEST("Storage stays within its stated share of a large input", "[storage]
       forget_pointers(call);
       call.n = kItems;
       CHECK(build.storage_bytes(call) <=
-            (algorithm == Algorithm::merge_sort ? 8 * kItems * 11 / 10 : 4 * kItems / 100));
+            (is_sort(algorithm) ? 8 * kItems * 11 / 10 : 4 * kItems / 100));
     }
   }
 }
@@ -62,10 +63,10 @@ TARGET_TEST("One oversized storage serves run after run with no wait between", "
   const Deadline deadline;
   const Stream stream(target);
   const size_t large = target == Target::gpu ? 1'200'007 : 200'003;
-  const Buffer storage(target, 40 * large, 3);
+  const Buffer storage(target, 40 * large + (64 << 20), 3);
   std::vector<std::unique_ptr<Sample>> samples;
   std::vector<std::unique_ptr<Build>> builds;
-  for (const Algorithm algorithm : builds_with_storage()) {
+  for (const Algorithm algorithm : affordable(target, builds_with_storage())) {
     for (const size_t n : {large, large, size_t{70'001}, size_t{70'001}, size_t{100}}) {
       samples.push_back(std::make_unique<Sample>(target, algorithm, n, samples.size()));
       samples.back()->call.stream = stream;
@@ -73,7 +74,7 @@ TARGET_TEST("One oversized storage serves run after run with no wait between", "
     }
   }
   // In order, and then with the algorithms mixed.
-  for (const size_t stride : {1, 7}) {
+  for (const size_t stride : {1, 23}) {
     for (const auto& sample : samples) sample->clear_output();
     for (size_t i = 0; i < samples.size(); ++i) {
       const size_t next = i * stride % samples.size();
@@ -107,7 +108,31 @@ TARGET_TEST("Data pointers may be NULL at build", "[storage]") {
     const Sample sample(target, algorithm);
     Call call = sample.call;
     forget_pointers(call);
-    if (algorithm == Algorithm::merge_sort) call.in_items = sample.call.in_items;  // or keys only
+    if (is_sort(algorithm)) call.in_items = sample.call.in_items;  // or keys only
     CHECK_NOTHROW(sample.run_and_verify(Build(call)));
+  }
+}
+
+TARGET_TEST("Segments of any number and length need little storage", "[storage][segments]") {
+  for (const Algorithm algorithm : every_algorithm()) {
+    if (!has_offsets(algorithm) && !has_equal_segments(algorithm)) continue;
+    Sample sample(target, algorithm);
+    Call& call = sample.call;
+    const Build build(call);
+    forget_pointers(call);
+    for (const size_t n : {size_t{1} << 26, size_t{10} << 26}) {
+      for (const size_t segments : {size_t{1}, size_t{512}, n / 4096, n / 256, n / 4, n}) {
+        for (const size_t inner : {size_t{1}, segments}) {
+          INFO(run_function(algorithm)
+               << ", " << n << " items in " << segments << ", inner " << inner);
+          call.n = has_offsets(algorithm) ? n : n / segments;
+          call.count = segments;
+          call.outer = segments / inner;
+          call.inner = inner;
+          CHECK(build.storage_bytes(call) <=
+                (is_sort(algorithm) ? 8 * n * 11 / 10 + 16 * segments : (64 << 20) + 4 * n / 100));
+        }
+      }
+    }
   }
 }

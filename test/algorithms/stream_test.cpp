@@ -34,6 +34,7 @@ void change_input(Sample& sample, int32_t by) {
 GPU_TEST("A run follows earlier work on its stream and does not wait for it", "[stream]") {
   const Stream own(target);
   for (const Algorithm algorithm : every_build()) {
+    const CheckMode mode(has_offsets(algorithm) ? CCCL_CHECK_DEFERRED : CCCL_CHECK_DEFAULT);
     Sample sample(target, algorithm, 100'000);
     const Build build(sample.call);
     const Buffer storage(target, build.storage_bytes(sample.call));
@@ -99,7 +100,7 @@ TARGET_TEST("One thread builds and another runs", "[stream]") {
 
 TARGET_TEST("Threads share a build on streams of their own", "[stream]") {
   const Deadline deadline;
-  for (const Algorithm algorithm : every_build()) {
+  for (const Algorithm algorithm : affordable(target, every_build())) {
     INFO(run_function(algorithm));
     const Build build(Sample(target, algorithm).call);
     std::vector<std::future<void>> threads(6);
@@ -125,7 +126,7 @@ GPU_TEST("A captured run replays on new data", "[graph]") {
   const Stream stream(target);
   const Stream other(target);
   for (const Algorithm algorithm : every_build()) {
-    const size_t large = description_of(algorithm).reference != nullptr ? 1'500'007 : kLargeSort;
+    const size_t large = std::ranges::count(kFamilies, algorithm) == 0 ? 1'500'007 : kLargeSort;
     for (const bool custom : {false, true}) {
       for (const size_t n : Sizes{100, 70'001, large}) {
         INFO(run_function(algorithm) << (custom ? " with source" : "") << ", n = " << n);

@@ -27,7 +27,7 @@ extern "C" __device__ void look_up(const Table* table, int* value) {
 TARGET_TEST("A wide iterator state keeps a conditional change", "[iterator]") {
   std::array<int32_t, 64> table{};
   std::iota(table.begin() + 1, table.end(), 10);
-  for (const Algorithm algorithm : every_build()) {
+  for (const Algorithm algorithm : affordable(target, every_build())) {
     Sample sample(target, algorithm, 200);
     for (size_t i = 0; i < sample.values.size(); ++i) sample.set(i, table.at(1 + i % 63));
     sample.call.*sample.first_argument().member = cccl_make_iterator(

@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 TARGET_TEST("a build is compiled once, then comes from memory or disk", "[cache]") {
   FreshCache cache;
-  for (const Algorithm algorithm : builds_with_operators()) {
+  for (const Algorithm algorithm : affordable(target, builds_with_operators())) {
     Sample sample(target, algorithm);
     use_source(sample.call);
     const auto events_of_build = [&] {

@@ -29,7 +29,8 @@ void compile_without_code(Build& build, Call& call) {
 }  // namespace
 
 TEST_CASE("a failed link leaves the build ready for the right one", "[link]") {
-  const Algorithm algorithm = GENERATE(from_range(builds_with_operators()));
+  const Algorithm algorithm =
+      GENERATE(from_range(affordable(Target::cpu, builds_that_link_late())));
   const std::string name = sample_name(algorithm);
   Sample sample(Target::cpu, algorithm);
   sample.call.cc_major = kGpuMajor;
@@ -100,7 +101,7 @@ TEST_CASE("an unlinked build can be shipped, and links to the same code", "[link
 
 GPU_TEST("a linked build runs, and reports an assert in its LTO-IR", "[link]") {
   const Deadline deadline;
-  for (const Algorithm algorithm : builds_with_operators()) {
+  for (const Algorithm algorithm : builds_that_link_late()) {
     Sample sample(target, algorithm, 100'003);
     Build made(algorithm);
     compile_without_code(made, sample.call);

@@ -1,4 +1,5 @@
 // Builds that are stored, shipped and opened again.
+#include <algorithm>
 #include <fstream>
 
 #include "builds/blob.hpp"
@@ -52,8 +53,9 @@ TARGET_TEST("a serialized build opens unloaded, and then runs", "[serialization]
     CHECK((serialize(build, algorithm) == blob));
 
     if (operator_arguments(algorithm).empty()) continue;
-    sample.call.op =
-        cccl_make_builtin_op(algorithm == Algorithm::merge_sort ? CCCL_GREATER : CCCL_MAXIMUM);
+    sample.call.op = cccl_make_builtin_op(
+        sample_kind(operator_arguments(algorithm)[0].role) == CCCL_LESS ? CCCL_GREATER
+                                                                        : CCCL_MAXIMUM);
     CHECK_THAT(attempt([&] { return try_run(build.result, sample.call, nullptr, &bytes); }),
                Fails(CCCL_ERROR_TYPE_MISMATCH).naming(operator_arguments(algorithm)[0].name));
   }
@@ -71,7 +73,7 @@ TARGET_TEST("a blob made with no driver runs and throws with no compiler", "[ser
             "CCCL_C_DRIVER_LIBRARY=/nonexistent"},
            [&] {
              const int wanted = std::stoi(std::getenv("CC_OF_GPU"));
-             for (const Algorithm algorithm : builds_with_operators()) {
+             for (const Algorithm algorithm : affordable(target, builds_with_operators())) {
                Sample sample(Target::cpu, algorithm);
                sample.call.op = sample_op(algorithm, kGuard);
                if (target == Target::gpu) {
@@ -85,7 +87,7 @@ TARGET_TEST("a blob made with no driver runs and throws with no compiler", "[ser
   std::vector<std::string> settings = kNoCompilers;
   settings.push_back("BLOBS=" + folder.path());
   in_child("user", settings, [&] {
-    for (const Algorithm algorithm : builds_with_operators()) {
+    for (const Algorithm algorithm : affordable(target, builds_with_operators())) {
       Sample sample(target, algorithm, 50'000);
       sample.call.op = sample.call.second_op = {};
       Build build(algorithm);
@@ -176,7 +178,10 @@ TEST_CASE("a refused blob is told what it is", "[serialization]") {
 
 TEST_CASE("another algorithm's blob is named as such", "[serialization]") {
   for (const Algorithm stored : every_build()) {
-    const std::string blob = gpu_blob(stored, 8);
+    // Built-ins for the CPU need no compiler.
+    const std::string blob = std::ranges::count(kFamilies, stored) != 0
+                                 ? gpu_blob(stored, 8)
+                                 : blob_of(Sample(Target::cpu, stored).call);
     CHECK(validate(blob) == CCCL_SUCCESS);  // whatever GPU is here
     for (const Algorithm wanted : every_family()) {
       if (family_of(wanted) == family_of(stored)) continue;

@@ -1,5 +1,6 @@
 // Blobs that released versions wrote. Every later release must open and run them, so the files
 // under stored/ are never rewritten.
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -85,8 +86,19 @@ class StoredSample : public Sample {
   std::array<void*, 4> states_{};
 };
 
-// Format 3 has a sample of each map and compaction for each target, with operators that can throw.
+// Format 3 has a sample of each build that format 1 lacks, for each target, with operators that can
+// throw.
 constexpr const char* kNoDebt = R"(if (*a < 0) throw std::range_error("in debt");)";
+
+const char* guard_for(Algorithm algorithm) {
+  return description_of(algorithm).reference != nullptr ? kNoDebt : kGuard;
+}
+
+Algorithms format_3_builds() {
+  Algorithms all = every_build();
+  std::erase_if(all, [](Algorithm algorithm) { return std::ranges::count(kFamilies, algorithm); });
+  return all;
+}
 
 std::string format_3_path(Target target, Algorithm algorithm) {
   return source_path(std::string("test/builds/stored/v3/") +
@@ -148,7 +160,7 @@ TARGET_TEST("version 1 blobs run, and their failures keep their messages", "[ser
 }
 
 TARGET_TEST("version 3 blobs run, and their failures keep their messages", "[serialization]") {
-  for (const Algorithm algorithm : algorithms_with_reference()) {
+  for (const Algorithm algorithm : format_3_builds()) {
     const std::string path = format_3_path(target, algorithm);
     CAPTURE(path);
     Build build(algorithm);
@@ -156,9 +168,9 @@ TARGET_TEST("version 3 blobs run, and their failures keep their messages", "[ser
     const cccl_status_t loaded = try_load(&build.result, algorithm);
     if (loaded == CCCL_ERROR_UNSUPPORTED) SKIP(cccl_get_error());
     must(loaded);
-    for (const size_t n : {1000, 2'000'003}) {
+    for (const size_t n : {1000, target == Target::gpu ? 2'000'003 : 300'007}) {
       Sample sample(target, algorithm, n);
-      use_source(sample.call, kNoDebt);
+      use_source(sample.call, guard_for(algorithm));
       CHECK_NOTHROW(sample.run_and_verify(build));
       if (operator_arguments(algorithm).empty()) continue;
       sample.set(n / 2, -1);
@@ -184,12 +196,12 @@ TEST_CASE("write missing samples", "[.]") {
     }
     CHECK(std::ofstream(stored.path(), std::ios::binary) << blob_of(sample.call));
   }
-  for (const Algorithm algorithm : algorithms_with_reference()) {
+  for (const Algorithm algorithm : format_3_builds()) {
     for (const Target target : {Target::cpu, Target::gpu}) {
       if (std::filesystem::exists(format_3_path(target, algorithm))) continue;
       Sample sample(Target::cpu, algorithm);
       if (target == Target::gpu) sample.call.cc_major = kStoredMajor;
-      use_source(sample.call, kNoDebt);
+      use_source(sample.call, guard_for(algorithm));
       CHECK(std::ofstream(format_3_path(target, algorithm), std::ios::binary)
             << blob_of(sample.call));
     }

@@ -104,11 +104,12 @@ BuildMistake with_flag(const char* flag) {
           invalid("config.extra_compile_flags", {flag})};
 }
 
-// Of all but counts and flags.
+// Of all but counts, positions and flags.
 void set_types(Call& call, cccl_type_info type) {
   for (const IteratorArgument& argument : iterator_arguments(call.algorithm)) {
-    if (argument.use != Use::counts && argument.name != "d_flags")
-      (call.*argument.member).value_type = type;
+    const bool is_bound = call.algorithm == Algorithm::binary_search && argument.is_output();
+    if (argument.use == Use::counts || argument.use == Use::offsets || is_bound) continue;
+    if (argument.name != "d_flags") (call.*argument.member).value_type = type;
   }
   call.init.type = type;
 }
@@ -154,14 +155,18 @@ TARGET_TEST("A build refuses bad types", "[build]") {
   for (const Algorithm algorithm : every_build()) {
     Mistakes table;
     for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      if (!argument.is_built) continue;
       add_type_mistakes(
           table, argument.name + ".value_type", [=](Call & call) -> auto& {
             return (call.*argument.member).value_type;
           });
     }
     if (init_kind_of(algorithm) != CCCL_NO_INIT) {
+      const bool takes_type_alone =
+          has_equal_segments(algorithm) || (has_offsets(algorithm) && !is_reduce(algorithm));
       add_type_mistakes(
-          table, "init", [](Call & call) -> auto& { return call.init.type; });
+          table, takes_type_alone ? "init_type" : "init",
+          [](Call & call) -> auto& { return call.init.type; });
     }
     check_mistakes(Sample(target, algorithm), table);
   }
@@ -171,6 +176,7 @@ TARGET_TEST("A build refuses bad iterators", "[build]") {
   for (const Algorithm algorithm : every_build()) {
     Mistakes table;
     for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
+      if (!argument.is_built) continue;
       const auto custom = [=](Call& call) -> cccl_iterator_t& {
         return call.*argument.member = array_iterator(nullptr, argument.is_output());
       };
@@ -229,6 +235,7 @@ TARGET_TEST("A build refuses types that do not fit each other", "[build]") {
     const Description& description = description_of(algorithm);
     Mistakes table;
     for (const IteratorArgument& argument : description.iterators) {
+      if (!argument.is_built || argument.use == Use::offsets) continue;
       const auto row = [&](cccl_type_info type, const Parts& parts) {
         table.push_back({fill_in("$0 is $1", {argument.name, parts[0]}),
                          [=](Call& call) { (call.*argument.member).value_type = type; },

@@ -48,7 +48,7 @@ TARGET_TEST("Default and strict modes report from the run and only there", "[mod
   const Deadline deadline;
   for (const cccl_check_mode_t mode : {CCCL_CHECK_DEFAULT, CCCL_CHECK_STRICT}) {
     const CheckMode scope(mode);
-    for (const Algorithm algorithm : builds_with_operators()) {
+    for (const Algorithm algorithm : affordable(target, builds_with_operators())) {
       Job job(target, algorithm);
       CHECK_THAT(attempt([&] { return job.start(150); }), Limited::over(150));
       CHECK(cccl_synchronize(job.stream) == CCCL_SUCCESS);
@@ -72,7 +72,7 @@ GPU_TEST("Strict mode waits even for code that cannot throw", "[mode]") {
 TARGET_TEST("Deferred mode reports the first failure once from synchronize", "[mode]") {
   const Deadline deadline;
   const CheckMode deferred(CCCL_CHECK_DEFERRED);
-  for (const Algorithm algorithm : builds_with_operators()) {
+  for (const Algorithm algorithm : affordable(target, builds_with_operators())) {
     Job job(target, algorithm);
     for (int round = 0; round < 2; ++round) {
       for (const int32_t limit : {Limited::kNone, 150 + round, 160, Limited::kNone}) {
@@ -114,7 +114,7 @@ GPU_TEST("A deferred failure stays with its stream", "[mode]") {
 
 TARGET_TEST("Threads that share a build each get their own failure", "[mode]") {
   const Deadline deadline;
-  for (const Algorithm algorithm : builds_with_operators()) {
+  for (const Algorithm algorithm : affordable(target, builds_with_operators())) {
     const Build build(Limited(target, algorithm).call);
     const auto work = [&](int32_t id) {
       // On the CPU all threads have the same stream, NULL.
@@ -148,7 +148,7 @@ GPU_TEST("Each replay of a graph reports its own failure", "[mode][graph]") {
   constexpr int32_t kLimit = 900'000'000;
   for (const cccl_check_mode_t mode : {CCCL_CHECK_DEFAULT, CCCL_CHECK_STRICT}) {
     const CheckMode scope(mode);
-    for (const Algorithm algorithm : builds_with_operators()) {
+    for (const Algorithm algorithm : affordable(target, builds_with_operators())) {
       Job job(target, algorithm);
       const Graph graph(job.stream, [&] { must(job.start(kLimit)); });
       int replay = 0;

@@ -48,20 +48,27 @@ constexpr Comparator kComparators[] = {
 // Each key is a float in [0, 1000) or NaN, then filler. Each item is its key's position.
 class Sorter {
  public:
-  Sorter(Target target, size_t key_words, size_t n)
+  Sorter(Target target, Algorithm algorithm, size_t key_words, const Layout& layout)
       : words_(key_words),
-        keys_(make_keys(n * key_words)),
+        keys_(make_keys(layout.n * key_words)),
+        segment_of_(layout.n),
         key_buffer_(target, 4 * keys_.size()),
-        item_buffer_(target, 4 * n),
-        call_(make_call(target, n)),
+        item_buffer_(target, 4 * layout.n),
+        starts_(target, bytes_of(layout.starts)),
+        ends_(target, bytes_of(layout.ends)),
+        call_(make_call(target, algorithm, layout)),
         build_(call_),
-        storage_(target, build_.storage_bytes(call_)) {}
+        storage_(target, build_.storage_bytes(call_)) {
+    for (const Segment& segment : layout.segments()) {
+      for (size_t i = 0; i < segment.length; ++i) segment_of_[segment.at(i)] = segment.first;
+    }
+  }
 
-  // Sorts in place, and checks that nothing was lost.
+  // Sorts in place, and checks that nothing was lost or has left its segment.
   Outcome sort(const Comparator& comparator) {
     const Deadline deadline;
     kind_ = static_cast<int>(&comparator - kComparators);
-    std::vector<uint32_t> items(call_.n);
+    std::vector<uint32_t> items(segment_of_.size());
     std::iota(items.begin(), items.end(), 0);
     key_buffer_.write(bytes_of(keys_));
     item_buffer_.write(bytes_of(items));
@@ -76,6 +83,7 @@ class Sorter {
     std::vector<bool> seen(items.size());
     size_t kept = 0;
     while (kept < items.size() && items[kept] < seen.size() && !seen[items[kept]] &&
+           segment_of_[items[kept]] == segment_of_[kept] &&
            std::memcmp(&keys[kept * words_], &keys_[items[kept] * words_], 4 * words_) == 0) {
       seen[items[kept++]] = true;
     }
@@ -91,48 +99,71 @@ class Sorter {
     return keys;
   }
 
-  Call make_call(Target target, size_t n) {
-    Call call(target, Algorithm::merge_sort);
+  Call make_call(Target target, Algorithm algorithm, const Layout& layout) {
+    Call call(target, algorithm);
     call.in = call.out =
         cccl_make_pointer(key_buffer_.data(), words_ == 1 ? cccl_make_type(CCCL_FLOAT32)
                                                           : cccl_make_struct_type(4 * words_, 4));
     call.in_items = call.out_items =
         cccl_make_pointer(item_buffer_.data(), cccl_make_type(CCCL_UINT32));
     call.op = cccl_make_stateful_op(cccl_make_source_op("compare", kSource), &kind_, 4, 4);
-    call.n = n;
+    call.starts = cccl_make_pointer(starts_.data(), cccl_make_type(CCCL_INT64));
+    call.ends = cccl_make_pointer(ends_.data(), cccl_make_type(CCCL_INT64));
+    layout.describe(call);
     return call;
   }
 
   int kind_ = 0;
   size_t words_;
   std::vector<float> keys_;
+  std::vector<size_t> segment_of_;
   Buffer key_buffer_;
   Buffer item_buffer_;
+  Buffer starts_;
+  Buffer ends_;
   Call call_;
   Build build_;
   Buffer storage_;
 };
 
-void check_comparators(Target target, cccl_check_mode_t mode, std::vector<size_t> sizes) {
+void check_comparators(Target target, cccl_check_mode_t mode, Algorithm algorithm, size_t key_words,
+                       const Layout& layout) {
   const CheckMode scope(mode);
+  Sorter sorter(target, algorithm, key_words, layout);
+  for (const Comparator& comparator : kComparators) {
+    INFO(run_function(algorithm) << " by " << comparator.name << " on keys of " << 4 * key_words
+                                 << " bytes, " << layout.name);
+    const Outcome outcome = sorter.sort(comparator);
+    if (comparator.is_valid || mode != CCCL_CHECK_STRICT) {
+      CHECK(outcome.text() == kNothing);
+    } else {
+      CHECK_THAT(outcome,
+                 Fails(CCCL_ERROR_OPERATOR_FAILED)
+                     .naming("op")
+                     .saying({"\"compare\"", "strict weak ordering", "key ", comparator.evidence}));
+    }
+  }
+}
+
+void check_comparators(Target target, cccl_check_mode_t mode, std::vector<size_t> sizes) {
   sizes.push_back(target == Target::gpu ? 5'300'007 : 200'003);
   for (const size_t key_words : {1, 5, 50}) {
     for (const size_t n : sizes) {
       if (n * key_words > 4'000'000) continue;
-      Sorter sorter(target, key_words, n);
-      for (const Comparator& comparator : kComparators) {
-        INFO(comparator.name << " on " << n << " keys of " << 4 * key_words << " bytes");
-        const Outcome outcome = sorter.sort(comparator);
-        if (comparator.is_valid || mode != CCCL_CHECK_STRICT) {
-          CHECK(outcome.text() == kNothing);
-        } else {
-          CHECK_THAT(outcome, Fails(CCCL_ERROR_OPERATOR_FAILED)
-                                  .naming("op")
-                                  .saying({"\"compare\"", "strict weak ordering", "key ",
-                                           comparator.evidence}));
-        }
-      }
+      check_comparators(target, mode, Algorithm::merge_sort, key_words, Layout::equal(1, n, 1));
     }
+  }
+}
+
+void check_in_segments(Target target, cccl_check_mode_t mode, size_t key_words) {
+  const size_t large = (target == Target::gpu ? 1'200'007 : 70'001) / key_words;
+  std::vector<size_t> lengths = class_lengths(large / 100);
+  lengths.push_back(large);
+  check_comparators(target, mode, Algorithm::segmented_merge_sort, key_words,
+                    Layout::of_lengths("every length", lengths));
+  for (const Layout& layout : {Layout::equal(300, 13, 1), Layout::equal(30, 300, 1),
+                               Layout::equal(3, 100, 33), Layout::equal(1, large / 3, 3)}) {
+    check_comparators(target, mode, Algorithm::equal_segmented_sort, key_words, layout);
   }
 }
 
@@ -159,4 +190,13 @@ TARGET_TEST("The witness shows the keys' values", "[comparator]") {
              Fails(CCCL_ERROR_OPERATOR_FAILED).saying({"(4242)", "every element"}));
   CHECK(sample.input_intact());
   CHECK(keeps_every_element(sample));
+}
+
+TARGET_TEST("Any comparator keeps every key in its segment", "[comparator][ssort]") {
+  check_in_segments(target, CCCL_CHECK_DEFAULT, 1);
+  if (target == Target::gpu) check_in_segments(target, CCCL_CHECK_DEFAULT, 50);
+}
+
+TARGET_TEST("Strict mode finds a bad comparator in segments", "[comparator][ssort]") {
+  check_in_segments(target, CCCL_CHECK_STRICT, 1);
 }

@@ -30,7 +30,7 @@ void check_no_device(const std::vector<std::string>& parts) {
   int count = -1;
   CHECK_THAT(attempt([&] { return cccl_get_device_count(&count); }), expected);
   CHECK(count == 0);
-  for (const Algorithm algorithm : builds_with_operators()) {
+  for (const Algorithm algorithm : affordable(Target::cpu, builds_with_operators())) {
     const cccl_op_t op = sample_op(algorithm);
     CHECK_THAT(attempt_to(try_build, algorithm, CCCL_CC_CURRENT, op), expected);
     CHECK_THAT(attempt_to(try_compile, algorithm, CCCL_CC_CURRENT, op), expected);

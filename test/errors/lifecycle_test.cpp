@@ -98,7 +98,7 @@ TARGET_TEST("A compiled build runs only once it is loaded", "[lifecycle]") {
 }
 
 TEST_CASE("A build that lacks its code says how to finish it", "[lifecycle][cpu]") {
-  for (const Algorithm algorithm : builds_with_operators()) {
+  for (const Algorithm algorithm : affordable(Target::cpu, builds_that_link_late())) {
     Call call = Sample(Target::cpu, algorithm).call;
     call.cc_major = 9;
     use_names_alone(call);

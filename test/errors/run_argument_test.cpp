@@ -10,7 +10,7 @@ using Mistakes = std::vector<RunMistake>;
 
 void* past(void* pointer, ptrdiff_t bytes) { return static_cast<char*>(pointer) + bytes; }
 
-void add_pointer_mistakes(Mistakes& table, const IteratorArgument& argument) {
+void add_pointer_mistakes(Mistakes& table, const IteratorArgument& argument, bool may_be_null) {
   const std::string& name = argument.name;
   const auto member = argument.member;
   const auto row = [&](const char* what, const std::function<void(cccl_iterator_t&)>& spoil,
@@ -18,7 +18,7 @@ void add_pointer_mistakes(Mistakes& table, const IteratorArgument& argument) {
     table.push_back({name + ": " + what, [=](Run& run) { spoil(run.*member); }, fails});
   };
   // clang-format off
-  if (argument.use != Use::compacted) {
+  if (!may_be_null) {
     row("NULL", [](auto& it) { it.state = nullptr; }, invalid(name, {"NULL"}));
   }
   row("misaligned", [](auto& it) { it.state = past(it.state, 2); },
@@ -42,7 +42,8 @@ void add_operator_mistakes(Mistakes& table, const OperatorArgument& argument) {
   const auto row = [&](const char* what, cccl_op_t op, const Fails& fails) {
     table.push_back({name + ": " + what, [=](Run& run) { run.*argument.member = op; }, fails});
   };
-  const cccl_op_kind_t other = argument.role == Role::order ? CCCL_GREATER : CCCL_MAXIMUM;
+  const cccl_op_kind_t other =
+      sample_kind(argument.role) == CCCL_LESS ? CCCL_GREATER : CCCL_MAXIMUM;
   row("another built-in", cccl_make_builtin_op(other),
       mismatch(name, {name_of(other), name_of(sample_kind(argument.role))}));
   row("other source", sample_op(argument.role, ";"), mismatch(name));
@@ -59,24 +60,25 @@ std::vector<ptrdiff_t> overlapping_distances(const Sample& sample, const Iterato
     if (earlier->use != Use::compacted && size > 4)
       distances.insert(distances.end(), {ptrdiff_t{4} * sign, (size - 4) * sign});
   }
-  const bool are_items = sample.call.algorithm == Algorithm::merge_sort &&
+  const bool are_items = description_of(sample.call.algorithm).has(Role::order) &&
                          first.member == &Call::in_items && output.member == &Call::out_items;
   if (!are_items && !Description::may_replace(output, first)) distances.push_back(0);
   return distances;
 }
 
 Mistakes common_mistakes(Algorithm algorithm) {
+  const std::string n = description_of(algorithm).name_of_n();
   Mistakes table{
-      {"a negative count", [](Run& run) { run.n = static_cast<uint64_t>(-5); },
-       invalid("num_items", {"-5"})},
+      {"a negative count", [](Run& run) { run.n = static_cast<uint64_t>(-5); }, invalid(n, {"-5"})},
       {"a count whose bytes overflow", [](Run& run) { run.n = uint64_t{1} << 62; },
-       invalid("num_items", {"4611686018427387904"})},
+       (n == "num_items" ? invalid : unsupported)(n, {"4611686018427387904"})},
       {"a count past the limit", [](Run& run) { run.n = (uint64_t{1} << 40) + 1; },
-       unsupported("num_items", {"1099511627777", "1099511627776"})},
-      {"a stream that is a small number",
-       [](Run& run) { run.stream = reinterpret_cast<cccl_stream_t>(0x40); },
-       invalid("stream", {"0x40"})},
+       unsupported(n, {"1099511627777", "1099511627776"})},
   };
+  if (n.empty()) table.clear();
+  table.push_back({"a stream that is a small number",
+                   [](Run& run) { run.stream = reinterpret_cast<cccl_stream_t>(0x40); },
+                   invalid("stream", {"0x40"})});
   if (description_of(algorithm).run.takes_storage) {
     table.push_back({"no size", [](Run& run) { run.passes_bytes = false; },
                      invalid("temp_storage_bytes", {"NULL"})});
@@ -88,13 +90,15 @@ Mistakes common_mistakes(Algorithm algorithm) {
                      invalid("temp_storage_bytes", {"NULL"})});
   }
   for (const IteratorArgument& argument : iterator_arguments(algorithm)) {
-    add_pointer_mistakes(table, argument);
+    add_pointer_mistakes(
+        table, argument,
+        argument.use == Use::compacted || (n.empty() && argument.member == &Call::in));
   }
   for (const OperatorArgument& argument : operator_arguments(algorithm)) {
     add_operator_mistakes(table, argument);
   }
   if (init_kind_of(algorithm) == CCCL_FUTURE_VALUE_INIT) {
-    add_pointer_mistakes(table, {"init", &Call::future_init, Use::read});
+    add_pointer_mistakes(table, {"init", &Call::future_init, Use::read}, false);
   } else if (init_kind_of(algorithm) == CCCL_VALUE_INIT) {
     table.push_back(
         {"no init", [](Run& run) { run.init.state = nullptr; }, invalid("init", {"NULL"})});
@@ -142,7 +146,9 @@ TARGET_TEST("Too little storage is refused with both sizes", "[run]") {
                        Fails(CCCL_ERROR_INSUFFICIENT_STORAGE)
                            .naming("temp_storage_bytes")
                            .saying({fill_in("is $0", {given}), fill_in("need $0", {needed}),
-                                    "100000 int32", "d_temp_storage = NULL"})}});
+                                    algorithm == Algorithm::segmented_reduce ? "100000 segments"
+                                                                             : "100000 int32",
+                                    "d_temp_storage = NULL"})}});
     }
   }
 }
@@ -161,15 +167,16 @@ TARGET_TEST("A scan's build names the function that runs it", "[run]") {
 }
 
 TARGET_TEST("A build of one variant does not run the other", "[run]") {
-  for (const Algorithm built : algorithms_with_reference()) {
-    for (const Algorithm called : algorithms_with_reference()) {
+  for (const Algorithm built : every_build()) {
+    for (const Algorithm called : every_build()) {
       if (called == built || family_of(called) != family_of(built)) continue;
       const Sample sample(target, called);
       const Build other(Sample(target, built).call);
-      check_mistakes(
-          sample, Build(sample.call),
-          {{"the other variant", [&](Run& run) { run.build = other.result; },
-            Fails(CCCL_ERROR_INVALID_BUILD).naming("build").saying({run_function(built)})}});
+      check_mistakes(sample, Build(sample.call),
+                     {{"the other variant", [&](Run& run) { run.build = other.result; },
+                       Fails(CCCL_ERROR_INVALID_BUILD)
+                           .naming("build")
+                           .saying({is_reduce(built) ? builder_of(built) : run_function(built)})}});
     }
   }
 }
@@ -259,7 +266,7 @@ TARGET_TEST("A keys-only build refuses items", "[run]") {
 }
 
 TARGET_TEST("A run refuses other code or state than the build's", "[run]") {
-  for (const Algorithm algorithm : every_build()) {
+  for (const Algorithm algorithm : affordable(target, every_build())) {
     const int32_t bias = 0;
     Sample sample(target, algorithm);
     const std::string& in = sample.first_argument().name;

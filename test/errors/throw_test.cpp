@@ -177,7 +177,7 @@ TARGET_TEST("The last element of an exclusive scan reaches the operator", "[thro
 }
 
 TARGET_TEST("An iterator's throw names the iterator and protects the access after it", "[throw]") {
-  for (const Algorithm algorithm : every_build()) {
+  for (const Algorithm algorithm : affordable(target, every_build())) {
     Sample sample(target, algorithm, 70'001);
     void* const data = sample.buffer_of(sample.first_argument()).data();
     sample.call.*sample.first_argument().member = array_iterator(
@@ -216,9 +216,11 @@ TARGET_TEST("A second operator's throw names it", "[throw]") {
   }
 }
 
-TARGET_TEST("Each iterator of a map or compaction may throw", "[throw]") {
-  const Deadline deadline;
-  for (const Algorithm algorithm : algorithms_with_reference()) {
+TARGET_TEST("Each iterator of a map, a compaction or segments may throw", "[throw]") {
+  for (const Algorithm algorithm : affordable(target, every_build())) {
+    const Description& row = description_of(algorithm);
+    if (row.reference == nullptr && (!has_offsets(algorithm) || row.operators.empty())) continue;
+    const Deadline deadline;
     Sample sample(target, algorithm, 70'001);
     const auto& arguments = iterator_arguments(algorithm);
     std::vector<void*> data(arguments.size());

@@ -76,6 +76,18 @@ TEST_CASE("An iterator may repeat another's names, with LTO-IR of an empty sourc
   CHECK(cccl_serialization_validate_blob(blob.data(), blob.size()) == CCCL_SUCCESS);
 }
 
+GPU_TEST("The ends may repeat the starts' names, with LTO-IR of an empty source", "[arguments]") {
+  Sample sample(target, Algorithm::segmented_reduce);
+  const std::array<void*, 2> data{sample.starts.data(), sample.ends.data()};
+  Call& call = sample.call;
+  call.starts = cccl_make_iterator(renamed("skip", "(int** at, long* n) { *at += *n; }"),
+                                   renamed("get", "(int** at, int* r) { *r = **at; }"),
+                                   call.in.value_type, static_cast<const void*>(&data[0]), 8, 8);
+  call.ends = cccl_make_iterator(make_op(Code::ltoir, "skip", ""), make_op(Code::ltoir, "get", ""),
+                                 call.in.value_type, static_cast<const void*>(&data[1]), 8, 8);
+  CHECK_NOTHROW(sample.run_and_verify(Build(call)));
+}
+
 TARGET_TEST("Iterators that do nothing stand for values and parts that nobody wants",
             "[arguments]") {
   constexpr const char* kSource = R"(void stay(void*, const void*) {}
@@ -103,7 +115,7 @@ TARGET_TEST("A state may lack its tail padding", "[arguments]") {
   constexpr const char* kSource = R"(struct State { const int* at; int one; };
     void skip(State* s, const uint64_t* n) { s->at += *n * s->one; }
     void get(State* s, int* r) { *r = *s->at; })";
-  for (const Algorithm algorithm : every_build()) {
+  for (const Algorithm algorithm : affordable(target, every_build())) {
     INFO(run_function(algorithm));
     Sample sample(target, algorithm);
     const struct {

@@ -50,6 +50,8 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
   for (const Algorithm algorithm : every_build()) {
     Sample sample(Target::cpu, algorithm);
     keep_original(sample.call);
+    // Their tunings are read as the others' are, and they take long to compile.
+    if (algorithm >= Algorithm::segmented_reduce) continue;
     sample.call.cc_major = 9;
     use_source(sample.call, "assert(*a >= 0);");
     keep_original(sample.call);

@@ -25,12 +25,13 @@ class Descriptors {
     made.in = iterator(made.init.type, made.n);
     made.out = rarely() ? made.in : iterator(made.init.type, made.n);
     made.future_init = iterator(made.init.type, 1);
-    if (algorithm != Algorithm::merge_sort || input_.ConsumeBool()) {
+    if (!is_sort(algorithm) || input_.ConsumeBool()) {
       made.in_items = iterator(made.init.type, made.n);
       made.out_items = rarely() ? made.in_items : iterator(made.in_items.value_type, made.n);
     }
     made.out_rest = rarely() ? made.out : iterator(made.init.type, made.n);
     made.counts = iterator(cccl_make_type(CCCL_INT32), 2);
+    if (algorithm >= Algorithm::segmented_reduce) add_sizes_and_levels(made);
     for (const OperatorArgument& argument : operator_arguments(algorithm)) {
       // No compiler is at hand, so only built-ins get as far as a run.
       const cccl_op_kind_t kind = sample_kind(argument.role);
@@ -67,6 +68,29 @@ class Descriptors {
     if (!rarely()) return usual;
     return static_cast<T>(rarely() ? input_.ConsumeIntegral<int64_t>()
                                    : input_.ConsumeIntegralInRange(-2, 33));
+  }
+
+  // No size claims more elements than the other arguments have.
+  void add_sizes_and_levels(Call& made) {
+    made.count = input_.ConsumeIntegralInRange<uint64_t>(0, made.n);
+    made.starts = iterator(cccl_make_type(CCCL_INT8), made.n);
+    made.ends = iterator(cccl_make_type(CCCL_INT8), made.n);
+    // The end of a heap block is hidden from the library, which is not told the input's length.
+    if (made.algorithm == Algorithm::segmented_reduce) made.count = 0;
+    if (has_equal_segments(made.algorithm) && made.n != 0) {
+      made.inner = input_.ConsumeIntegralInRange<uint64_t>(1, made.n);
+      made.outer = input_.ConsumeIntegralInRange<uint64_t>(1, made.n / made.inner);
+      made.n /= made.outer * made.inner;
+    }
+    made.order = number(made.order);
+    made.mode = number(made.mode);
+    made.begin_bit = number(0);
+    made.end_bit = number(8);
+    made.may_overwrite = input_.ConsumeBool();
+    static constexpr int kLevels = 3;
+    made.levels = cccl_make_value(&kLevels, type(cccl_make_type(CCCL_INT32)));
+    made.lower = made.upper = made.init;
+    made.upper.state = memory(made.upper.type.size);
   }
 
   const char* text() {

@@ -16,7 +16,7 @@ namespace {
 // Each is different, so that no cache can hide its cost.
 void fail_to_build(const Sample& sample, int number) {
   Call call = sample.call;
-  static const Algorithms kAlgorithms = builds_with_operators();
+  static const Algorithms kAlgorithms = affordable(Target::cpu, builds_with_operators());
   call.algorithm = kAlgorithms.at(number / 4 % kAlgorithms.size());
   use_source(call);
   call.cc_major = number % 28 == 1 ? CCCL_CC_HOST : 9;

@@ -1,4 +1,5 @@
 // Every stage in the life of a build, with each of its allocations and CUDA calls failing in turn.
+#include <algorithm>
 #include <catch2/interfaces/catch_interfaces_test_invoker.hpp>
 #include <filesystem>
 #include <utility>
@@ -32,6 +33,8 @@ cat "$kept.log"
 exit 1
 )sh";
 
+bool is_swept_in_full(Algorithm algorithm) { return std::ranges::count(kFamilies, algorithm) != 0; }
+
 class Life {
  public:
   Life(Machine machine, Algorithm algorithm)
@@ -52,7 +55,9 @@ class Life {
             }});
     }
     builds();
-    if (machine_ != Machine::cpu && has_operator()) links();
+    if (machine_ != Machine::cpu && has_operator() && algorithm_ != Algorithm::binary_search) {
+      links();
+    }
     if (domain != Domain::nvrtc && domain != Domain::nvjitlink) {
       shipping();
       runs();
@@ -70,8 +75,7 @@ class Life {
   // Most allocations of a step that compiles are the same for all algorithms and drivers, and
   // are swept in full for reduce, scan and sort with no GPU.
   [[nodiscard]] unsigned compiling_stride() const {
-    const bool is_sampled =
-        machine_ == Machine::gpu || description_of(algorithm_).reference != nullptr;
+    const bool is_sampled = machine_ == Machine::gpu || !is_swept_in_full(algorithm_);
     return domain_ == Domain::allocation && is_sampled ? 23 : 1;
   }
 
@@ -236,7 +240,7 @@ class Life {
       each(step);
       sample_.set(10'000, 1);
     }
-    if (description_of(algorithm_).reference != nullptr) return;
+    if (!is_swept_in_full(algorithm_)) return;
     const auto refill = [&] {
       sample_.clear_output();
       if (algorithm_ != Algorithm::merge_sort) return;
@@ -303,17 +307,18 @@ bool register_cases() {
           Catch::Detail::make_unique<Injection>(machine, domain, algorithm),
           CATCH_INTERNAL_LINEINFO, "", {fill_in(name, {builder_of(algorithm)}), tags});
     };
-    add("any allocation may fail in $0 (cpu)", "[faults][cpu]", Machine::cpu, Domain::allocation);
     add("any allocation may fail in $0 (gpu)", "[faults][gpu]", Machine::gpu, Domain::allocation);
     add("any driver call may fail in $0 (gpu)", "[faults][gpu]", Machine::gpu, Domain::driver);
-    add("any allocation may fail in $0 on the way to a fake driver", "[faults]",
-        Machine::fake_driver, Domain::allocation);
+    if (affordable(Target::cpu, {algorithm}).empty()) continue;
+    add("any allocation may fail in $0 (cpu)", "[faults][cpu]", Machine::cpu, Domain::allocation);
     add("any call of a fake driver may fail in $0", "[faults]", Machine::fake_driver,
         Domain::driver);
+    // The rest allocate on the way to the driver as these do.
+    if (algorithm > Algorithm::segmented_reduce_bounded) continue;
+    add("any allocation may fail in $0 on the way to a fake driver", "[faults]",
+        Machine::fake_driver, Domain::allocation);
     // All call the compilers in the same way. The partition adds a second operator.
-    if (description_of(algorithm).reference != nullptr &&
-        algorithm != Algorithm::three_way_partition)
-      continue;
+    if (!is_swept_in_full(algorithm) && algorithm != Algorithm::three_way_partition) continue;
     add("any NVRTC call may fail in $0", "[faults]", Machine::fake_driver, Domain::nvrtc);
     add("any nvJitLink call may fail in $0", "[faults]", Machine::fake_driver, Domain::nvjitlink);
   }

@@ -139,7 +139,8 @@ class Worker {
 TARGET_TEST("32 threads build, run, fail and clean up shared builds", "[faults][threads]") {
   const Deadline deadline(240);
   std::deque<Shared> shared;
-  for (const Algorithm algorithm : builds_with_operators()) shared.emplace_back(algorithm);
+  for (const Algorithm algorithm : affordable(target, builds_with_operators()))
+    shared.emplace_back(algorithm);
   Tally tally;
   std::vector<std::string> failures(kThreads);
   std::vector<std::jthread> threads;
@@ -162,12 +163,12 @@ TARGET_TEST("32 threads build, run, fail and clean up shared builds", "[faults][
   for (Shared& one : shared) CHECK(try_cleanup(&one.result, one.algorithm) == CCCL_SUCCESS);
 }
 
-TEST_CASE("threads run large maps and compactions side by side", "[faults][threads]") {
+TEST_CASE("threads run large jobs of every algorithm side by side", "[faults][threads]") {
   const Deadline deadline(240);
   std::vector<std::future<void>> threads;
-  for (const Algorithm algorithm : algorithms_with_reference()) {
+  for (const Algorithm algorithm : every_build()) {
     threads.push_back(std::async(std::launch::async, [=] {
-      const Sample sample(Target::cpu, algorithm, 600'011);
+      const Sample sample(Target::cpu, algorithm, is_sort(algorithm) ? 200'003 : 600'011);
       sample.run_and_verify(Build(sample.call));
     }));
   }

@@ -8,7 +8,8 @@ cccl_c_add_test("a C99 program reads a failure, with no driver" COMMAND smoke_c9
 
 # Sanitizers cannot see into NVRTC, do not load into Python, and add symbols.
 if(NOT CCCL_C_SANITIZE AND NOT CCCL_C_FUZZ)
-  cccl_c_add_catch_test(test_architectures SOURCES architectures.cpp LIBRARIES CUDA::nvrtc)
+  cccl_c_add_catch_test(test_architectures SOURCES architectures.cpp
+                        LIBRARIES CUDA::nvrtc cccl_c_test_support)
   cccl_c_add_test("a plain ctypes script reads a failure"
                   COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/failure.py"
                           $<TARGET_FILE:cccl_c>

@@ -1,4 +1,4 @@
-// Every algorithm compiles for every GPU that NVRTC knows, with no driver.
+// The kernels compile for the GPUs that NVRTC knows, with no driver.
 #include <cccl/c/cccl.h>
 #include <nvrtc.h>
 
@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <string_view>
 #include <vector>
+
+#include "support/sample.hpp"
 
 namespace {
 
@@ -77,4 +79,21 @@ TEST_CASE("a sort whose comparator can throw compiles for every architecture") {
       if (*a < 0) throw std::invalid_argument("negative key");
       *result = *a < *b;
     })"));
+}
+
+// They are made of the same templates as the kernels above, and take longer.
+TEST_CASE("segments, radix sort, histogram and search compile for the oldest architecture") {
+  using namespace cccl_test;
+  setenv("CCCL_C_DRIVER_LIBRARY", "/absent/libcuda.so.1", 1);
+  for (const Algorithm algorithm : every_build()) {
+    if (algorithm < Algorithm::segmented_reduce) continue;
+    INFO(builder_of(algorithm));
+    Call call = Sample(Target::cpu, algorithm).call;
+    call.cc_major = 7;
+    call.cc_minor = 5;
+    use_source(call, "assert(*a >= 0);");
+    Build build(algorithm);
+    CHECK_NOTHROW(must(try_compile(&build.result, call)));
+    CHECK(build.result.reduce.payload_kind == CCCL_PAYLOAD_CUBIN);
+  }
 }

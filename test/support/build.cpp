@@ -8,7 +8,17 @@ namespace cccl_test {
 
 bool is_exclusive(Algorithm algorithm) {
   return algorithm == Algorithm::exclusive_scan ||
-         algorithm == Algorithm::exclusive_scan_future_value;
+         algorithm == Algorithm::exclusive_scan_future_value ||
+         algorithm == Algorithm::segmented_exclusive_scan ||
+         algorithm == Algorithm::equal_segmented_exclusive_scan;
+}
+
+bool is_reduce(Algorithm algorithm) { return family_of(algorithm).ends_with("_reduce"); }
+bool is_sort(Algorithm algorithm) { return family_of(algorithm).ends_with("_sort"); }
+bool has_offsets(Algorithm algorithm) { return description_of(algorithm).has(Use::offsets); }
+
+bool has_equal_segments(Algorithm algorithm) {
+  return builder_of(algorithm).starts_with("cccl_device_equal_");
 }
 
 cccl_init_kind_t init_kind_of(Algorithm algorithm) {
@@ -17,7 +27,14 @@ cccl_init_kind_t init_kind_of(Algorithm algorithm) {
     case Algorithm::inclusive_scan_future_value: return CCCL_FUTURE_VALUE_INIT;
     case Algorithm::reduce:
     case Algorithm::exclusive_scan:
-    case Algorithm::inclusive_scan: return CCCL_VALUE_INIT;
+    case Algorithm::inclusive_scan:
+    case Algorithm::segmented_reduce:
+    case Algorithm::segmented_reduce_bounded:
+    case Algorithm::equal_segmented_reduce:
+    case Algorithm::segmented_exclusive_scan:
+    case Algorithm::segmented_inclusive_scan:
+    case Algorithm::equal_segmented_exclusive_scan:
+    case Algorithm::equal_segmented_inclusive_scan: return CCCL_VALUE_INIT;
     default: return CCCL_NO_INIT;
   }
 }

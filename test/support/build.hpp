@@ -25,7 +25,24 @@ enum class Algorithm {
   select_flagged,
   three_way_partition,
   unique_by_key,
-  reduce_by_key
+  reduce_by_key,
+  segmented_reduce,
+  segmented_reduce_bounded,
+  segmented_reduce_no_init,
+  equal_segmented_reduce,
+  equal_segmented_reduce_no_init,
+  segmented_exclusive_scan,
+  segmented_inclusive_scan,
+  segmented_inclusive_scan_no_init,
+  equal_segmented_exclusive_scan,
+  equal_segmented_inclusive_scan,
+  equal_segmented_inclusive_scan_no_init,
+  segmented_sort,
+  segmented_merge_sort,
+  equal_segmented_sort,
+  radix_sort,
+  histogram,
+  binary_search
 };
 
 inline constexpr std::array kScans{
@@ -36,6 +53,10 @@ inline constexpr std::array kFamilies{Algorithm::reduce, Algorithm::inclusive_sc
                                       Algorithm::merge_sort};
 
 bool is_exclusive(Algorithm algorithm);
+bool is_reduce(Algorithm algorithm);  // whole or segmented, but not by key
+bool is_sort(Algorithm algorithm);
+bool has_offsets(Algorithm algorithm);
+bool has_equal_segments(Algorithm algorithm);
 cccl_init_kind_t init_kind_of(Algorithm algorithm);
 std::string run_function(Algorithm algorithm);  // "cccl_device_inclusive_scan"
 std::string family_of(Algorithm algorithm);     // "cccl_device_scan"
@@ -53,12 +74,30 @@ struct Call {
   cccl_iterator_t out_items{};  // any second output
   cccl_iterator_t out_rest{};
   cccl_iterator_t counts{};
+  cccl_iterator_t starts{};
+  cccl_iterator_t ends{};
   cccl_op_t op{};
   cccl_op_t second_op{};
   cccl_value_t init{};  // its type is the accumulator's for every kind of init
   cccl_iterator_t future_init{};
-  uint64_t n = 0;
+  uint64_t n = 0;      // of items; the length of an equal segment, or of a histogram's row
+  uint64_t count = 0;  // of segments with offsets, or of values to search for
+  uint64_t outer = 1;  // or a histogram's rows
+  uint64_t inner = 1;
   cccl_stream_t stream = nullptr;
+
+  cccl_sort_order_t order = CCCL_ASCENDING;
+  int begin_bit = 0;
+  int end_bit = 32;
+  bool may_overwrite = false;
+  mutable int selector = -1;
+
+  cccl_value_t levels{};
+  cccl_value_t lower{};
+  cccl_value_t upper{};
+  int64_t row_stride = 0;
+
+  cccl_binary_search_mode_t mode = CCCL_BINARY_SEARCH_LOWER_BOUND;
 
   cccl_determinism_t determinism = CCCL_RUN_TO_RUN;
   cccl_init_kind_t init_kind;
@@ -82,6 +121,12 @@ union BuildResult {
   cccl_device_three_way_partition_build_result_t partition;
   cccl_device_unique_by_key_build_result_t unique;
   cccl_device_reduce_by_key_build_result_t reduce_by_key;
+  cccl_device_segmented_reduce_build_result_t segmented_reduce;
+  cccl_device_segmented_scan_build_result_t segmented_scan;
+  cccl_device_segmented_sort_build_result_t segmented_sort;
+  cccl_device_radix_sort_build_result_t radix_sort;
+  cccl_device_histogram_build_result_t histogram;
+  cccl_device_binary_search_build_result_t search;
 };
 
 // The exports themselves: these allocate nothing and throw nothing, and pass NULL on. An

@@ -63,6 +63,12 @@ cccl_status_t run_reduce(const BuildResult& r, const Call& c, void* temp, size_t
               : cccl_device_reduce)(r.reduce, temp, size, c.in, c.out, c.n, c.op, c.init, c.stream);
 }
 
+Description with_offsets(Description row) {
+  row.iterators.push_back({"start_offset_in", &Call::starts, Use::offsets});
+  row.iterators.push_back({"end_offset_in", &Call::ends, Use::offsets});
+  return row;
+}
+
 Description scan(Algorithm algorithm, Description::Run run) {
   return {
       algorithm,
@@ -71,6 +77,60 @@ Description scan(Algorithm algorithm, Description::Run run) {
       run,
       {{"d_in", &Call::in, Use::read_or_replaced}, {"d_out", &Call::out, Use::written}},
       {{"op", &Call::op, Role::fold}}};
+}
+
+Description segmented_reduce(Algorithm algorithm, Description::Run run) {
+  return with_offsets(
+      {algorithm,
+       FAMILY(segmented_reduce, segmented_reduce),
+       BUILD(segmented_reduce, segmented_reduce, c.in, c.out, c.starts, c.ends, c.op, c.init),
+       run,
+       {{"d_in", &Call::in, Use::read}, {"d_out", &Call::out, Use::written}},
+       {{"op", &Call::op, Role::fold}}});
+}
+
+Description equal_reduce(Algorithm algorithm, Description::Run run) {
+  return {algorithm,
+          FAMILY(segmented_reduce, segmented_reduce),
+          BUILD(equal_segmented_reduce, segmented_reduce, c.in, c.out, c.op, c.init.type),
+          run,
+          {{"d_in", &Call::in, Use::read}, {"d_out", &Call::out, Use::written, 1}},
+          {{"op", &Call::op, Role::fold}}};
+}
+
+Description equal_scan(Algorithm algorithm, Description::Run run) {
+  Description row = scan(algorithm, run);
+  row.family = FAMILY(segmented_scan, segmented_scan);
+  row.builder = BUILD(equal_segmented_scan, segmented_scan, c.in, c.out, c.op, c.init.type);
+  return row;
+}
+
+Description segmented_scan(Algorithm algorithm, Description::Run run) {
+  Description row = equal_scan(algorithm, run);
+  row.builder =
+      BUILD(segmented_scan, segmented_scan, c.in, c.out, c.starts, c.ends, c.op, c.init.type);
+  return with_offsets(row);
+}
+
+std::vector<IteratorArgument> keys_and_values(bool by_image) {
+  return {{"d_keys_in", &Call::in, by_image ? Use::read : Use::read_or_replaced},
+          {"d_values_in", &Call::in_items, Use::read},
+          {"d_keys_out", &Call::out, Use::written, 0, !by_image},
+          {"d_values_out", &Call::out_items, Use::written, 0, !by_image}};
+}
+
+// Its link takes more arguments than the others', and its handle lies deeper.
+Description::Family search_family() {
+  return {"cccl_device_binary_search",
+          FORWARD(binary_search_load, search),
+          FORWARD(binary_search_cleanup, search),
+          [](BuildResult* r, const void** blobs, const size_t* sizes, size_t count) {
+            return cccl_device_binary_search_link_ltoir(r ? &r->search : nullptr, blobs, sizes,
+                                                        count, "kernel", 4, 4, 0, 1, 9, 0);
+          },
+          FORWARD(binary_search_serialize, search),
+          FORWARD(binary_search_deserialize, search),
+          [](BuildResult& r) -> cccl_build_handle_t& { return r.search.transform.handle; }};
 }
 
 std::vector<Description> make_table() {
@@ -189,6 +249,62 @@ std::vector<Description> make_table() {
         {"d_num_runs_out", &Call::counts, counts, 1}},
        {{"equality_op", &Call::op, Role::equality}, {"reduction_op", &Call::second_op, Role::fold}},
        reference::reduce_by_key},
+
+      segmented_reduce(Algorithm::segmented_reduce_bounded, RUN(segmented_reduce_bounded, segmented_reduce, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op, c.init)),
+      segmented_reduce(Algorithm::segmented_reduce, RUN(segmented_reduce, segmented_reduce, c.in, c.out, c.count, c.starts, c.ends, c.op, c.init, 0)),
+      segmented_reduce(Algorithm::segmented_reduce_no_init, RUN(segmented_reduce_no_init, segmented_reduce, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op)),
+      equal_reduce(Algorithm::equal_segmented_reduce, RUN(equal_segmented_reduce, segmented_reduce, c.in, c.out, c.outer, c.n, c.inner, c.op, c.init)),
+      equal_reduce(Algorithm::equal_segmented_reduce_no_init, RUN(equal_segmented_reduce_no_init, segmented_reduce, c.in, c.out, c.outer, c.n, c.inner, c.op)),
+
+      segmented_scan(Algorithm::segmented_inclusive_scan, RUN(segmented_inclusive_scan, segmented_scan, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op, c.init)),
+      segmented_scan(Algorithm::segmented_exclusive_scan, RUN(segmented_exclusive_scan, segmented_scan, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op, c.init)),
+      segmented_scan(Algorithm::segmented_inclusive_scan_no_init, RUN(segmented_inclusive_scan_no_init, segmented_scan, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op)),
+      equal_scan(Algorithm::equal_segmented_inclusive_scan, RUN(equal_segmented_inclusive_scan, segmented_scan, c.in, c.out, c.outer, c.n, c.inner, c.op, c.init)),
+      equal_scan(Algorithm::equal_segmented_exclusive_scan, RUN(equal_segmented_exclusive_scan, segmented_scan, c.in, c.out, c.outer, c.n, c.inner, c.op, c.init)),
+      equal_scan(Algorithm::equal_segmented_inclusive_scan_no_init, RUN(equal_segmented_inclusive_scan_no_init, segmented_scan, c.in, c.out, c.outer, c.n, c.inner, c.op)),
+
+      with_offsets({Algorithm::segmented_merge_sort,
+       FAMILY(segmented_sort, segmented_sort),
+       BUILD(segmented_merge_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.starts, c.ends, c.op),
+       RUN(segmented_merge_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.n, c.count, c.starts, c.ends, c.op),
+       keys_and_values(false),
+       {{"op", &Call::op, Role::order}}}),
+
+      with_offsets({Algorithm::segmented_sort,
+       FAMILY(segmented_sort, segmented_sort),
+       BUILD(segmented_sort, segmented_sort, c.order, c.in, c.in_items, c.starts, c.ends),
+       RUN(segmented_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.n, c.count, c.starts, c.ends, c.may_overwrite, &c.selector),
+       keys_and_values(true)}),
+
+      {Algorithm::equal_segmented_sort,
+       FAMILY(segmented_sort, segmented_sort),
+       BUILD(equal_segmented_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.op),
+       RUN(equal_segmented_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.outer, c.n, c.inner, c.op),
+       keys_and_values(false),
+       {{"op", &Call::op, Role::order}}},
+
+      // `second_op` is the decomposer.
+      {Algorithm::radix_sort,
+       FAMILY(radix_sort, radix_sort),
+       BUILD(radix_sort, radix_sort, c.order, c.in, c.in_items, c.second_op, ""),
+       RUN(radix_sort, radix_sort, c.in, c.out, c.in_items, c.out_items, c.second_op, c.n, c.begin_bit, c.end_bit, c.may_overwrite, &c.selector),
+       keys_and_values(true)},
+
+      // The build's hints are the dummies that bindings pass.
+      {Algorithm::histogram,
+       FAMILY(histogram, histogram),
+       BUILD(histogram, histogram, 1, 1, c.in, 2, c.counts, c.lower.type, 1, 1, true),
+       RUN(histogram_even, histogram, c.in, c.counts, c.levels, c.lower, c.upper, static_cast<int64_t>(c.n), static_cast<int64_t>(c.outer), c.row_stride),
+       {{"d_samples", &Call::in, read}, {"d_output_histograms", &Call::counts, counts, 20}}},
+
+      {Algorithm::binary_search,
+       search_family(),
+       BUILD(binary_search, search, c.mode, c.in_items, c.in, c.out, c.op),
+       RUN_WITHOUT_STORAGE(binary_search, search, c.in_items, c.n, c.in, c.count, c.out, c.op),
+       {{"d_values", &Call::in, read_or_replaced},
+        {"d_data", &Call::in_items, read},
+        {"d_out", &Call::out, written}},
+       {{"op", &Call::op, Role::search}}},
   };
 }
 
@@ -220,9 +336,15 @@ bool Description::may_replace(const IteratorArgument& output, const IteratorArgu
 }
 
 bool Description::receives_copies(const IteratorArgument& argument) const {
-  if (has(Role::order)) return argument.is_output();
+  if (is_sort(algorithm)) return argument.is_output();
   return argument.use == Use::compacted &&
          !(has(Role::fold) && argument.member == &Call::out_items);
+}
+
+std::string Description::name_of_n() const {
+  if (algorithm == Algorithm::segmented_reduce) return "";
+  if (algorithm == Algorithm::histogram) return "num_row_pixels";
+  return has_equal_segments(algorithm) ? "length" : "num_items";
 }
 
 const Description& description_of(Algorithm algorithm) {
@@ -230,6 +352,13 @@ const Description& description_of(Algorithm algorithm) {
     if (row.algorithm == algorithm) return row;
   }
   throw std::logic_error("an algorithm has no row");
+}
+
+Algorithms forms_of(Algorithm algorithm) {
+  if (algorithm < Algorithm::segmented_reduce) return {algorithm};
+  Algorithms forms = every_algorithm();
+  std::erase_if(forms, [=](Algorithm other) { return builder_of(other) != builder_of(algorithm); });
+  return forms;
 }
 
 Algorithms every_algorithm() {
@@ -241,7 +370,8 @@ Algorithms every_algorithm() {
 Algorithms every_build() {
   Algorithms all = every_algorithm();
   std::erase_if(all, [](Algorithm algorithm) {
-    return algorithm != Algorithm::inclusive_scan && std::ranges::count(kScans, algorithm) != 0;
+    if (std::ranges::count(kScans, algorithm) != 0) return algorithm != Algorithm::inclusive_scan;
+    return algorithm != forms_of(algorithm).front();
   });
   return all;
 }
@@ -257,6 +387,11 @@ Algorithms builds_with_operators() {
   return builds_where([](const Description& row) { return !row.operators.empty(); });
 }
 
+Algorithms builds_that_link_late() {
+  return builds_where(
+      [](const Description& row) { return !row.operators.empty() && !row.has(Role::search); });
+}
+
 Algorithms builds_with_storage() {
   return builds_where([](const Description& row) { return row.run.takes_storage; });
 }
@@ -267,6 +402,14 @@ Algorithms algorithms_with_reference() {
 
 Algorithms compactions() {
   return builds_where([](const Description& row) { return row.has(Use::compacted); });
+}
+
+Algorithms affordable(Target target, Algorithms builds) {
+  if (target == Target::gpu) return builds;
+  std::erase_if(builds, [](Algorithm algorithm) {
+    return has_equal_segments(algorithm) || algorithm == Algorithm::segmented_sort;
+  });
+  return builds;
 }
 
 }  // namespace cccl_test

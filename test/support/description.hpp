@@ -10,6 +10,7 @@ namespace cccl_test {
 
 enum class Use {
   read,
+  offsets,
   read_or_replaced,  // the first output may be exactly this input
   updated,           // written back through a pointer, but not through an iterator
   written,
@@ -24,10 +25,21 @@ struct IteratorArgument {
   std::string name;
   cccl_iterator_t Call::*member;
   Use use;
-  size_t length = 0;  // where it does not follow num_items
+  size_t length = 0;     // in a Sample, where it does not follow num_items
+  bool is_built = true;  // or else only a run describes it
 };
 
-enum class Role { visit, unary, binary, fold, order, predicate, second_predicate, equality };
+enum class Role {
+  visit,
+  unary,
+  binary,
+  fold,
+  order,
+  predicate,
+  second_predicate,
+  equality,
+  search
+};
 
 inline bool takes_one_operand(Role role) {
   return role == Role::visit || role == Role::unary || role == Role::predicate ||
@@ -78,13 +90,16 @@ struct Description {
   // Whether an argument receives elements of an input as they are, or converted.
   [[nodiscard]] bool receives_copies(const IteratorArgument& argument) const;
 
+  // What the run function calls Call::n, if it takes that.
+  [[nodiscard]] std::string name_of_n() const;
+
   Algorithm algorithm;
   Family family;
   Builder builder;
   Run run;
   std::vector<IteratorArgument> iterators;
   std::vector<OperatorArgument> operators;
-  Reference reference = nullptr;  // reduce, scan and sort have sweeps of their own
+  Reference reference = nullptr;  // of a map or a compaction; the rest have sweeps of their own
 };
 
 const Description& description_of(Algorithm algorithm);
@@ -98,14 +113,22 @@ inline const std::vector<OperatorArgument>& operator_arguments(Algorithm algorit
 
 using Algorithms = std::vector<Algorithm>;
 
+// The run functions that a build made for this one serves, itself among them.
+Algorithms forms_of(Algorithm algorithm);
+
 Algorithms every_algorithm();
-// Without the scans that share inclusive_scan's _build.
+// One for each _build function.
 Algorithms every_build();
 // One for each kind of build result.
 Algorithms every_family();
 Algorithms builds_with_operators();
+Algorithms builds_that_link_late();
 Algorithms builds_with_storage();
 Algorithms algorithms_with_reference();
 Algorithms compactions();
+
+// For a test that is slow for each build. On the CPU, where CI pays for that, one build stands for
+// each family with segments.
+Algorithms affordable(Target target, Algorithms builds);
 
 }  // namespace cccl_test

@@ -100,6 +100,7 @@ bool is_allowed(cccl_op_kind_t kind, Role role) {
     case Role::visit: return false;
     case Role::fold: return std::ranges::count(kFoldKinds, kind) != 0;
     case Role::order: return kind == CCCL_LESS || kind == CCCL_GREATER;
+    case Role::search: return gives_truth(kind) && !is_unary(kind);
     default: return is_unary(kind) == takes_one_operand(role);
   }
 }

@@ -1,6 +1,7 @@
 #include "support/reference.hpp"
 
-#include "support/array.hpp"
+#include <algorithm>
+#include <numeric>
 
 namespace cccl_test::reference {
 namespace {
@@ -36,6 +37,16 @@ Indices where(size_t n, const std::function<bool(size_t)>& is_kept) {
 Indices run_starts(const Array& keys, const HostFunction& equal) {
   return where(keys.size(),
                [&](size_t i) { return i == 0 || !holds(equal, keys[i - 1], keys[i]); });
+}
+
+template <class T>
+void count_floats(const Array& samples, T lower, T upper, std::vector<uint64_t>& counts) {
+  const T scale = static_cast<T>(counts.size()) / (upper - lower);
+  for (size_t i = 0, n = samples.size(); i < n; ++i) {
+    const auto sample = static_cast<T>(load(samples.type.type, samples[i]));
+    if (!(sample >= lower && sample < upper)) continue;
+    ++counts[std::min(static_cast<size_t>((sample - lower) * scale), counts.size() - 1)];
+  }
 }
 
 }  // namespace
@@ -100,6 +111,62 @@ void reduce_by_key(Arrays& arrays, const Functions& functions) {
       functions[1](totals[run], values[i], next.data());
       std::memcpy(totals[run], next.data(), next.size());
     }
+  }
+}
+
+Array fold_segments(Algorithm algorithm, const Array& in, const Segments& segments,
+                    const uint8_t* init, const HostFunction& combine) {
+  const bool reduces = is_reduce(algorithm);
+  const bool excludes = is_exclusive(algorithm);
+  const size_t size = in.type.size;
+  Array out(in.type, reduces ? segments.size() : in.size());
+  Bytes both(2 * size);
+  uint8_t* total = both.data();
+  uint8_t* next = total + size;
+  for (size_t s = 0; s < segments.size(); ++s) {
+    if (init != nullptr) std::memcpy(total, init, size);
+    for (size_t i = 0; i < segments[s].length; ++i) {
+      const size_t at = segments[s].at(i);
+      if (i == 0 && init == nullptr) {
+        std::memcpy(next, in[at], size);
+      } else {
+        combine(total, in[at], next);
+      }
+      if (!reduces) std::memcpy(out[at], excludes ? total : next, size);
+      std::swap(total, next);
+    }
+    if (reduces) std::memcpy(out[s], total, size);
+  }
+  return out;
+}
+
+std::vector<uint32_t> sort_segments(const std::vector<Number>& ranks, const Segments& segments) {
+  std::vector<uint32_t> order(ranks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<uint32_t> part;
+  for (const Segment& segment : segments) {
+    part.resize(segment.length);
+    for (size_t i = 0; i < segment.length; ++i) part[i] = segment.at(i);
+    std::stable_sort(part.data(), part.data() + part.size(),
+                     [rank = ranks.data()](uint32_t a, uint32_t b) { return rank[a] < rank[b]; });
+    for (size_t i = 0; i < segment.length; ++i) order[segment.at(i)] = part[i];
+  }
+  return order;
+}
+
+void histogram(const Array& samples, cccl_type_enum level_type, Number lower, Number upper,
+               std::vector<uint64_t>& counts) {
+  const cccl_type_enum sample_type = samples.type.type;
+  if (sample_type == CCCL_FLOAT64 || level_type == CCCL_FLOAT64) {
+    return count_floats(samples, static_cast<double>(lower), static_cast<double>(upper), counts);
+  }
+  if (is_float(sample_type) || is_float(level_type)) {
+    return count_floats(samples, static_cast<float>(lower), static_cast<float>(upper), counts);
+  }
+  for (size_t i = 0, n = samples.size(); i < n; ++i) {
+    const Number sample = load(sample_type, samples[i]);
+    if (sample < lower || sample >= upper) continue;
+    ++counts[__uint128_t{bits_of(sample - lower)} * counts.size() / bits_of(upper - lower)];
   }
 }
 

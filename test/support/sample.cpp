@@ -7,11 +7,17 @@
 
 #include "support/array.hpp"
 #include "support/code.hpp"
+#include "support/reference.hpp"
 
 namespace cccl_test {
 namespace {
 
 using Values = Sample::Values;
+
+// Of a histogram.
+constexpr int32_t kLevels = 21;
+constexpr int32_t kLower = 0;
+constexpr int32_t kUpper = 100;
 
 struct Function {
   const char* name;
@@ -27,6 +33,7 @@ Function function_for(Role role) {
       return {"mark", CCCL_STATELESS, false, "*a | 256", [](int a, int) { return a | 256; }};
     case Role::unary: return {"minus", CCCL_NEGATE, false, "-*a", [](int a, int) { return -a; }};
     case Role::order:
+    case Role::search:
       return {"less", CCCL_LESS, true, "*a < *b", [](int a, int b) { return int{a < b}; }};
     case Role::predicate:
       return {"is_high", CCCL_STATELESS, true, "*a >= 70", [](int a, int) { return int{a >= 70}; }};
@@ -74,12 +81,50 @@ Values positions(size_t n) {
 }
 
 Values items_for(Algorithm algorithm, size_t n, unsigned seed) {
-  if (algorithm == Algorithm::merge_sort) return positions(n);
+  if (is_sort(algorithm)) return positions(n);
+  if (algorithm == Algorithm::binary_search) {
+    Values data = random_values(n, seed + 1000, 100);
+    std::ranges::sort(data);
+    return data;
+  }
   return random_values(length_of(algorithm, &Call::in_items, n), seed + 1000, 4);
 }
 
-void compare(const std::string& what, const Buffer& buffer, const Values& expected) {
+Layout layout_for(Algorithm algorithm, size_t n) {
+  if (!has_offsets(algorithm)) return Layout::equal(1, n, 1);
+  std::vector<size_t> lengths;
+  for (size_t left = n, length = 2; left != 0; left -= lengths.back(), length += length / 2 + 1) {
+    lengths.push_back(left < 2 * length ? left : length);
+  }
+  lengths.resize(n);
+  Layout layout = Layout::of_lengths("growing", lengths);
+  if (algorithm == Algorithm::segmented_reduce_no_init) {
+    std::ranges::replace(layout.starts, layout.n, layout.n - 1);
+  }
+  return layout;
+}
+
+Array as_array(const Values& values) {
+  return integers(CCCL_INT32, {values.begin(), values.end()});
+}
+
+Values as_values(const Array& array) {
+  Values values(array.size());
+  std::ranges::copy(array.bytes, reinterpret_cast<uint8_t*>(values.data()));
+  return values;
+}
+
+// The elements in no segment are as a new Buffer has them.
+Values in_segments(const Array& results, const Layout& layout) {
+  Array unwritten(results.type, results.size());
+  std::ranges::fill(unwritten.bytes, Buffer::kFill);
+  return as_values(overlaid(unwritten, results, layout.segments()));
+}
+
+// The rest of the buffer must be unwritten.
+void compare(const std::string& what, const Buffer& buffer, Values expected) {
   const Values actual = buffer.read_as<int32_t>();
+  expected.resize(actual.size(), static_cast<int32_t>(Buffer::kFill * 0x01010101U));
   const auto [got, wanted] = std::ranges::mismatch(actual, expected);
   if (got == actual.end()) return;
   throw std::runtime_error(fill_in("$0 $1 of $2 is $3, not $4",
@@ -143,12 +188,15 @@ std::vector<std::string> sample_ltoirs(Algorithm algorithm) {
 Sample::Sample(Target target, Algorithm algorithm, size_t n, unsigned seed)
     : values(random_values(n, seed, description_of(algorithm).has(Role::equality) ? 3 : 100)),
       items(items_for(algorithm, n, seed)),
+      layout(layout_for(algorithm, n)),
       in(target, bytes_of(values)),
       out(target, sizeof(int32_t) * length_of(algorithm, &Call::out, n)),
       in_items(target, bytes_of(items)),
       out_items(target, sizeof(int32_t) * length_of(algorithm, &Call::out_items, n)),
       out_rest(target, sizeof(int32_t) * length_of(algorithm, &Call::out_rest, n)),
       counts(target, sizeof(int32_t) * length_of(algorithm, &Call::counts, n)),
+      starts(target, integers(CCCL_INT32, layout.starts).bytes),
+      ends(target, integers(CCCL_INT32, layout.ends).bytes),
       future_init(target, bytes_of(Values{kInit})),
       call(target, algorithm),
       updates_(description_of(algorithm).has(Use::updated)) {
@@ -159,6 +207,8 @@ Sample::Sample(Target target, Algorithm algorithm, size_t n, unsigned seed)
   call.out_items = cccl_make_pointer(out_items.data(), type);
   call.out_rest = cccl_make_pointer(out_rest.data(), type);
   call.counts = cccl_make_pointer(counts.data(), type);
+  call.starts = cccl_make_pointer(starts.data(), type);
+  call.ends = cccl_make_pointer(ends.data(), type);
   for (const OperatorArgument& argument : operator_arguments(algorithm)) {
     const cccl_op_kind_t kind = sample_kind(argument.role);
     call.*argument.member =
@@ -166,7 +216,10 @@ Sample::Sample(Target target, Algorithm algorithm, size_t n, unsigned seed)
   }
   call.init = cccl_make_value(&kInit, type);
   call.future_init = cccl_make_pointer(future_init.data(), type);
-  call.n = n;
+  call.levels = cccl_make_value(&kLevels, type);
+  call.lower = cccl_make_value(&kLower, type);
+  call.upper = cccl_make_value(&kUpper, type);
+  call.n = call.count = n;
   if (updates_) clear_output();
 }
 
@@ -188,6 +241,8 @@ const Buffer& Sample::buffer_of(const IteratorArgument& argument) const {
          : member == &Call::in_items  ? in_items
          : member == &Call::out_items ? out_items
          : member == &Call::out_rest  ? out_rest
+         : member == &Call::starts    ? starts
+         : member == &Call::ends      ? ends
                                       : counts;
 }
 
@@ -207,10 +262,7 @@ std::vector<Values> Sample::expected() const {
   if (!updates_ || call.out.type == CCCL_POINTER) description.reference(arrays, functions);
 
   std::vector<Values> all;
-  for (const Array& array : arrays) {
-    Values& one = all.emplace_back(array.size());
-    std::ranges::copy(array.bytes, reinterpret_cast<uint8_t*>(one.data()));
-  }
+  for (const Array& array : arrays) all.push_back(as_values(array));
   return all;
 }
 
@@ -230,32 +282,43 @@ void Sample::clear_output() const {
   }
 }
 
+Values Sample::expected_alone() const {
+  const Algorithm algorithm = call.algorithm;
+  if (algorithm == Algorithm::histogram) {
+    std::vector<uint64_t> bins(kLevels - 1);
+    reference::histogram(as_array(values), CCCL_INT32, kLower, kUpper, bins);
+    return {bins.begin(), bins.end()};
+  }
+  if (algorithm == Algorithm::binary_search) {
+    Values bounds = values;
+    for (int32_t& value : bounds) {
+      value = static_cast<int32_t>(std::ranges::lower_bound(items, value) - items.begin());
+    }
+    return bounds;
+  }
+  const auto* init =
+      init_kind_of(algorithm) == CCCL_NO_INIT ? nullptr : reinterpret_cast<const uint8_t*>(&kInit);
+  const Array results = reference::fold_segments(algorithm, as_array(values), layout.segments(),
+                                                 init, host_function(Role::fold));
+  return is_reduce(algorithm) ? as_values(results) : in_segments(results, layout);
+}
+
 void Sample::verify() const {
   if (const Description& description = description_of(call.algorithm); description.reference) {
-    std::vector<Values> all = expected();
+    const std::vector<Values> all = expected();
     for (size_t i = 0; i < all.size(); ++i) {
-      const Buffer& buffer = buffer_of(description.iterators[i]);
-      all[i].resize(buffer.size() / sizeof(int32_t),
-                    static_cast<int32_t>(Buffer::kFill * 0x01010101U));
-      compare(description.iterators[i].name + ": element", buffer, all[i]);
+      const IteratorArgument& argument = description.iterators[i];
+      compare(argument.name + ": element", buffer_of(argument), all[i]);
     }
-    return;
-  }
-  Values expected(values.size());
-  if (call.algorithm == Algorithm::merge_sort) {
-    Values order = positions(values.size());
-    std::ranges::stable_sort(order, {}, [&](int32_t i) { return values[i]; });
-    std::ranges::transform(order, expected.begin(), [&](int32_t i) { return values[i]; });
-    compare("item", out_items, order);
-  } else if (call.algorithm == Algorithm::reduce) {
-    expected = {std::accumulate(values.begin(), values.end(), kInit)};
-  } else if (is_exclusive(call.algorithm)) {
-    std::exclusive_scan(values.begin(), values.end(), expected.begin(), kInit);
+  } else if (is_sort(call.algorithm)) {
+    const auto order = reference::sort_segments({values.begin(), values.end()}, layout.segments());
+    Values keys(values.size());
+    std::ranges::transform(order, keys.begin(), [&](uint32_t i) { return values[i]; });
+    compare("item", out_items, in_segments(as_array({order.begin(), order.end()}), layout));
+    compare("output", out, in_segments(as_array(keys), layout));
   } else {
-    std::inclusive_scan(values.begin(), values.end(), expected.begin(), std::plus{},
-                        call.algorithm == Algorithm::inclusive_scan_no_init ? 0 : kInit);
+    compare("output", call.algorithm == Algorithm::histogram ? counts : out, expected_alone());
   }
-  compare("output", out, expected);
 }
 
 void Sample::run_and_verify(const Build& build) const {

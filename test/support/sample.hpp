@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/description.hpp"
+#include "support/layout.hpp"
 
 namespace cccl_test {
 
@@ -27,7 +28,9 @@ void use_names_alone(Call& call);
 std::vector<std::string> sample_ltoirs(Algorithm algorithm);
 
 // Sums, negates, keeps the large or else the odd, or sorts in ascending order with each key's
-// position as its item. A second run leaves the outputs as the first did.
+// position as its item. Offsets bound n segments, which grow longer until the rest are empty; there
+// is one equal segment. A search looks for the values in the items. A second run leaves the outputs
+// as the first did.
 class Sample {
  public:
   using Values = std::vector<int32_t>;
@@ -60,16 +63,22 @@ class Sample {
 
   Values values;
   Values items;
+  Layout layout;
   Buffer in;
   Buffer out;
   Buffer in_items;
   Buffer out_items;
   Buffer out_rest;
   Buffer counts;
+  Buffer starts;
+  Buffer ends;
   Buffer future_init;
   Call call;  // with built-in operators where there are any; a test may replace one by its equal
 
  private:
+  // Of an algorithm with no reference: what `out` or `counts` holds after a run.
+  [[nodiscard]] Values expected_alone() const;
+
   bool updates_;
 };
 
