@@ -107,7 +107,8 @@ def _arrays(data: Any, values: Any, out: Any) -> tuple[Any, ...]:
 
 
 def _result(result: Any, values: Any, out: Any) -> Any:
-    return result[0] if out is None and isinstance(values, _SCALARS) else result
+    is_scalar = out is None and isinstance(values, _SCALARS) and hasattr(result, "__getitem__")
+    return result[0] if is_scalar else result
 
 
 def _search(form: Algorithm, data: Any, values: Any, op: object, out: Any, stream: Any) -> Any:
