@@ -17,19 +17,28 @@ Parts parts_of(uint64_t n, uint64_t size) {
 
 void reduce_part(const Folding& job, uint64_t begin, uint64_t length, void* total) {
   const Combiner& fold = job.fold;
-  Buffer<kBlockBytes> values;
-  if (length * fold.size <= kBlockBytes) {
-    return fold.reduce(job.in.view(begin, length, values.data), length, total);
-  }
+  const uint64_t room = kBlockBytes / fold.size;
+  // Rows of an array are read where they are, even if they lie apart.
+  const bool is_strided = fold.width != 1 && job.in.port.array_or(0, nullptr) != nullptr;
+  const Parts blocks{length, is_strided ? std::max(room, Combiner::kRowsInGroup) : room};
+  const auto reduce_block = [&](uint64_t block, void* result) {
+    const uint64_t first = begin + blocks.begin(block);
+    const uint64_t count = blocks.size(block);
+    if (is_strided) {
+      std::byte* rows = job.in.port.array_or(job.in.first + first * job.in.stride, nullptr);
+      return fold.reduce_rows({rows, job.in.stride}, count, result);
+    }
+    Buffer<kBlockBytes> values;
+    fold.reduce(job.in.view(first, count, values.data), count, result);
+  };
+  if (length <= blocks.length) return reduce_block(0, total);
+
   // Totals of blocks are reduced as a block in turn, which keeps float sums accurate.
   Buffer<kBlockBytes> pending;
   uint64_t held = 0;
-  const Parts blocks{length, kBlockBytes / fold.size};
   for (uint64_t block = 0; block < blocks.count(); ++block) {
-    if (held == blocks.length) fold.reduce(pending.data, std::exchange(held, 1), pending.data);
-    const uint64_t count = blocks.size(block);
-    fold.reduce(job.in.view(begin + blocks.begin(block), count, values.data), count,
-                fold.at(pending.data, held++));
+    if (held == room) fold.reduce(pending.data, std::exchange(held, 1), pending.data);
+    reduce_block(block, fold.at(pending.data, held++));
   }
   fold.reduce(pending.data, held, total);
 }

@@ -13,8 +13,7 @@ constexpr uint64_t kTileBytes = 32 << 10;
 class TileScan {
  public:
   TileScan(const Combiner& fold, uint64_t count)
-      : fold_(fold),
-        groups_{count, fold.type.is_struct() || fold.width != 1 ? kGroup : kTileBytes} {}
+      : fold_(fold), groups_{count, needs_groups(fold) ? kGroup : kTileBytes} {}
 
   // Scans each group on its own, and gives the tile's total.
   const std::byte* start(void* values, void* results) {
@@ -41,6 +40,10 @@ class TileScan {
 
  private:
   static constexpr uint64_t kGroup = 64;
+
+  static bool needs_groups(const Combiner& fold) {
+    return fold.type.is_struct() || (fold.width != 1 && fold.type.facts().is_float);
+  }
 
   const Combiner& fold_;
   Parts groups_;

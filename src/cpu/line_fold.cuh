@@ -2,25 +2,39 @@
 #pragma once
 
 #include "cpu/steps.cuh"
+#include "device/values.cuh"
 
 namespace cccl_rt::host {
 
 template <class Op, class T>
 struct LineFold {
-  static void reduce(const void* state, const void* values, Lines lines, const void* init,
-                     void* results) {
+  // From here on, a call to the operator's own reduce is worth its cost.
+  static constexpr u64 kLongLine = is_float<T> || is_blob<T> ? kShortLine : 1024;
+
+  static void reduce(const FoldSteps& fold, const void* state, const void* values, Lines lines,
+                     const void* init, void* results) {
     auto op = from_state<Op>(state);
     const auto start = from_state<T>(init);
     const auto* in = static_cast<const T*>(values);
     auto* out = static_cast<T*>(results);
     const u64 width = lines.width;
-    for (u64 column = 0; column < width; ++column) {
-      for (u64 line = 0, i = 0; line < lines.count; ++line) {
-        T total = init != nullptr ? start : in[i++ * width + column];
-        for (const u64 end = lines.ends[line]; i < end; ++i) {
-          total = op(total, in[i * width + column]);
-        }
-        out[line * width + column] = total;
+    for (u64 line = 0, begin = 0; line < lines.count; begin = lines.ends[line++]) {
+      const u64 end = lines.ends[line];
+      if (end - begin > kLongLine) {
+        fold.reduce(state, in + begin, end - begin, out + line);
+        if (init != nullptr) out[line] = op(start, out[line]);
+        continue;
+      }
+      const auto total_of = [&](const T* column, u64 stride) {
+        u64 i = begin;
+        T total = init != nullptr ? start : column[i++ * stride];
+        for (; i < end; ++i) total = op(total, column[i * stride]);
+        return total;
+      };
+      if (width == 1) {  // apart, so that the compiler can use vectors
+        out[line] = total_of(in, 1);
+      } else {
+        for (u64 i = 0; i < width; ++i) out[line * width + i] = total_of(in + i, width);
       }
     }
   }

@@ -19,7 +19,8 @@ std::string body(const Spec& spec);
 struct Backend {
   // Runs to the end, or throws run_failure().
   void (*run)(const Code& code, const Call& call);
-  // Follows from the call's n and shape alone, and not from the thread count. Null if it needs none.
+  // Follows from the call's n and shape alone, and not from the thread count. Null if it needs
+  // none.
   size_t (*storage_bytes)(const Spec& spec, const Call& call) = nullptr;
   // Tiles and the unwinder take half of this, which leaves the rest to the caller's code.
   size_t stack_bytes = 384 << 10;

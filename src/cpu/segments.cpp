@@ -60,7 +60,7 @@ class Offsets {
 
   void run_round(uint64_t first, Parts batches) {
     std::array<uint64_t, kBatchesInRound> waiting;  // the elements of each batch
-    const uint64_t mean = call_.shape.is_open ? kLongestLineFold : call_.n / call_.shape.count;
+    const uint64_t mean = call_.shape.is_open ? rt::kShortLine : call_.n / call_.shape.count;
     set_job_size(batches.n * (mean + 1));
     tasks_.for_each(batches.count(), [&](uint64_t i) {
       Batch batch;
@@ -297,9 +297,12 @@ void for_each_segment(const Code& code, const Shape& shape, const SegmentWork& w
                       TaskGroup& tasks) {
   if (shape.count == 0) return;
   tasks.set_job_size(shape.count * (shape.length + 1) * work.element_size * work.relative_cost);
+  const uint64_t most_in_slab = shape.inner == 1
+                                    ? work.longest_short
+                                    : std::min<uint64_t>(work.longest_short, rt::kShortLine);
   if (shape.length <= 1) {  // columns then lie as rows do
     visit_short_slabs({.count = shape.count, .length = shape.length}, work, tasks);
-  } else if (shape.length * shape.inner <= work.longest_short) {
+  } else if (shape.length * shape.inner <= most_in_slab) {
     visit_short_slabs(shape, work, tasks);
   } else {
     visit_strips(code, shape, work, tasks);

@@ -45,7 +45,4 @@ void for_each_segment(const Code& code, const Call& call, const SegmentWork& wor
 void for_each_segment(const Code& code, const Shape& shape, const SegmentWork& work,
                       TaskGroup& tasks);
 
-// Folds take segments up to this length in plain sequence, with no care for rounding errors.
-inline constexpr uint64_t kLongestLineFold = 64;
-
 }  // namespace cccl_c::cpu

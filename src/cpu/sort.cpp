@@ -19,8 +19,8 @@ constexpr uint64_t kCopyBytes = 256 << 10;
 constexpr uint64_t kChecksInTask = 4096;
 // Sorting an element takes at least this many times as long as summing it.
 constexpr uint64_t kRelativeCost = 4;
-// A radix sort beats merging once a segment has more keys than this for each digit.
-constexpr uint64_t kMergedKeysPerDigit = 32;
+// A segment with more keys than this for each digit is worth radix passes of its own.
+constexpr uint64_t kShortKeysPerDigit = 256;
 
 uint64_t key_size(const Spec& spec) { return spec.working_type(kKeysIn).size; }
 uint64_t item_size(const Spec& spec) { return spec.working_type(kItemsIn).size; }
@@ -125,7 +125,7 @@ class Sort {
                         Callback<const Segment&, TaskGroup&> on_segment) {
     if (layout_ == Layout::whole) return on_segment({0, 0, call_.n}, tasks_);
     const uint64_t room = room_for_lines(sorting_, !radix_);
-    const uint64_t longest = radix_ ? kMergedKeysPerDigit * std::max(radix_->digits(), 1U) : room;
+    const uint64_t longest = radix_ ? kShortKeysPerDigit * std::max(radix_->digits(), 1U) : room;
     const SegmentWork work{.element_size = std::min(sorting_.pair_size(), sizeof(Value)),
                            .relative_cost = kRelativeCost,
                            .room = room,

@@ -61,6 +61,10 @@ struct Lines {
   u64 width;
 };
 
+// Lines up to this length are folded in plain sequence, with no care for rounding errors. Only a
+// reduce of width 1 takes longer ones.
+inline constexpr u64 kShortLine = 64;
+
 // Rows whose starts are `stride` elements apart.
 struct Strided {
   void* data;
@@ -70,8 +74,8 @@ struct Strided {
 // Further steps of the first operator, for algorithms with segments. `init` may be null, unless a
 // reduced segment is empty or a scan is exclusive.
 struct SegmentSteps {
-  void (*reduce)(const void* state, const void* values, Lines lines, const void* init,
-                 void* results);
+  void (*reduce)(const FoldSteps& fold, const void* state, const void* values, Lines lines,
+                 const void* init, void* results);
   // May work in place.
   void (*scan)(const void* state, const void* values, Lines lines, const void* init, bool exclusive,
                void* results);

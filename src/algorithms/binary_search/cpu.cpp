@@ -1,6 +1,7 @@
 // Searches for a batch of values a level at a time. No branch depends on the data, and the loads of
 // a level do not wait for each other.
 #include <array>
+#include <bit>
 
 #include "algorithms/binary_search/binary_search.hpp"
 #include "cpu/map.hpp"
@@ -14,11 +15,16 @@ constexpr uint64_t kBatchBytes = 16 << 10;
 constexpr uint64_t kMostInBatch = 512;
 constexpr uint64_t kBatchesInTask = 8;
 
+bool is_builtin_order(const Operator& op) {
+  return !op.function && (op.kind == CCCL_LESS || op.kind == CCCL_GREATER);
+}
+
 class Search {
  public:
   Search(const Code& code, const Call& call)
       : n_(call.n),
         is_upper_(code.spec.options == CCCL_BINARY_SEARCH_UPPER_BOUND),
+        is_builtin_order_(is_builtin_order(code.spec.operators[0])),
         data_(code, call, kData),
         values_(code, call, kValues),
         out_(code, call, kOut),
@@ -26,26 +32,49 @@ class Search {
 
   void run(uint64_t begin, uint64_t count) const {
     Buffer<kBatchBytes> buffer;
-    Buffer<kBatchBytes> probes;
-    std::array<uint8_t, kMostInBatch> answers;
     std::array<uint64_t, kMostInBatch> bounds;
     std::byte* values = values_.view(begin, count, buffer.data);
-    std::fill_n(bounds.begin(), count, 0);
-    // Each result is one of the `choices` positions from its bound on.
-    for (uint64_t choices = n_ + 1; choices > 1;) {
-      // Exact halves of a power of two would all fall in a few sets of the cache.
-      const uint64_t step = choices / 2 - choices / 256;
-      read(step - 1, {bounds.data(), count}, probes.data);
-      goes_before_(begin, count, is_upper_ ? values : probes.data, is_upper_ ? probes.data : values,
-                   answers.data());
-      const uint8_t stays = is_upper_ ? 1 : 0;
-      for (uint64_t i = 0; i < count; ++i) bounds[i] += step & -uint64_t(answers[i] ^ stays);
-      choices -= step;
+    std::array<uint64_t, 2> extremes{0, n_};
+    if (count > extremes.size() && are_in_order(values, count)) {
+      Buffer<2 * sizeof(uint64_t)> outermost;
+      const std::array<uint64_t, 2> ends{0, count - 1};
+      gather<uint64_t>(values, ends, data_.element_size(), outermost.data);
+      find(outermost.data, 0, n_, extremes);
     }
+    find(values, extremes[0], std::max(extremes[0], extremes[1]), {bounds.data(), count});
     out_.write(begin, count, bounds.data());
   }
 
  private:
+  // Only a built-in order is sure to give rising bounds for such values.
+  bool are_in_order(std::byte* values, uint64_t count) const {
+    if (!is_builtin_order_) return false;
+    std::array<uint8_t, kMostInBatch> answers;
+    goes_before_(0, count - 1, values + data_.element_size(), values, answers.data());
+    return std::memchr(answers.data(), 1, count - 1) == nullptr;
+  }
+
+  // The values' bounds, which lie from `least` to `greatest`.
+  void find(std::byte* values, uint64_t least, uint64_t greatest,
+            std::span<uint64_t> bounds) const {
+    Buffer<kBatchBytes> probes;
+    std::array<uint8_t, kMostInBatch> answers;
+    const uint8_t stays = is_upper_ ? 1 : 0;
+    std::ranges::fill(bounds, least);
+    // Each result is one of the `choices` positions from its bound on.
+    for (uint64_t choices = greatest - least + 1; choices > 1;) {
+      // Exact halves of a power of two would all fall in a few sets of the cache.
+      const uint64_t step = choices / 2 - choices / 256;
+      read(step - 1, bounds, probes.data);
+      goes_before_(0, bounds.size(), is_upper_ ? values : probes.data,
+                   is_upper_ ? probes.data : values, answers.data());
+      for (uint64_t i = 0; i < bounds.size(); ++i) {
+        bounds[i] += step & -static_cast<uint64_t>(answers[i] ^ stays);
+      }
+      choices -= step;
+    }
+  }
+
   void read(uint64_t offset, std::span<const uint64_t> positions, std::byte* to) const {
     const uint64_t size = data_.element_size();
     if (const std::byte* array = data_.array_or(offset, nullptr)) {
@@ -58,6 +87,7 @@ class Search {
 
   uint64_t n_;
   bool is_upper_;
+  bool is_builtin_order_;
   Port data_;
   Port values_;
   Port out_;

@@ -23,7 +23,7 @@ void run_on_cpu(const Code& code, const Call& call) {
     Buffer<kStretchBytes> totals;
     const uint64_t size = stretch.size();
     std::byte* results = out.array_or(stretch.index, totals.data);
-    single.segment_steps.reduce(single.state,
+    single.segment_steps.reduce(single.steps, single.state,
                                 size != 0 ? in.view(stretch.begin, size, values.data) : nullptr,
                                 stretch.lines, call.init, results);
     out.write(stretch.index, stretch.lines.count * stretch.lines.width, results);
@@ -43,7 +43,7 @@ void run_on_cpu(const Code& code, const Call& call) {
   for_each_segment(code, call,
                    {.element_size = single.size,
                     .room = room,
-                    .longest_short = std::min(room, kLongestLineFold),
+                    .longest_short = room,
                     .refuses_empty = call.init == nullptr,
                     .on_stretch = on_stretch,
                     .on_segment = on_segment},

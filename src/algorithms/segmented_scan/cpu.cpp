@@ -35,7 +35,7 @@ void run_on_cpu(const Code& code, const Call& call) {
   for_each_segment(code, call,
                    {.element_size = single.size,
                     .room = room,
-                    .longest_short = std::min(room, kLongestLineFold),
+                    .longest_short = std::min<uint64_t>(room, rt::kShortLine),
                     .on_stretch = on_stretch,
                     .on_segment = on_segment},
                    tasks);
