@@ -1,23 +1,28 @@
-"""The CPU target beside NumPy, as CSV. Usage: against_numpy.py PATH/libbench_numpy.so [LOG2_N]
+"""The CPU target beside NumPy, as CSV.
+
+Usage: against_numpy.py PATH/libbench_numpy.so [LOG2_N [PATTERN_OF_CASES]]
 
 Ours runs through the C interface. Both sides write to arrays that exist already, wherever that is
 NumPy's quicker form, and both evaluate the predicate inside the time.
 """
 
 import ctypes
+import re
 import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-FIRST_BOUND, SECOND_BOUND = 40, 80  # as in job.hpp
+FIRST_BOUND, SECOND_BOUND, UPPER_LEVEL = 40, 80, (1 << 30) - 1  # as in job.hpp
+ELEMENTS = {"float32": "float"}  # where plan.hpp has another name
 
 
 class Job(ctypes.Structure):
@@ -29,6 +34,11 @@ class Job(ctypes.Structure):
         ("counts", ctypes.c_void_p),
         ("n", ctypes.c_uint32),
         ("stream", ctypes.c_void_p),
+        ("offsets", ctypes.c_void_p),
+        ("segments", ctypes.c_uint32),
+        ("length", ctypes.c_uint32),
+        ("selector", ctypes.c_void_p),
+        ("inner", ctypes.c_uint32),
     )
 
 
@@ -39,6 +49,10 @@ class Case:
     inputs: list[Array]
     # Each takes the inputs and gives the outputs. The quickest is the rival.
     rivals: list[Callable[..., list[Array]]]
+    offsets: Array | None = None
+    sizes: dict[str, int] = field(default_factory=dict)  # further fields of the Job
+    # What ours gives, where the rivals' results differ in form or rounding.
+    expected: Callable[[], Array] | None = None
 
 
 def index(mask: Array, x: Array) -> Array:
@@ -77,7 +91,7 @@ def reduce_by_key(keys: Array, values: Array) -> list[Array]:
     return [keys[starts], np.add.reduceat(values, starts, dtype=values.dtype)]
 
 
-def cases(dtype: str, n: int) -> Iterator[Case]:
+def compactions(dtype: str, n: int) -> Iterator[Case]:
     def both_ways(rival: Callable[..., list[Array]]) -> list[Callable[..., list[Array]]]:
         return [partial(rival, index), partial(rival, np.compress)]
 
@@ -99,6 +113,114 @@ def cases(dtype: str, n: int) -> Iterator[Case]:
             "unique_by_key", variant, [keys, y], [*both_ways(unique_by_key), unique_by_index]
         )
         yield Case("reduce_by_key", variant, [keys, y], [reduce_by_key])
+
+
+def exclusive_sums(x: Array, offsets: Array) -> Array:
+    """NumPy has no scan by offsets, so this takes each segment's start off a scan of everything."""
+    before = np.cumsum(x, dtype=x.dtype) - x
+    before -= np.repeat(before[offsets[:-1]], np.diff(offsets))
+    return before
+
+
+def sort_segments(x: Array, offsets: Array) -> Array:
+    """Nor a sort. This packs the segment's number above each int32 key."""
+    numbers = np.repeat(np.arange(len(offsets) - 1, dtype=np.int64) << 32, np.diff(offsets))
+    return np.sort(numbers | x, kind="stable").astype(x.dtype)
+
+
+def along_axis(x: Array, shape: tuple[int, int, int], offsets: Array | None) -> Iterator[Case]:
+    """Equal segments, and the same segments given by offsets if there are any."""
+    grid, out = x.reshape(shape), np.zeros_like(x).reshape(shape)
+    totals = np.zeros(shape[::2], x.dtype)
+
+    def shifted() -> Array:
+        before: Array = np.cumsum(grid, axis=1, dtype=x.dtype) - grid
+        return before
+
+    sums: list[Callable[..., list[Array]]] = [
+        lambda _: [np.sum(grid, axis=1, dtype=x.dtype, out=totals)]
+    ]
+    if offsets is not None:
+        sums.append(lambda x: [np.add.reduceat(x, offsets[:-1], dtype=x.dtype, out=totals.ravel())])
+    variant = f" length {shape[1]}" if shape[2] == 1 else f" columns of {shape[1]} x {shape[2]}"
+    sizes = dict(zip(("segments", "length", "inner"), shape, strict=True))
+    for form in ("equal_",) if offsets is None else ("equal_", ""):
+        case = partial(Case, variant=variant, inputs=[x], offsets=offsets, sizes=sizes)
+        yield case(f"{form}segmented_reduce", rivals=sums)
+        yield case(
+            f"{form}segmented_scan",
+            rivals=[lambda _: [np.cumsum(grid, axis=1, dtype=x.dtype, out=out)]],
+            expected=shifted,
+        )
+        yield case(
+            f"{form}segmented_sort", rivals=[lambda _: [np.sort(grid, axis=1, kind="stable")]]
+        )
+
+
+def segments(n: int) -> Iterator[Case]:
+    random = np.random.default_rng(1)
+    x = random.integers(0, 1 << 31, n, np.int32)
+    for length in (4, 32, 256, 4096, 131072, n // 4):
+        if length <= n:
+            yield from along_axis(
+                x, (n // length, length, 1), np.arange(0, n + 1, length, np.int32)
+            )
+    for inner in (2, 32, n // 128):
+        yield from along_axis(x, (1, n // inner, inner), None)
+
+    ends = np.cumsum(np.floor(1 / (1 - random.random(n))))
+    offsets = np.concatenate([[0], ends[ends < n], [n]]).astype(np.int32)
+    case = partial(
+        Case,
+        variant=" power law",
+        inputs=[x],
+        offsets=offsets,
+        sizes={"segments": len(offsets) - 1},
+    )
+    yield case(
+        "segmented_reduce", rivals=[lambda x: [np.add.reduceat(x, offsets[:-1], dtype=x.dtype)]]
+    )
+    yield case("segmented_scan", rivals=[lambda x: [exclusive_sums(x, offsets)]])
+    yield case("segmented_sort", rivals=[lambda x: [sort_segments(x, offsets)]])
+
+
+def count_bins(bins: int, x: Array) -> list[Array]:
+    return [np.histogram(x, bins, (0, UPPER_LEVEL))[0]]
+
+
+def exact_counts(bins: int, x: Array) -> Array:
+    return np.bincount(x.astype(np.int64) * bins // UPPER_LEVEL, minlength=bins)
+
+
+def search(values: Array, data: Array) -> list[Array]:
+    return [np.searchsorted(data, values)]
+
+
+def orders(n: int) -> Iterator[Case]:
+    random = np.random.default_rng(1)
+    x = random.integers(0, UPPER_LEVEL, n, np.int32)
+    for keys in (x, x.astype(np.int8), random.integers(0, 1 << 63, n), x.astype(np.float32)):
+        yield Case("radix_sort", "", [keys], [lambda keys: [np.sort(keys, kind="stable")]])
+    for bins in (256, 2048, 65536, 1 << 20):
+        for variant, samples in (("", x), (" all equal", np.full_like(x, 12345))):
+            yield Case(
+                "histogram",
+                f" {bins} bins{variant}",
+                [samples],
+                [partial(count_bins, bins)],
+                sizes={"length": bins},
+                expected=partial(exact_counts, bins, samples),
+            )
+    for length in (1 << 10, 1 << 20, n):
+        data = np.sort(random.integers(0, UPPER_LEVEL, length, np.int32))
+        for variant, values in (("", x), (" sorted values", np.sort(x))):
+            yield Case(
+                "binary_search",
+                f" in {length}{variant}",
+                [values, data],
+                [search],
+                sizes={"length": length},
+            )
 
 
 def load(path: str) -> ctypes.CDLL:
@@ -125,8 +247,11 @@ def medians(actions: list[Callable[[], object]]) -> list[float]:
 def measure(library: ctypes.CDLL, case: Case) -> tuple[float, float, float]:
     """Our time, NumPy's, and our temporary storage as a share of the inputs."""
     first = case.inputs[0]
-    plan = library.bench_build(case.algorithm.encode(), first.dtype.name.encode())
-    outputs = [np.zeros_like(first) for _ in range(3)]
+    element = ELEMENTS.get(first.dtype.name, first.dtype.name)
+    plan = library.bench_build(case.algorithm.encode(), element.encode())
+    dtype = np.int64 if case.algorithm == "binary_search" else first.dtype
+    room = max(len(first), case.sizes.get("length", 0))
+    outputs = [np.zeros(room, dtype) for _ in range(1 if "sort" in case.algorithm else 3)]
     counts = np.full(2, len(first), np.int64)
     storage_bytes = ctypes.c_size_t()
     job = Job(
@@ -135,6 +260,8 @@ def measure(library: ctypes.CDLL, case: Case) -> tuple[float, float, float]:
         outputs=tuple(array.ctypes.data for array in outputs),
         counts=counts.ctypes.data,
         n=len(first),
+        offsets=None if case.offsets is None else case.offsets.ctypes.data,
+        **case.sizes,
     )
 
     def run() -> None:
@@ -147,8 +274,9 @@ def measure(library: ctypes.CDLL, case: Case) -> tuple[float, float, float]:
     run()
     lengths = [*counts, len(first) - counts.sum()] if case.algorithm == "partition" else counts[:1]
     for rival in case.rivals:
-        for i, expected in enumerate(rival(*case.inputs)):
-            if not np.array_equal(outputs[i][: lengths[i % len(lengths)]], expected):
+        for i, expected in enumerate([case.expected()] if case.expected else rival(*case.inputs)):
+            length = expected.size if case.sizes else lengths[i % len(lengths)]
+            if not np.array_equal(outputs[i][:length], expected.ravel()):
                 raise RuntimeError(f"{case.algorithm}{case.variant}: output {i} is not NumPy's")
 
     ours, *theirs = medians([run, *(partial(rival, *case.inputs) for rival in case.rivals)])
@@ -156,13 +284,14 @@ def measure(library: ctypes.CDLL, case: Case) -> tuple[float, float, float]:
     return ours, min(theirs), storage_bytes.value / sum(array.nbytes for array in case.inputs)
 
 
-def main(path: str, log2_n: str = "24") -> None:
+def main(path: str, log2_n: str = "24", pattern: str = "") -> None:
     library, n = load(path), 1 << int(log2_n)
     print("suite,case,n,ours_us,rival,rival_us,copy_us,storage_share")
-    for dtype in ("int32", "int8", "int64"):
-        for case in cases(dtype, n):
+    groups = [compactions(dtype, n) for dtype in ("int32", "int8", "int64")]
+    for case in chain(*groups, segments(n), orders(n)):
+        name = f"{case.algorithm} {case.inputs[0].dtype}{case.variant}"
+        if re.search(pattern, name):
             ours, theirs, share = measure(library, case)
-            name = f"{case.algorithm} {dtype}{case.variant}"
             print(f"cpu,{name},{n},{ours:.2f},NumPy,{theirs:.2f},,{share:.6f}", flush=True)
 
 
