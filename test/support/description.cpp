@@ -133,7 +133,7 @@ Description::Family search_family() {
           [](BuildResult& r) -> cccl_build_handle_t& { return r.search.transform.handle; }};
 }
 
-std::vector<Description> make_table() {
+std::vector<Description> whole_array_rows() {
   using enum Use;
   return {
       {Algorithm::reduce,
@@ -249,52 +249,88 @@ std::vector<Description> make_table() {
         {"d_num_runs_out", &Call::counts, counts, 1}},
        {{"equality_op", &Call::op, Role::equality}, {"reduction_op", &Call::second_op, Role::fold}},
        reference::reduce_by_key},
+  };
+}
 
-      segmented_reduce(Algorithm::segmented_reduce_bounded, RUN(segmented_reduce_bounded, segmented_reduce, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op, c.init)),
-      segmented_reduce(Algorithm::segmented_reduce, RUN(segmented_reduce, segmented_reduce, c.in, c.out, c.count, c.starts, c.ends, c.op, c.init, 0)),
-      segmented_reduce(Algorithm::segmented_reduce_no_init, RUN(segmented_reduce_no_init, segmented_reduce, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op)),
-      equal_reduce(Algorithm::equal_segmented_reduce, RUN(equal_segmented_reduce, segmented_reduce, c.in, c.out, c.outer, c.n, c.inner, c.op, c.init)),
-      equal_reduce(Algorithm::equal_segmented_reduce_no_init, RUN(equal_segmented_reduce_no_init, segmented_reduce, c.in, c.out, c.outer, c.n, c.inner, c.op)),
+std::vector<Description> segmented_fold_rows() {
+  return {
+      segmented_reduce(Algorithm::segmented_reduce_bounded,
+                       RUN(segmented_reduce_bounded, segmented_reduce, c.in, c.out, c.n, c.count,
+                           c.starts, c.ends, c.op, c.init)),
+      segmented_reduce(Algorithm::segmented_reduce,
+                       RUN(segmented_reduce, segmented_reduce, c.in, c.out, c.count, c.starts,
+                           c.ends, c.op, c.init, 0)),
+      segmented_reduce(Algorithm::segmented_reduce_no_init,
+                       RUN(segmented_reduce_no_init, segmented_reduce, c.in, c.out, c.n, c.count,
+                           c.starts, c.ends, c.op)),
+      equal_reduce(Algorithm::equal_segmented_reduce,
+                   RUN(equal_segmented_reduce, segmented_reduce, c.in, c.out, c.outer, c.n, c.inner,
+                       c.op, c.init)),
+      equal_reduce(Algorithm::equal_segmented_reduce_no_init,
+                   RUN(equal_segmented_reduce_no_init, segmented_reduce, c.in, c.out, c.outer, c.n,
+                       c.inner, c.op)),
 
-      segmented_scan(Algorithm::segmented_inclusive_scan, RUN(segmented_inclusive_scan, segmented_scan, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op, c.init)),
-      segmented_scan(Algorithm::segmented_exclusive_scan, RUN(segmented_exclusive_scan, segmented_scan, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op, c.init)),
-      segmented_scan(Algorithm::segmented_inclusive_scan_no_init, RUN(segmented_inclusive_scan_no_init, segmented_scan, c.in, c.out, c.n, c.count, c.starts, c.ends, c.op)),
-      equal_scan(Algorithm::equal_segmented_inclusive_scan, RUN(equal_segmented_inclusive_scan, segmented_scan, c.in, c.out, c.outer, c.n, c.inner, c.op, c.init)),
-      equal_scan(Algorithm::equal_segmented_exclusive_scan, RUN(equal_segmented_exclusive_scan, segmented_scan, c.in, c.out, c.outer, c.n, c.inner, c.op, c.init)),
-      equal_scan(Algorithm::equal_segmented_inclusive_scan_no_init, RUN(equal_segmented_inclusive_scan_no_init, segmented_scan, c.in, c.out, c.outer, c.n, c.inner, c.op)),
+      segmented_scan(Algorithm::segmented_inclusive_scan,
+                     RUN(segmented_inclusive_scan, segmented_scan, c.in, c.out, c.n, c.count,
+                         c.starts, c.ends, c.op, c.init)),
+      segmented_scan(Algorithm::segmented_exclusive_scan,
+                     RUN(segmented_exclusive_scan, segmented_scan, c.in, c.out, c.n, c.count,
+                         c.starts, c.ends, c.op, c.init)),
+      segmented_scan(Algorithm::segmented_inclusive_scan_no_init,
+                     RUN(segmented_inclusive_scan_no_init, segmented_scan, c.in, c.out, c.n,
+                         c.count, c.starts, c.ends, c.op)),
+      equal_scan(Algorithm::equal_segmented_inclusive_scan,
+                 RUN(equal_segmented_inclusive_scan, segmented_scan, c.in, c.out, c.outer, c.n,
+                     c.inner, c.op, c.init)),
+      equal_scan(Algorithm::equal_segmented_exclusive_scan,
+                 RUN(equal_segmented_exclusive_scan, segmented_scan, c.in, c.out, c.outer, c.n,
+                     c.inner, c.op, c.init)),
+      equal_scan(Algorithm::equal_segmented_inclusive_scan_no_init,
+                 RUN(equal_segmented_inclusive_scan_no_init, segmented_scan, c.in, c.out, c.outer,
+                     c.n, c.inner, c.op)),
+  };
+}
 
+std::vector<Description> sort_and_search_rows() {
+  using enum Use;
+  return {
       with_offsets({Algorithm::segmented_merge_sort,
-       FAMILY(segmented_sort, segmented_sort),
-       BUILD(segmented_merge_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.starts, c.ends, c.op),
-       RUN(segmented_merge_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.n, c.count, c.starts, c.ends, c.op),
-       keys_and_values(false),
-       {{"op", &Call::op, Role::order}}}),
+                    FAMILY(segmented_sort, segmented_sort),
+                    BUILD(segmented_merge_sort, segmented_sort, c.in, c.out, c.in_items,
+                          c.out_items, c.starts, c.ends, c.op),
+                    RUN(segmented_merge_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items,
+                        c.n, c.count, c.starts, c.ends, c.op),
+                    keys_and_values(false),
+                    {{"op", &Call::op, Role::order}}}),
 
-      with_offsets({Algorithm::segmented_sort,
-       FAMILY(segmented_sort, segmented_sort),
-       BUILD(segmented_sort, segmented_sort, c.order, c.in, c.in_items, c.starts, c.ends),
-       RUN(segmented_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.n, c.count, c.starts, c.ends, c.may_overwrite, &c.selector),
-       keys_and_values(true)}),
+      with_offsets(
+          {Algorithm::segmented_sort, FAMILY(segmented_sort, segmented_sort),
+           BUILD(segmented_sort, segmented_sort, c.order, c.in, c.in_items, c.starts, c.ends),
+           RUN(segmented_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.n, c.count,
+               c.starts, c.ends, c.may_overwrite, &c.selector),
+           keys_and_values(true)}),
 
       {Algorithm::equal_segmented_sort,
        FAMILY(segmented_sort, segmented_sort),
        BUILD(equal_segmented_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.op),
-       RUN(equal_segmented_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.outer, c.n, c.inner, c.op),
+       RUN(equal_segmented_sort, segmented_sort, c.in, c.out, c.in_items, c.out_items, c.outer, c.n,
+           c.inner, c.op),
        keys_and_values(false),
        {{"op", &Call::op, Role::order}}},
 
       // `second_op` is the decomposer.
-      {Algorithm::radix_sort,
-       FAMILY(radix_sort, radix_sort),
+      {Algorithm::radix_sort, FAMILY(radix_sort, radix_sort),
        BUILD(radix_sort, radix_sort, c.order, c.in, c.in_items, c.second_op, ""),
-       RUN(radix_sort, radix_sort, c.in, c.out, c.in_items, c.out_items, c.second_op, c.n, c.begin_bit, c.end_bit, c.may_overwrite, &c.selector),
+       RUN(radix_sort, radix_sort, c.in, c.out, c.in_items, c.out_items, c.second_op, c.n,
+           c.begin_bit, c.end_bit, c.may_overwrite, &c.selector),
        keys_and_values(true)},
 
       // The build's hints are the dummies that bindings pass.
       {Algorithm::histogram,
        FAMILY(histogram, histogram),
        BUILD(histogram, histogram, 1, 1, c.in, 2, c.counts, c.lower.type, 1, 1, true),
-       RUN(histogram_even, histogram, c.in, c.counts, c.levels, c.lower, c.upper, static_cast<int64_t>(c.n), static_cast<int64_t>(c.outer), c.row_stride),
+       RUN(histogram_even, histogram, c.in, c.counts, c.levels, c.lower, c.upper,
+           static_cast<int64_t>(c.n), static_cast<int64_t>(c.outer), c.row_stride),
        {{"d_samples", &Call::in, read}, {"d_output_histograms", &Call::counts, counts, 20}}},
 
       {Algorithm::binary_search,
@@ -306,6 +342,14 @@ std::vector<Description> make_table() {
         {"d_out", &Call::out, written}},
        {{"op", &Call::op, Role::search}}},
   };
+}
+
+std::vector<Description> make_table() {
+  std::vector<Description> rows = whole_array_rows();
+  for (const auto& more : {segmented_fold_rows(), sort_and_search_rows()}) {
+    rows.insert(rows.end(), more.begin(), more.end());
+  }
+  return rows;
 }
 
 // Made before main, so that no look-up allocates, and never destroyed, for calls during exit.
