@@ -2,6 +2,7 @@
 
 #include <cccl/c/merge_sort.h>
 
+#include "algorithms/one_call.hpp"
 #include "exports.hpp"
 
 using namespace cccl_c;
@@ -9,9 +10,9 @@ using Result = cccl_device_merge_sort_build_result_t;
 
 cccl_status_t cccl_merge_sort(void* keys, cccl_type_enum key_type, void* values, size_t value_size,
                               uint64_t n, cccl_op_kind_t order, cccl_stream_t stream) {
-  return guard(__func__, [&] {
-    merge_sort::sort_in_one_call(keys, key_type, values, value_size, n, order, stream);
-  });
+  const one_call::SortArguments arguments{__func__,   keys, key_type, values,
+                                          value_size, n,    order,    stream};
+  return guard(__func__, [&] { one_call::sort(merge_sort::algorithm, arguments); });
 }
 
 cccl_status_t cccl_device_merge_sort(Result build, void* d_temp_storage, size_t* temp_storage_bytes,

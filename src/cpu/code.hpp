@@ -60,8 +60,9 @@ void with_size(uint64_t size, Visit visit) {
 template <class Position>
 void gather(const void* from, std::span<const Position> positions, uint64_t any_size, void* to) {
   with_size(any_size, [=](auto size) {
+    const uint64_t count = positions.size();
 #pragma GCC unroll 4
-    for (uint64_t i = 0; i < positions.size(); ++i) {
+    for (uint64_t i = 0; i < count; ++i) {
       std::memcpy(element(to, i, size), static_cast<const std::byte*>(from) + positions[i] * size,
                   size);
     }

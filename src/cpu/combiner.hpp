@@ -28,70 +28,31 @@ struct Combiner {
   void copy(void* to, const void* from) const { std::memcpy(to, from, size); }
   void scan(const void* values, uint64_t count, void* results) const {
     if (count == 0) return;
-    if (width == 1) return steps.scan(state, values, count, results);
-    if (width <= kNarrowRow) {  // a column at a time, which keeps its total in a register
-      const auto end = static_cast<uint32_t>(count);
-      return segment_steps.scan(state, values, {&end, 1, width}, nullptr, false, results);
-    }
-    if (results != values) copy(results, values);
-    combine({results, width}, row(values, 1), {at(results, 1), width}, count - 1);
+    width == 1 ? steps.scan(state, values, count, results) : scan_rows(values, count, results);
   }
   // `result` may be the first of the values.
   void reduce(const void* values, uint64_t count, void* result) const {
     width == 1 ? steps.reduce(state, values, count, result)
                : reduce_rows(row(values, 0), count, result);
   }
-  // In short groups, which keeps the rounding errors of floats small.
-  void reduce_rows(rt::Strided rows, uint64_t count, void* result) const {
-    const uint64_t step = rows.stride * type.size;
-    const Parts groups{count, kRowsInGroup};
-    Value later;
-    for (uint64_t i = 0; i < groups.count(); ++i) {
-      const rt::Strided total{i == 0 ? result : later.data, 0};
-      std::byte* first = element(rows.data, groups.begin(i), step);
-      if (total.data != first) copy(total.data, first);
-      if (groups.size(i) > 1)
-        combine(total, {first + step, rows.stride}, total, groups.size(i) - 1);
-      if (i != 0) combine({result, 0}, total, {result, 0}, 1);
-    }
-  }
   void prepend(const void* left, void* values, uint64_t count = 1) const {
     if (count == 0) return;
-    if (width == 1) return steps.prepend(state, left, values, count);
-    // Narrow rows are taken several at a time, as if they were one.
-    Value repeated;
-    uint64_t together = 1;
-    if (width <= kNarrowRow && count >= kRowsInGroup && size * kNarrowRow <= sizeof repeated) {
-      together = kNarrowRow;
-      for (uint64_t i = 0; i < together; ++i) copy(at(repeated.data, i), left);
-      left = repeated.data;
-    }
-    const rt::Strided before{const_cast<void*>(left), 0};
-    const rt::Strided rows{values, together * width};
-    segment_steps.combine(state, before, rows, rows, count / together, rows.stride);
-    const rt::Strided rest = row(values, count - count % together);
-    if (count % together != 0) combine(before, rest, rest, count % together);
+    width == 1 ? steps.prepend(state, left, values, count) : prepend_rows(left, values, count);
   }
 
+  void reduce_rows(rt::Strided rows, uint64_t count, void* result) const;
   // A row with `value` in every column, or null for null.
-  const void* spread(const void* value, Value& row) const {
-    if (value == nullptr || width == 1) return value;
-    with_size(type.size, [&](auto bytes) {
-      for (uint64_t i = 0; i < width; ++i) std::memcpy(element(row.data, i, bytes), value, bytes);
-    });
-    return row.data;
-  }
+  const void* spread(const void* value, Value& buffer) const;
 
  private:
-  static constexpr uint64_t kNarrowRow = 8;
-
   [[nodiscard]] rt::Strided row(const void* values, uint64_t i) const {
     return {at(const_cast<void*>(values), i), width};
   }
-
   void combine(rt::Strided left, rt::Strided right, rt::Strided results, uint64_t rows) const {
     segment_steps.combine(state, left, right, results, rows, width);
   }
+  void scan_rows(const void* values, uint64_t count, void* results) const;
+  void prepend_rows(const void* left, void* values, uint64_t count) const;
 };
 
 // A running total by pairwise summation, whose rounding error grows with the logarithm of the

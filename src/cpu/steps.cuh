@@ -61,8 +61,8 @@ struct Lines {
   u64 width;
 };
 
-// Lines up to this length are folded in plain sequence, with no care for rounding errors. Only a
-// reduce of width 1 takes longer ones.
+// Lines up to this length have small rounding errors even if they are folded in plain sequence.
+// Only a reduce of width 1 treats longer ones with more care.
 inline constexpr u64 kShortLine = 64;
 
 // Rows whose starts are `stride` elements apart.

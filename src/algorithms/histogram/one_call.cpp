@@ -2,7 +2,6 @@
 
 #include "algorithms/histogram/histogram.hpp"
 #include "algorithms/one_call.hpp"
-#include "model/host_memory.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c::histogram {
