@@ -61,7 +61,7 @@ struct ColumnChunk {
 
 #if !CCCL_RT_HAS_OFFSETS
 // Folds each chunk into its total, or after `init` into the output.
-extern "C" __global__ void __launch_bounds__(kColumnThreads)
+extern "C" __global__ void __launch_bounds__(K_CT)
     cccl_rt_fold_columns(Run run, ColumnArgs args, type_of::op op, type_of::d_in in,
                          type_of::d_out out, type_of::init init) {
   using Operand = type_of::init;

@@ -45,7 +45,15 @@ CCCL_RT_INLINE void copy_together(T* to, const T* from, u32 count) {
   }
 }
 
-// The same into shared memory, complete after finish_fetches().
+template <u32 bytes>
+CCCL_RT_INLINE void start_copy(u32 to, const char* from) {
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+               :
+               : "r"(to), "l"(from), "n"(bytes)
+               : "memory");
+}
+
+// As copy_together, into shared memory, and complete after finish_fetches().
 template <u32 threads, class T>
 CCCL_RT_INLINE void fetch_together(T* to, const T* from, u32 count) {
   if constexpr (kHasAsyncCopy && alignof(T) >= 4) {
@@ -55,14 +63,25 @@ CCCL_RT_INLINE void fetch_together(T* to, const T* from, u32 count) {
     const char* source = reinterpret_cast<const char*>(from) + first;
 #pragma unroll 1
     for (u32 at = shared_address(to) + first; at < end; at += threads * kBytes) {
-      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
-                   :
-                   : "r"(at), "l"(source), "n"(kBytes)
-                   : "memory");
+      start_copy<kBytes>(at, source);
       source += threads * kBytes;
     }
   } else {
     copy_together<threads, (alignof(T) < 16 ? 8 : 4)>(to, from, count);
+  }
+}
+
+// One thread fetches one element.
+template <class T>
+CCCL_RT_INLINE void fetch_one(T* to, const T* from) {
+  if constexpr (kHasAsyncCopy && alignof(T) >= 4) {
+#pragma unroll
+    for (u32 at = 0; at < sizeof(T); at += sizeof(Unit<T>)) {
+      start_copy<sizeof(Unit<T>)>(shared_address(to) + at,
+                                  reinterpret_cast<const char*>(from) + at);
+    }
+  } else {
+    *to = *from;
   }
 }
 

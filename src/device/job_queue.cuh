@@ -50,14 +50,12 @@ CCCL_RT_INLINE void open(const Run& run, const DirtyQueue& dirty) {
   post(run, dirty.opened, u64{0}, posted_total);
 }
 
-CCCL_RT_INLINE u64 enqueue(const Run& run, const DirtyQueue& dirty, Segment own, u32 tiles) {
-  if (!__any_sync(kAllLanes, tiles != 0)) return kNoRoom;
-  if (lane_id() == 31) {
-    u64 nothing;
-    await(run, dirty.opened, nothing, 200);
-    __threadfence();
-  }
-  return enqueue(dirty.queue, own, tiles);
+// The whole warp calls this before it enqueues.
+CCCL_RT_INLINE void await_opening(const Run& run, const DirtyQueue& dirty) {
+  if (lane_id() != 31) return;
+  u64 nothing;
+  await(run, dirty.opened, nothing, 200);
+  __threadfence();
 }
 
 }  // namespace cccl_rt

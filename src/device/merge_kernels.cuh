@@ -149,6 +149,13 @@ extern "C" __global__ void __launch_bounds__(32) cccl_rt_split(Run run, MergeArg
 }
 #endif
 
+// Two neighbouring tiles each search for the split between them, and the second compares.
+CCCL_RT_INLINE void agree_on_split(const MergeArgs& args, u32 boundary, u64 split) {
+  const u64 ours = u64{args.pass} << 56 | split;
+  const u64 theirs = atomicExch(args.splits + boundary, ours);
+  if (theirs >> 56 == args.pass && theirs != ours) *args.broken_pass = args.pass;
+}
+
 extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
     cccl_rt_merge(Run run, MergeArgs args, Op op) {
   __shared__ Block::Tile tile;
@@ -170,7 +177,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
     }
   } else if (warp_id() < 2 && !skips) {
     const u64 rank = group.rank + warp_id() * count;
-    const u64 split = merge_path(keys, group.length(0), group.length(1), rank, less);
+    const u64 split = merge_path<32>(keys, group.length(0), group.length(1), rank, less);
     if (lane_id() < 4) {
       bounds[warp_id()][lane_id()] = lane_id() == 0 ? split : lane_id() == 1 ? rank - split : 0;
     }
@@ -199,8 +206,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
   if (!kTrusted && args.ways == 2 && threadIdx.x < 2) {
     const u64 rank = group.rank + threadIdx.x * count;
     if (rank != 0 && rank != group.count) {
-      agree_on_split(args.splits + blockIdx.x + threadIdx.x, bounds[threadIdx.x][0], args.pass,
-                     args.broken_pass);
+      agree_on_split(args, blockIdx.x + threadIdx.x, bounds[threadIdx.x][0]);
     }
   }
   finish_fetches();

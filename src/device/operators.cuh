@@ -158,15 +158,22 @@ struct BuiltinOrder {
 };
 
 // Orders keys by their images: unsigned numbers that tie -0 with +0, and otherwise follow a key's
-// sign and bits. Only the bits in `mask` count.
-template <class T, bool descending>
+// sign and bits. With a window, only the bits in `mask` count.
+template <class T, bool descending, bool has_window = true>
 struct ImageOrder {
   using Bits = Word<sizeof(T)>;
   static constexpr auto kSign = static_cast<Bits>(Bits{1} << (8 * sizeof(T) - 1));
   Bits mask;
 
   CCCL_RT_INLINE bool operator()(T left, T right) const {
-    return (radix(left) & mask) < (radix(right) & mask);
+    if constexpr (has_window) return (radix(left) & mask) < (radix(right) & mask);
+    if constexpr (is_float<T>) {
+      // Images order as numbers do, so only a NaN needs them.
+      const auto a = widen(left);
+      const auto b = widen(right);
+      if (a != a || b != b) return radix(left) < radix(right);
+    }
+    return descending ? widen(left) > widen(right) : widen(left) < widen(right);
   }
 
   // The image, inverted for a descending order.

@@ -2,6 +2,7 @@
 // to its lanes. Expects CCCL_RT_HAS_OFFSETS.
 #pragma once
 
+#include "device/hardware.cuh"
 #include "device/iterators.cuh"
 #include "device/segment_args.cuh"
 #include "device/warp.cuh"
@@ -29,49 +30,119 @@ struct Sum {
   }
 };
 
-// Calls visit(first, own, exists) with the whole warp. Lane i has segment first + i, which `exists`
-// unless it is past the last or at fault. One that does not exist has no elements.
-template <class Visit>
-CCCL_RT_INLINE void for_each_batch(const Run& run, const SegmentArgs& args, const Starts& starts,
-                                   const Ends& ends, bool may_be_empty, Visit visit) {
-  const u64 first = (u64{blockIdx.x} * (blockDim.x / 32) + uniform_warp_id()) * args.per_warp;
-  const u32 count = count_within(first, args.count, args.per_warp);
-  Starts::Value next_start = 0;
-  Ends::Value next_end = 0;
-  const auto fetch = [&](u32 at) {
-    if (!kHasOffsets || at >= count) return;
-    next_start = starts.read(first + at);
-    next_end = ends.read(first + at);
+struct Segments {
+  const Run& run;
+  const SegmentArgs& args;
+  const Starts& starts;
+  const Ends& ends;
+  bool may_be_empty;
+
+  struct Offsets {
+    Starts::Value start;
+    Ends::Value end;
   };
-  fetch(lane_id());
-#pragma unroll 1
-  for (u32 done = 0; done < count; done += 32) {
-    const u64 segment = first + done + lane_id();
-    // A negative offset becomes a huge one.
-    const u64 start = kHasOffsets ? static_cast<u64>(next_start) : segment * args.length;
-    const u64 end = kHasOffsets ? static_cast<u64>(next_end) : start + args.length;
-    fetch(done + 32 + lane_id());
-    bool exists = done + lane_id() < count;
+
+  CCCL_RT_INLINE Offsets read(u64 index) const {
     if constexpr (kHasOffsets) {
+      return {starts.read(index), ends.read(index)};
+    } else {
+      return {static_cast<Starts::Value>(index * args.length),
+              static_cast<Ends::Value>((index + 1) * args.length)};
+    }
+  }
+
+  // Fills in `segment`, or reports its offsets and returns false.
+  CCCL_RT_INLINE bool check(u64 index, Offsets offsets, Segment& segment) const {
+    // A negative offset becomes a huge one.
+    const auto start = static_cast<u64>(offsets.start);
+    const auto end = static_cast<u64>(offsets.end);
+    if (kHasOffsets && (larger(start, end) > args.limit || (!may_be_empty && end <= start))) {
       // With no input at all, an empty segment may lie anywhere.
       const bool is_outside = larger(start, end) > args.limit &&
                               (args.limit != 0 || start < end || static_cast<i64>(start) < 0);
-      if (exists && (is_outside || (!may_be_empty && end <= start))) {
-        exists = false;
-        if (claim_data_report(run)) {
-          run.report->witness.position[0] = segment;
-          run.report->witness.position[1] = start;
-          run.report->witness.position[2] = end;
-          run.report->numbers[0] = args.limit;
-          run.report->numbers[1] = args.is_open;
-          send_report(run, describe(is_outside ? Fault::offsets : Fault::empty_segment));
-        }
+      if (!is_outside && may_be_empty) return true;
+      if (claim_data_report(run)) {
+        run.report->witness.position[0] = index;
+        run.report->witness.position[1] = start;
+        run.report->witness.position[2] = end;
+        run.report->numbers[0] = args.limit;
+        run.report->numbers[1] = args.is_open;
+        send_report(run, describe(is_outside ? Fault::offsets : Fault::empty_segment));
       }
-      sync_warp();
+      return false;
     }
-    visit(first + done, Segment{start, exists && start < end ? end - start : 0}, exists);
+    segment = {start, start < end ? end - start : 0};
+    return true;
   }
-}
+
+  CCCL_RT_INLINE u64 first_of_warp() const {
+    return (u64{blockIdx.x} * (kBatchThreads / 32) + uniform_warp_id()) * args.per_warp;
+  }
+
+  // Calls visit(first, own, exists) with the whole warp, for each of its batches. Lane i has
+  // segment first + i, which `exists` unless it is past the last or at fault, and then has no
+  // elements.
+  template <class Input, class Visit>
+  CCCL_RT_INLINE void for_each_batch(const Input& in, Visit visit) const {
+    const u64 first = first_of_warp();
+    const u32 count = count_within(first, args.count, args.per_warp);
+    Offsets next{};
+    if (lane_id() < count) next = read(first + lane_id());
+    const Lookahead lookahead(*this, in, first, count);
+#pragma unroll 1
+    for (u32 done = 0; done < count; done += 32) {
+      const u32 at = done + lane_id();
+      const Offsets offsets = next;
+      if (at + 32 < count) next = read(first + at + 32);
+      lookahead.before_batch(done / 32);
+      Segment own{};
+      const bool exists = at < count && check(first + at, offsets, own);
+      if constexpr (kHasOffsets) sync_warp();
+      visit(first + done, own, exists);
+    }
+  }
+
+ private:
+  // A batch of very short segments has too few bytes in flight to keep memory busy. So lane i
+  // brings batch i into the L2 cache ahead of time, supposing that its segments are adjacent.
+  struct Lookahead {
+    static constexpr u32 kBatches = 2;
+    static constexpr u32 kMostBytes = 2048;
+    const void* from = nullptr;
+    u32 bytes = 0;
+
+    template <class Input>
+    CCCL_RT_INLINE Lookahead(const Segments& segments, const Input& in, u64 first, u32 count) {
+      const u32 own = count_within(32 * lane_id(), count, 32);
+      if (kHasOffsets && count > 64 && lane_id() == 0) {
+        bring(segments.starts, first, count);
+        bring(segments.ends, first, count);
+      }
+      if constexpr (Input::is_pointer) {
+        if (own == 0 || lane_id() == 0) return;
+        first += 32 * lane_id();
+        const auto start = static_cast<u64>(segments.read(first).start);
+        const auto end = static_cast<u64>(segments.read(first + own - 1).end);
+        if (start >= end || end > segments.args.limit ||
+            (end - start) * sizeof *in.data > kMostBytes)
+          return;
+        from = in.data + start;
+        bytes = (end - start) * sizeof *in.data;
+        if (lane_id() < kBatches) prefetch(from, bytes);
+      }
+    }
+
+    template <class Iterator>
+    static CCCL_RT_INLINE void bring(const Iterator& offsets, u64 first, u32 count) {
+      if constexpr (Iterator::is_pointer)
+        prefetch(offsets.data + first, count * sizeof *offsets.data);
+    }
+
+    CCCL_RT_INLINE void before_batch(u32 batch) const {
+      if (lane_id() == batch + kBatches) prefetch(from, bytes);
+    }
+  };
+};
 
 // A lane's adjacent elements of one segment, from base + skip up to base + stop.
 struct Share {
@@ -92,20 +163,23 @@ template <u32 pack, class Visit>
 CCCL_RT_INLINE void for_each_round(u64 start, u32 length, u32 share_length, Visit visit) {
   const u32 own_skip = start % pack;
   const u32 own_extent = length != 0 ? own_skip + length : 0;
-  const u32 shares = ceil_div(own_extent, share_length);
-  const bool is_direct = __all_sync(kAllLanes, shares <= 1);
+  u32 shares = ceil_div(own_extent, share_length);
+  // Segments of one share stay with their own lanes for a first round, unless they are few.
+  const bool has_longer = __any_sync(kAllLanes, shares > 1);
+  bool is_direct = __popc(__ballot_sync(kAllLanes, shares == 1)) > (has_longer ? 16 : 0);
   u32 through = 0;
-  u32 total = __any_sync(kAllLanes, shares != 0);
-  if (!is_direct) {
+  u32 total = 0;
+  if (has_longer) {
+    if (is_direct && shares == 1) shares = 0;
     Sum sum;
     through = warp_inclusive_scan(shares, 32, sum);
     total = shuffle(through, 31);
   }
 #pragma unroll 1
-  for (u32 done = 0; done < total;) {
-    Share share{start - own_skip, own_skip, own_extent, lane_id(), own_extent, 0, false, true};
+  for (u32 done = 0; is_direct || done < total; is_direct = false) {
+    Share share{start - own_skip, own_skip, 0, lane_id(), own_extent, 0, false, true};
     if (is_direct) {
-      done = total;
+      share.stop = shares <= 1 ? own_extent : 0;
     } else {
       const u32 id = done + lane_id();
       share.owner = 0;

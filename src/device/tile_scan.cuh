@@ -23,7 +23,7 @@ inline constexpr bool is_plain = same<Iterator, Pointer<Operand>>;
 template <class Input>
 CCCL_RT_INLINE void load_slice(const Input& in, u64 first, u32 count, Operand* slice) {
   if constexpr (is_plain<Input>) {
-    if (fits_vectors(in.data, count * sizeof(Operand))) {
+    if (fits_vectors(in.data + first, count * sizeof(Operand))) {
       fetch_together<32>(reinterpret_cast<Vector*>(slice),
                          reinterpret_cast<const Vector*>(in.data + first),
                          count * sizeof(Operand) / 16);

@@ -12,7 +12,7 @@ ColumnLevels::ColumnLevels(const Spec& spec, const Call& call, uint64_t uncut_fr
   constexpr uint64_t kShortestChunk = 64;
   const uint64_t size = spec.init.size;
   const uint64_t columns = call.shape.count;
-  const uint64_t most_totals = std::min<uint64_t>(knob("K_TOTALS", 1 << 20), (16 << 20) / size);
+  const uint64_t most_totals = std::min<uint64_t>(1 << 20, (16 << 20) / size);
   // Each level has at most a 32nd of the totals of the one before.
   const uint64_t first_totals = std::min(most_totals, call.n / (kShortestChunk / 2));
   char* next = arena.take<char>((first_totals + first_totals / 16) * size);
@@ -37,8 +37,8 @@ ColumnLevels::ColumnLevels(const Spec& spec, const Call& call, uint64_t uncut_fr
 }
 
 void ColumnLevels::launch(Launcher& launcher, size_t kernel, const cccl_rt::ColumnArgs& level) {
-  launcher.launch_with_all(ceil_div<uint64_t>(level.threads, cccl_rt::kColumnThreads),
-                           cccl_rt::kColumnThreads, &level, kernel);
+  launcher.launch_with_all(ceil_div<uint64_t>(level.threads, knob("K_CT", 256)), knob("K_CT", 256),
+                           &level, kernel);
 }
 
 }  // namespace cccl_c

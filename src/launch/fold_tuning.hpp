@@ -22,8 +22,7 @@ struct StepTuning {
     const uint64_t size = spec.iterators.front().value.size;
     // If operands may not commute, a warp meets after every row, so rows are longer.
     const uint64_t items = how_many(size, spec.operators[0].function ? 32 : 16);
-    return {items, how_many(items, std::min(how_many(size, knob("K_FLIGHT", kBytesInFlight)),
-                                            kItemsInFlight))};
+    return {items, how_many(items, std::min(how_many(size, kBytesInFlight), kItemsInFlight))};
   }
   [[nodiscard]] bool is_valid() const { return within(items, 1024) && within(rows, 1024); }
   [[nodiscard]] uint64_t step() const { return 32 * items * rows; }
@@ -40,8 +39,7 @@ struct TileTuning {
     constexpr uint64_t kTileBytes = 44 << 10;
     const uint64_t size = spec.init.size;
     // An odd count keeps threads on different banks of shared memory.
-    return {kThreads,
-            (how_many(size * pack_length(size) * kThreads, knob("K_TILE", kTileBytes)) - 1) | 1,
+    return {kThreads, (how_many(size * pack_length(size) * kThreads, kTileBytes) - 1) | 1,
             pack_length(size)};
   }
   // Whether a tile fits in shared memory, as all but those of the widest elements do.
@@ -56,11 +54,9 @@ struct ShareTuning {
   uint64_t pack;  // elements that move together
   uint64_t packs;
 
-  // `pack` is the longest that the elements allow.
-  static ShareTuning of(const Spec& spec, uint64_t pack) {
+  // `pack` is the longest that the elements allow. A share has up to `bytes`.
+  static ShareTuning of(const Spec& spec, uint64_t pack, uint64_t bytes) {
     const Iterator& in = spec.iterators.front();
-    // An iterator's accesses spread over more cache lines, the longer a share is.
-    const uint64_t bytes = in.custom ? 32 : knob("K_SHARE", 64);
     const uint64_t length =
         std::min<uint64_t>(how_many(std::max(in.value.size, spec.init.size), bytes), 16);
     return {pack, std::min<uint64_t>(how_many(pack, length), 4)};

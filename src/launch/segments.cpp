@@ -9,7 +9,8 @@
 namespace cccl_c {
 
 std::string segments_preamble(const Spec& spec) {
-  return fmt::format("#define CCCL_RT_HAS_OFFSETS {:d}\n", has_offsets(spec));
+  return fmt::format("#define CCCL_RT_HAS_OFFSETS {:d}\n#define K_CT {}\n", has_offsets(spec),
+                     knob("K_CT", 256));
 }
 
 uint64_t longest_segment(const Spec& spec, const Call& call) {
@@ -19,8 +20,8 @@ uint64_t longest_segment(const Spec& spec, const Call& call) {
 
 Batches Batches::of(const Spec& spec, const Call& call, uint64_t at_once) {
   // Several times what a GPU holds, so that uneven batches even out.
-  const uint64_t kWarps = knob("K_WARPS", 32768);
-  const uint64_t kMostBatches = knob("K_BATCHES", 16);  // for a warp
+  constexpr uint64_t kWarps = 32768;
+  constexpr uint64_t kMostBatches = 16;  // for a warp
   const uint64_t count = call.shape.count;
   const uint64_t limit = call.limits.front();
   const uint64_t mean = has_offsets(spec) ? limit / count : call.shape.length;

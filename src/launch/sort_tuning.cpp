@@ -71,9 +71,9 @@ bool SortTuning::add_radix(const Spec& spec) {
   if (row == nullptr || has_comparator(spec) || item.size / item.alignment > kRadixMostItemWords) {
     return false;
   }
-  radix_threads = knob("K_RT", row->threads);
-  radix_items = knob("K_RI", row->items);
-  radix_min_blocks = knob("K_RB", row->min_blocks);
+  radix_threads = row->threads;
+  radix_items = row->items;
+  radix_min_blocks = row->min_blocks;
   return true;
 }
 
@@ -104,8 +104,8 @@ std::string sort_source(const Spec& spec, const SortTuning& tuning, std::vector<
   const auto& iterators = spec.description->iterators;
   const std::string order =
       is_by_image(spec)
-          ? fmt::format("ImageOrder<{}, {}>", jit::spell(spec.iterators[kKeysIn].value),
-                        spec.options == CCCL_DESCENDING)
+          ? fmt::format("ImageOrder<{}, {}, {}>", jit::spell(spec.iterators[kKeysIn].value),
+                        spec.options == CCCL_DESCENDING, !spec.description->has_segments)
           : "type_of::op";
   const std::string preamble = fmt::format(
       "#define CCCL_RT_TRUSTED {:d}\n#define CCCL_RT_FOUR_WAY {:d}\n"
@@ -121,6 +121,7 @@ std::string sort_source(const Spec& spec, const SortTuning& tuning, std::vector<
                                      {"kRadixThreads", tuning.radix_threads},
                                      {"kRadixItems", tuning.radix_items},
                                      {"kRadixMinBlocks", tuning.radix_min_blocks}});
+  constants.push_back({"kTrial", knob("K_TRIAL", 0)});  // TRIAL
   return preamble + (tuning.radix_from != 0 ? kernel_source(constants, {merge_file, radix_file})
                                             : kernel_source(constants, {merge_file}));
 }

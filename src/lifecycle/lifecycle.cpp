@@ -14,6 +14,8 @@ void check_linked(const Program& program) {
             program.spec().description->family);
 }
 
+const char* article(std::string_view name) { return name.starts_with('e') ? "an" : "a"; }
+
 Published publish(Build build) {
   auto program = build.program;
   return {registry::add(std::move(build)), std::move(program)};
@@ -84,8 +86,8 @@ std::shared_ptr<const Build> loaded(cccl_build_handle_t handle, const Algorithm&
   const Description& wanted = algorithm.description;
   auto build = registry::find(handle, wanted.family);
   if (const Description& built = *build->program->spec().description; &built != &wanted) {
-    throw refusal(CCCL_ERROR_INVALID_BUILD, "build", "is a {} build, not a {} build", built.name,
-                  wanted.name)
+    throw refusal(CCCL_ERROR_INVALID_BUILD, "build", "is {} {} build, not {} {} build",
+                  article(built.name), built.name, article(wanted.name), wanted.name)
         .hint("call cccl_device_{}, or build with cccl_device_{}_build", built.runs, wanted.name);
   }
   if (!build->is_loaded) {

@@ -186,7 +186,8 @@ Error limit_failure(const Report& report, const Spec& spec) {
   return invalid(parameter.name, "has room for {} {} element{}, but {} {} selected", limit, type,
                  limit == 1 ? "" : "s", selected, selected == 1 ? "was" : "were")
       .hint(
-          "allocate {}, or num_items to be safe; its room ends with its allocation or where "
+          "allocate {}, or room for every item to be safe; its room ends with its allocation or "
+          "where "
           "another argument begins, and nothing was written past that",
           selected);
 }

@@ -56,8 +56,8 @@ class Gpu {
   static Tuning tune(const Spec& spec) {
     constexpr uint64_t kTreeBytes = 32 << 10;
     const uint64_t size = spec.iterators[kData].value.size;
-    return {.threads = size <= 16 ? knob("K_THREADS", 512) : 256,
-            .searches = size <= 8 ? knob("K_SEARCHES", 4) : 1,
+    return {.threads = size <= 16 ? 1024U : 256U,
+            .searches = size <= 8 ? 2U : 1U,
             .levels = std::min<uint64_t>(std::bit_width(kTreeBytes / size) - 1, 13)};
   }
 
@@ -65,7 +65,6 @@ class Gpu {
     return kernel_source({{"kThreads", tuning.threads},
                           {"kSearches", tuning.searches},
                           {"kLevels", tuning.levels},
-                          {"kMinBlocks", knob("K_BLOCKS", 2)},
                           {"kUpper", spec.options == CCCL_BINARY_SEARCH_UPPER_BOUND}},
                          {"algorithms/binary_search/kernel.cuh"});
   }
@@ -78,16 +77,17 @@ class Gpu {
     const uint64_t n = std::max<uint64_t>(launcher.call().n, 1);
     const uint64_t values = launcher.call().shape.count;
     if (values == 0) return;
+    // With more searches in flight, a search's last probes no longer find their line in the L1
+    // cache.
+    const uint64_t resident = 1024 / tuning_.threads * launcher.device().multiprocessors;
     const uint64_t blocks =
-        std::min<uint64_t>(ceil_div(values, tuning_.threads * tuning_.searches),
-                           knob("K_GRID", 2) * launcher.device().multiprocessors);
+        std::min(ceil_div(values, tuning_.threads * tuning_.searches), resident);
     // A level pays if its nodes are fewer than the block's searches.
     const auto levels =
         std::min<uint64_t>({tuning_.levels, static_cast<uint64_t>(std::bit_width(n - 1)),
                             static_cast<uint64_t>(std::bit_width(values / blocks))});
-    const cccl_rt::SearchArgs args{
-        values, ceil_div(n, uint64_t{1} << levels) + (n > 8192 ? knob("K_ODD", 0) : 0),
-        static_cast<uint32_t>(levels)};
+    const cccl_rt::SearchArgs args{values, ceil_div(n, uint64_t{1} << levels),
+                                   static_cast<uint32_t>(levels)};
     launcher.launch_with_all(blocks, tuning_.threads, &args);
   }
 

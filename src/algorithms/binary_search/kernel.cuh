@@ -13,7 +13,7 @@ using Operand = type_of::d_data::Value;
 inline constexpr u32 kThreads = Tuning::kThreads;
 inline constexpr u32 kSearches = Tuning::kSearches;  // for a thread at a time
 
-extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
+extern "C" __global__ void __launch_bounds__(kThreads)
     cccl_rt_search(Run run, SearchArgs args, type_of::op op, type_of::d_data data,
                    type_of::d_values values, type_of::d_out out) {
   // Node 0 is the last element. Past the data's end, that stands in for every element.

@@ -87,11 +87,10 @@ Levels integer_levels(const Spec& spec, uint32_t bins, __int128_t lower, __int12
           .range = range};
 }
 
-const void* bytes_of(const cccl_value_t& value, size_t size, std::string_view argument) {
-  const std::string name = fmt::format("{}.state", argument);
-  require(value.state, name, "the address of the value, in host memory");
-  check_host_bytes(value.state, size, name);
-  return value.state;
+const void* checked(const void* value, size_t size, std::string_view argument) {
+  require(value, argument, "the address of the value, in host memory");
+  check_host_bytes(value, size, argument);
+  return value;
 }
 
 const void* bound_of(const Spec& spec, const cccl_value_t& bound, const char* argument) {
@@ -101,7 +100,7 @@ const void* bound_of(const Spec& spec, const cccl_value_t& bound, const char* ar
                   "has type {}, but the build's level_type is {}", given, spec.init)
         .hint("pass what the build was made with, or make another build");
   }
-  return bytes_of(bound, spec.init.size, argument);
+  return checked(bound.state, spec.init.size, fmt::format("{}.state", argument));
 }
 
 }  // namespace
@@ -125,8 +124,8 @@ void check_form(int channels, int active_channels, bool is_even, Problems& probl
 
 Levels read_levels(const Spec& spec, uint32_t bins, const void* lower, const void* upper,
                    const Names& names) {
-  const long double low = read_number(spec.init, lower);
-  const long double high = read_number(spec.init, upper);
+  const long double low = read_number(spec.init, checked(lower, spec.init.size, names[0]));
+  const long double high = read_number(spec.init, checked(upper, spec.init.size, names[1]));
   switch (spec.working_type(kSamples).kind) {
     case CCCL_FLOAT32:
       return float_levels(bins, static_cast<float>(low), static_cast<float>(high), names);
@@ -140,7 +139,7 @@ Levels read_levels(const Spec& spec, uint32_t bins, const void* lower, const voi
 
 Levels read_levels(const Spec& spec, const cccl_value_t& count, const cccl_value_t& lower,
                    const cccl_value_t& upper) {
-  const int levels = read_as<int>(bytes_of(count, sizeof(int), "num_output_levels"));
+  const int levels = read_as<int>(checked(count.state, sizeof(int), "num_output_levels.state"));
   if (levels < 2) {
     throw invalid("num_output_levels", "is {}, which makes no bins", levels)
         .hint("pass the number of bins plus one, as an int");

@@ -43,18 +43,15 @@ class Gpu {
   };
 
   // Measured on an H200.
-  static Tuning tune(const Spec& /*spec*/) {
-    return {.threads = knob("K_THREADS", 512), .blocks = knob("K_BLOCKS", 2)};
-  }
+  static Tuning tune(const Spec& /*spec*/) { return {.threads = 512, .blocks = 2}; }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
     return fmt::format("namespace cccl_rt {{ using Common = {}; }}\n",
                        jit::spell(spec.working_type(kSamples))) +
-           kernel_source(
-               {{"kThreads", tuning.threads},
-                {"kMinBlocks", tuning.blocks},
-                {"kLoads", spec.iterators[kSamples].value.size >= 4 ? knob("K_LOADS", 4) : 2U}},
-               {"algorithms/histogram/kernel.cuh"});
+           kernel_source({{"kThreads", tuning.threads},
+                          {"kMinBlocks", tuning.blocks},
+                          {"kLoads", spec.iterators[kSamples].value.size >= 4 ? 4U : 2U}},
+                         {"algorithms/histogram/kernel.cuh"});
   }
 
   static KernelNames kernels(const Spec&, const Tuning&) {

@@ -5,16 +5,20 @@
 
 namespace cccl_rt {
 
-// One warp folds a whole segment of up to this many steps. A longer one is cut into pieces of two
-// steps or more.
+// One warp folds a whole segment of up to this many steps. A longer one is cut into pieces of at
+// least as many.
 inline constexpr u32 kWholeSteps = 4;
 inline constexpr u32 kMostPieces = 4096;
+// Segments of more pieces have a queue of their own, which smaller ones cannot fill.
+inline constexpr u32 kFewPieces = 64;
 
 struct SegmentedReduceArgs {
   SegmentArgs segments;
-  DirtyQueue pieces;
-  void* totals;   // for each job
-  u64* arrivals;  // at a segment's first job: its index, over 16 bits that count finished jobs
+  DirtyQueue many;  // pieces of segments that have many
+  JobQueue few;     // its size and its jobs follow those of `many`
+  void* totals;     // for each job of both
+  u64* arrivals;    // at a segment's first job: its index, over 16 bits that count finished jobs
+  u64 longest_for_block;
   u32 has_init;
 };
 

@@ -1,7 +1,7 @@
-// Segmented reduce in two launches. In the first, the lanes of a warp share out short segments, a
-// whole warp folds a longer one, and the longest are cut into pieces. In the second, warps fold the
-// pieces, and the last to finish one of a segment folds their totals. The order of operations
-// follows from a segment's start and length alone.
+// Segmented reduce in two launches. The first folds all but the longest segments, which it cuts
+// into pieces: with many segments the lanes of a warp share out the short ones, and with few each
+// has a block. In the second, warps fold the pieces, and the last to finish one of a segment folds
+// their totals. Timing has no effect on the order of operations.
 #pragma once
 
 #include "algorithms/segmented_reduce/args.cuh"
@@ -18,7 +18,26 @@ using Operand = type_of::init;
 inline constexpr u32 kPack = Tuning::kPack;
 using Elements = Held<In::Value, kPack, Tuning::kPacks>;
 using Steps = WarpFold<Operand, Tuning::kItems, Tuning::kRows>;
+inline constexpr u32 kWarps = kBatchThreads / 32;
 inline constexpr u32 kRound = 32 * Elements::kLength;
+
+// Segments that always fit in one share, and for which the work of sharing out would dominate.
+inline constexpr u32 kTiny = smaller(Elements::kLength - kPack + 1, 4U);
+
+CCCL_RT_INLINE Operand fold_tiny(const In& in, Segment segment, Op& op) {
+  const auto length = static_cast<u32>(segment.length);
+  In::Value values[kTiny] = {};
+#pragma unroll
+  for (u32 i = 0; i < kTiny; ++i) {
+    if (i == 0 || i < length) values[i] = in.read(segment.start + i);
+  }
+  Operand total = convert<Operand>(values[0]);
+#pragma unroll
+  for (u32 i = 1; i < kTiny; ++i) {
+    if (i < length) total = op(total, convert<Operand>(values[i]));
+  }
+  return total;
+}
 
 // Folds the input from `begin` to `end`, into lane 0.
 CCCL_RT_INLINE Operand fold_stretch(const In& in, u64 begin, u64 end, Op& op) {
@@ -55,9 +74,9 @@ struct Pieces {
   CCCL_RT_INLINE explicit Pieces(Segment whole) : segment(whole) {
     const u64 steps = ceil_div<u64>(whole.start % kPack + whole.length, Steps::kStep);
     const int bits = 64 - __clzll(steps - 1);
-    static_assert(kMostPieces == 1 << 12);
+    static_assert(kMostPieces == 1 << 12 && kWholeSteps == 1 << 2);
     doublings =
-        whole.length <= kWholeSteps * Steps::kStep ? 3 : max(max(bits / 2 - 3, bits - 12), 1);
+        whole.length <= kWholeSteps * Steps::kStep ? 3 : max(max(bits / 2 - 3, bits - 12), 2);
     count = ((steps - 1) >> doublings) + 1;
   }
 
@@ -85,15 +104,49 @@ CCCL_RT_INLINE void finish(const type_of::d_out& out, u64 segment, bool has_init
   }
 }
 
+// The whole warp calls this. Gives false if the lane's segment has one piece or found no room.
+CCCL_RT_INLINE bool hand_over(const Run& run, const SegmentedReduceArgs& args, u64 index,
+                              Segment own) {
+  const u32 pieces = own.length > kWholeSteps * Steps::kStep ? Pieces(own).count : 0;
+  if (!__any_sync(kAllLanes, pieces != 0)) return false;
+  await_opening(run, args.many);
+  const bool has_few = pieces <= kFewPieces;
+  u64 slot = enqueue(args.many.queue, own, has_few ? 0 : pieces);
+  const u64 among_few = enqueue(args.few, own, has_few ? pieces : 0);
+  if (among_few != kNoRoom) slot = args.many.queue.capacity + among_few;
+  if (slot != kNoRoom) args.arrivals[slot] = index << 16;
+  return slot != kNoRoom;
+}
+
+// Into lane 0, with the same bits as through the queue.
+CCCL_RT_INLINE Operand fold_in_warp(const In& in, Segment segment, Op& op) {
+  const Pieces pieces(segment);
+  Accumulator<Operand> sum;
+#pragma unroll 1
+  for (u32 piece = 0; piece < pieces.count; ++piece) {
+    const Operand total = shuffle(pieces.fold(in, piece, op), 0);
+    if (piece - lane_id() * pieces.per_lane() < pieces.per_lane()) sum.add(total, op);
+  }
+  return pieces.join_lanes(sum.value, op);
+}
+
 extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
     cccl_rt_fold_batches(Run run, SegmentedReduceArgs args, Op op, In in, type_of::d_out out,
                          Operand init, Starts starts, Ends ends) {
   follow_previous_kernel();
-  open(run, args.pieces);
+  open(run, args.many);
   watch(run, false);
-  const auto fold_batch = [&](u64 first, Segment own, bool exists) {
+  const Segments segments{run, args.segments, starts, ends, args.has_init != 0};
+  // Longer segments wait for a loop of their own, since both need most of the registers.
+  u32 waiting = 0;  // a bit for each batch
+  const u64 first_of_warp = segments.first_of_warp();
+  segments.for_each_batch(in, [&](u64 first, Segment own, bool exists) {
+    if (kTiny > 1 && __all_sync(kAllLanes, own.length - 1 < kTiny)) {
+      return finish(out, first + lane_id(), args.has_init, init, fold_tiny(in, own, op), op);
+    }
     if (exists && own.length == 0) store(out, first + lane_id(), init);
     const bool is_short = own.start % kPack + own.length <= kRound;
+    if (!is_short) waiting |= 1U << static_cast<u32>(first - first_of_warp) / 32;
     for_each_round<kPack>(own.start, is_short ? own.length : 0, Elements::kLength,
                           [&](const Share& share) {
                             Elements elements;
@@ -103,42 +156,77 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
                               finish(out, first + share.owner, args.has_init, init, total, op);
                             }
                           });
-    if (__all_sync(kAllLanes, is_short)) return;
+  });
 
-    const u32 own_pieces = is_short ? 0 : Pieces(own).count;
-    const u64 slot = enqueue(run, args.pieces, own, own_pieces > 1 ? own_pieces : 0);
-    if (slot != kNoRoom) args.arrivals[slot] = (first + lane_id()) << 16;
-      // What is left has one piece or found the queue full, and gets the same bits as it would
-      // there.
 #pragma unroll 1
-    for (u32 rest = __ballot_sync(kAllLanes, !is_short && slot == kNoRoom); rest != 0;
+  while (__any_sync(kAllLanes, waiting != 0)) {
+    const u64 index = first_of_warp + 32 * (__ffs(waiting) - 1) + lane_id();
+    Segment own{};
+    if (waiting != 0) segments.check(index, segments.read(index), own);
+    waiting &= waiting - 1;
+    sync_warp();
+    const bool is_queued = hand_over(run, args, index, own);
+#pragma unroll 1
+    for (u32 rest = __ballot_sync(kAllLanes, own.length != 0 && !is_queued); rest != 0;
          rest &= rest - 1) {
       const u32 owner = __ffs(rest) - 1;
-      const Pieces pieces(shuffle(own, owner));
-      Accumulator<Operand> sum;
-#pragma unroll 1
-      for (u32 piece = 0; piece < pieces.count; ++piece) {
-        const Operand total = shuffle(pieces.fold(in, piece, op), 0);
-        if (piece - lane_id() * pieces.per_lane() < pieces.per_lane()) sum.add(total, op);
-      }
-      const Operand total = pieces.join_lanes(sum.value, op);
-      if (lane_id() == 0) finish(out, first + owner, args.has_init, init, total, op);
+      const Operand total = shuffle(fold_in_warp(in, shuffle(own, owner), op), 0);
+      if (lane_id() == owner) finish(out, index, args.has_init, init, total, op);
     }
-  };
-  for_each_batch(run, args.segments, starts, ends, args.has_init, fold_batch);
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(2 * kBatchThreads, ceil_div(Tuning::kMinBlocks, 2U))
+    cccl_rt_fold_singly(Run run, SegmentedReduceArgs args, Op op, In in, type_of::d_out out,
+                        Operand init, Starts starts, Ends ends) {
+  __shared__ Operand totals[2 * kWarps];
+  follow_previous_kernel();
+  open(run, args.many);
+  watch(run, false);
+  const Segments segments{run, args.segments, starts, ends, args.has_init != 0};
+  Segment segment{};
+  const bool exists = segments.check(blockIdx.x, segments.read(blockIdx.x), segment);
+  sync_warp();
+  if (exists && segment.length == 0 && threadIdx.x == 0) store(out, blockIdx.x, init);
+  if (segment.length == 0) return;
+  if (segment.length > args.longest_for_block) {
+    if (uniform_warp_id() != 0) return;
+    if (shuffle(hand_over(run, args, blockIdx.x, lane_id() == 0 ? segment : Segment{}), 0)) return;
+    const Operand total = fold_in_warp(in, segment, op);
+    if (lane_id() == 0) finish(out, blockIdx.x, args.has_init, init, total, op);
+    return;
+  }
+
+  const u32 skip = segment.start % kPack;
+  const u32 extent = skip + segment.length;
+  const u32 span = ceil_div(extent, blockDim.x / 32 * Steps::kStep) * Steps::kStep;
+  const u32 begin = uniform_warp_id() * span;
+  if (begin < extent) {
+    const u64 base = segment.start - skip;
+    const Operand total =
+        fold_stretch(in, base + larger(begin, skip), base + smaller(begin + span, extent), op);
+    if (lane_id() == 0) totals[warp_id()] = total;
+  }
+  sync_block();
+  if (threadIdx.x != 0) return;
+  Operand total = totals[0];
+#pragma unroll 1
+  for (u32 warp = 1; warp * span < extent; ++warp) total = op(total, totals[warp]);
+  finish(out, blockIdx.x, args.has_init, init, total, op);
 }
 
 extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
     cccl_rt_fold_pieces(Run run, SegmentedReduceArgs args, Op op, In in, type_of::d_out out,
                         Operand init) {
-  constexpr u32 kWarps = kBatchThreads / 32;
   follow_previous_kernel();
   watch(run, true);
-  const JobQueue& queue = args.pieces.queue;
-  const auto size = static_cast<u32>(size_of(queue));
+  const JobQueue& queue = args.many.queue;
+  const auto many = static_cast<u32>(size_of(queue));
+  const u32 size = many + size_of(args.few);
 #pragma unroll 1
-  for (u32 slot = blockIdx.x * kWarps + uniform_warp_id(); slot < size;
-       slot += gridDim.x * kWarps) {
+  for (u32 turn = blockIdx.x * kWarps + uniform_warp_id(); turn < size;
+       turn += gridDim.x * kWarps) {
+    const u32 slot = turn < many ? turn : turn - many + queue.capacity;
     const auto job = load_pack<Job>(queue.jobs + slot);
     if (segment_of(job).length == 0) continue;
     const Pieces pieces(segment_of(job));

@@ -14,6 +14,7 @@ namespace {
 
 using cccl_rt::ceil_div;
 using cccl_rt::kBatchThreads;
+using cccl_rt::kFewPieces;
 
 constexpr auto kEqualIterators = folds::in_and_out(Extent::counted);
 constexpr auto kIterators = with_offsets(kEqualIterators);
@@ -25,7 +26,14 @@ void check_equal_run(const Spec& /*spec*/, const RunArguments& arguments) {
       .hint("pass an initial value, which is then the result of an empty segment");
 }
 
-enum Kernel : uint8_t { fold_batches, fold_pieces, fold_columns };
+enum Kernel : uint8_t { fold_batches, fold_singly, fold_pieces, fold_columns };
+
+// Measured on an H200.
+constexpr uint64_t kMostSingly =
+    32768;  // segments that get a block each, which is cheap even if all are short
+constexpr uint64_t kMostWide = 1024;  // those whose blocks are twice the usual size
+constexpr uint64_t kUncutColumns = 3 << 15;
+constexpr uint64_t kBlocksPerSm = 8;
 
 class Gpu {
  public:
@@ -37,7 +45,9 @@ class Gpu {
   };
 
   static Tuning tune(const Spec& spec) {
-    return {ShareTuning::of(spec, pack_length(spec.iterators[kIn].value.size)),
+    // An iterator's accesses spread over more cache lines, the longer a share is.
+    const Iterator& in = spec.iterators[kIn];
+    return {ShareTuning::of(spec, pack_length(in.value.size), in.custom ? 32 : 64),
             StepTuning::of(spec)};
   }
 
@@ -48,27 +58,33 @@ class Gpu {
                           {"kPacks", tuning.share.packs},
                           {"kItems", tuning.step.items},
                           {"kRows", tuning.step.rows},
-                          {"kMinBlocks", is_narrow ? knob("K_BLOCKS", 8) : 1}},
+                          {"kMinBlocks", is_narrow ? kBlocksPerSm : 1}},
                          {"algorithms/segmented_reduce/kernel.cuh", "device/columns.cuh"});
   }
 
   static KernelNames kernels(const Spec& spec, const Tuning& /*tuning*/) {
-    return {"cccl_rt_fold_batches", "cccl_rt_fold_pieces",
+    return {"cccl_rt_fold_batches", "cccl_rt_fold_singly", "cccl_rt_fold_pieces",
             has_offsets(spec) ? nullptr : "cccl_rt_fold_columns"};
   }
 
   Gpu(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
       : spec_(image.spec()), tuning_(tuning) {
-    if (!has_offsets(spec_)) columns_.emplace(spec_, call, UINT64_MAX, arena);
-    // Segments may overlap, so n does not bound their pieces. Once the queue is full, there are
-    // enough segments for each warp to fold its own.
+    if (!has_offsets(spec_)) columns_.emplace(spec_, call, kUncutColumns, arena);
+    // Segments may overlap, so n does not bound their pieces. Once a queue is full, there are
+    // enough such segments for each warp to fold its own.
     const uint64_t size = spec_.init.size;
-    const uint64_t capacity =
-        std::min({call.shape.count * most_pieces(longest_segment(spec_, call)), uint64_t{1} << 19,
-                  (32 << 20) / size});
-    args_.pieces = take_dirty_queue(arena, capacity);
-    args_.totals = arena.take<char>(capacity * size);
-    args_.arrivals = arena.take<cccl_rt::u64>(capacity);
+    const uint64_t pieces = most_pieces(longest_segment(spec_, call));
+    const auto room_for = [&](uint64_t each) {
+      return std::min({call.shape.count * each, uint64_t{1} << 18, (16 << 20) / size});
+    };
+    const uint64_t many = pieces > kFewPieces ? room_for(pieces) : 0;
+    const uint64_t few = room_for(std::min<uint64_t>(pieces, kFewPieces));
+    args_.many = take_dirty_queue(arena, many + few);
+    args_.totals = arena.take<char>((many + few) * size);
+    args_.arrivals = arena.take<cccl_rt::u64>(many + few);
+    if (call.storage == nullptr) return;
+    args_.many.queue.capacity = many;
+    args_.few = {args_.many.queue.jobs + many, args_.many.queue.size + 1, few};
   }
 
   void launch(Launcher& launcher) {
@@ -80,18 +96,24 @@ class Gpu {
       for (const auto& level : columns_->all()) ColumnLevels::launch(launcher, fold_columns, level);
       return;
     }
+    const uint64_t count = call.shape.count;
     const Batches batches = Batches::of(spec_, call, tuning_.step.step());
     args_.segments = batches.args;
-    const bool has_pieces =
-        most_pieces(std::min(longest_segment(spec_, call), call.limits[kIn])) != 0;
-    if (has_pieces) launcher.forget_stamps(args_.pieces.opened, args_.pieces.opened + 1);
-    launcher.launch(fold_batches, batches.blocks, kBatchThreads,
+    const bool singly =
+        count <= kMostSingly && (call.shape.is_open || call.n / count >= 2 * tuning_.step.step());
+    // The more blocks there are, the longer one may take.
+    args_.longest_for_block = std::clamp<uint64_t>(count / 2, 16, 256) * tuning_.step.step();
+    const uint64_t longest = std::min(longest_segment(spec_, call), call.limits[kIn]);
+    const bool has_pieces = singly ? longest > args_.longest_for_block : most_pieces(longest) != 0;
+    if (has_pieces) launcher.forget_stamps(args_.many.opened, args_.many.opened + 1);
+    launcher.launch(singly ? fold_singly : fold_batches, singly ? count : batches.blocks,
+                    singly && count <= kMostWide ? 2 * kBatchThreads : kBatchThreads,
                     {&args_, launcher.op(), launcher.iterator(kIn), launcher.iterator(kOut),
                      launcher.init(), launcher.iterator(kStarts), launcher.iterator(kEnds)});
     if (!has_pieces) return;
-    const uint64_t blocks =
-        std::min<uint64_t>(ceil_div<uint64_t>(args_.pieces.queue.capacity, kBatchThreads / 32),
-                           knob("K_GRID", 8) * launcher.device().multiprocessors);
+    const uint64_t jobs = args_.many.queue.capacity + args_.few.capacity;
+    const uint64_t blocks = std::min<uint64_t>(ceil_div<uint64_t>(jobs, kBatchThreads / 32),
+                                               kBlocksPerSm * launcher.device().multiprocessors);
     launcher.launch(
         fold_pieces, blocks, kBatchThreads,
         {&args_, launcher.op(), launcher.iterator(kIn), launcher.iterator(kOut), launcher.init()});
@@ -102,7 +124,7 @@ class Gpu {
   [[nodiscard]] uint64_t most_pieces(uint64_t length) const {
     const uint64_t step = tuning_.step.step();
     if (length <= cccl_rt::kWholeSteps * step) return 0;
-    return std::min<uint64_t>(length / (2 * step) + 2, cccl_rt::kMostPieces);
+    return std::min<uint64_t>(length / (cccl_rt::kWholeSteps * step) + 2, cccl_rt::kMostPieces);
   }
 
   const Spec& spec_;
@@ -122,7 +144,7 @@ constinit const Algorithm by_offsets{.description = {.name = "segmented_reduce",
                                                      .count = "num_segments",
                                                      .has_segments = true,
                                                      .offsets = kStarts,
-                                                     .compiler_threads = 2},
+                                                     .compiler_threads = 3},
                                      .gpu = gpu_backend<Gpu>(),
                                      .cpu = kCpu};
 
@@ -133,7 +155,7 @@ constinit const Algorithm equal{.description = {.name = "equal_segmented_reduce"
                                                 .takes_init = true,
                                                 .init_name = "init_type",
                                                 .has_segments = true,
-                                                .compiler_threads = 2,
+                                                .compiler_threads = 3,
                                                 .check_run = check_equal_run},
                                 .gpu = gpu_backend<Gpu>(),
                                 .cpu = kCpu};

@@ -77,7 +77,8 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
   const auto scan_batch = [&](u64, Segment own, bool) {
     const bool is_long = own.length > kLongestForWarp;
     if (__any_sync(kAllLanes, is_long)) {
-      const u64 slot = enqueue(run, args.tiles, own, is_long ? tiles_of(own) : 0);
+      await_opening(run, args.tiles);
+      const u64 slot = enqueue(args.tiles.queue, own, is_long ? tiles_of(own) : 0);
       if (is_long && slot == kNoRoom) report_data_fault(run, Fault::overlap, 0, 0);
     }
     Operand carried;  // from a round that ended within a segment
@@ -94,7 +95,7 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
             running.add(init, op);
           }
           if (share.before != 0) running.add(before, op);
-          Results results[kSharePacks];
+          Results results[kSharePacks] = {};
           Elements::for_each(share, [&](u32 i) {
             Operand item = convert<Operand>(elements.at[i]);
             if (i >= kSharePack) __builtin_assume(running.started);
@@ -105,7 +106,7 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
           store_shares(out, share, results);
         });
   };
-  for_each_batch(run, args.segments, starts, ends, true, scan_batch);
+  Segments{run, args.segments, starts, ends, true}.for_each_batch(in, scan_batch);
 }
 
 extern "C" __global__ void __launch_bounds__(kThreads)

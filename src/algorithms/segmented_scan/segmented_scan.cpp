@@ -18,6 +18,8 @@ constexpr auto kIterators = with_offsets(kEqualIterators);
 
 enum Kernel : uint8_t { scan_batches, scan_tiles, fold_columns, scan_columns };
 
+// Measured on an H200.
+constexpr uint64_t kTilesPerSm = 5;
 // So many columns keep memory busy enough to beat reading chunks twice.
 constexpr uint64_t kUncutColumns = 32768;
 
@@ -34,14 +36,14 @@ class Gpu {
     const uint64_t pack =
         std::min({pack_length(spec.iterators[kIn].value.size), pack_length(spec.init.size),
                   pack_length(spec.iterators[kOut].value.size)});
-    return {ShareTuning::of(spec, pack), TileTuning::of(spec)};
+    return {ShareTuning::of(spec, pack, knob("K_SHARE", 32)), TileTuning::of(spec)};
   }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
     return segments_preamble(spec) +
            kernel_source({{"kSharePack", tuning.share.pack},
                           {"kSharePacks", tuning.share.packs},
-                          {"kMinBlocks", spec.init.size <= 8 ? knob("K_BLOCKS", 8) : 1},
+                          {"kMinBlocks", spec.init.size <= 8 ? knob("K_BLOCKS", 10) : 1U},
                           {"kThreads", tuning.tile.threads},
                           {"kPacks", tuning.tile.packs},
                           {"kStaged", TileTuning::is_staged(spec)}},
@@ -87,8 +89,7 @@ class Gpu {
                      launcher.init(), launcher.iterator(kStarts), launcher.iterator(kEnds)});
     if (capacity == 0) return;
     launcher.launch(
-        scan_tiles,
-        std::min<uint64_t>(capacity, knob("K_GRID", 5) * launcher.device().multiprocessors),
+        scan_tiles, std::min<uint64_t>(capacity, kTilesPerSm * launcher.device().multiprocessors),
         tuning_.tile.threads,
         {&args_, launcher.op(), launcher.iterator(kIn), launcher.iterator(kOut), launcher.init()});
   }

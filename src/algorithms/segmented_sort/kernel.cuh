@@ -97,7 +97,7 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kBatchMinBlo
       sync_warp();
     });
   };
-  for_each_batch(run, args.segments, starts, ends, true, sort_batch);
+  Segments{run, args.segments, starts, ends, true}.for_each_batch(keys, sort_batch);
 }
 
 extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
@@ -147,57 +147,81 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
   }
 }
 
+// The two runs that a tile draws on in a pass, and its place in their merge.
+struct Merge {
+  u64 first;  // position
+  u64 first_length;
+  u64 both;
+  u64 rank;
+
+  CCCL_RT_INLINE Merge(Segment segment, u32 tile, u32 pass) {
+    const u64 offset = u64{tile >> pass << pass} * kTile;
+    first = segment.start + offset;
+    both = smaller(segment.length - offset, u64{kTile} << pass);
+    first_length = smaller(both, u64{kTile} << (pass - 1));
+    rank = u64{tile} * kTile - offset;
+  }
+};
+
+CCCL_RT_INLINE bool takes_pass(const SegmentedSortArgs& args, u64 slot, const Job& job, u32 pass) {
+  return segment_of(job).length > u64{kTile} << (pass - 1) &&
+         !(kMayBreak && broke_before(pass, args.broken_passes[slot - job.tile]));
+}
+
+CCCL_RT_INLINE u64 jobs_in_pass(const SegmentedSortArgs& args, u32 pass) {
+  return kHasOffsets && *args.longest_merged <= u64{kTile} << (pass - 1) ? 0 : jobs_in(args.merged);
+}
+
+// For each tile, how much of the first run precedes it. Neighbouring lanes search together.
+extern "C" __global__ void __launch_bounds__(kThreads)
+    cccl_rt_split_jobs(Run run, SegmentedSortArgs args, Op op, u32 pass) {
+  follow_previous_kernel();
+  watch(run, true);
+  const u64 slot = (u64{blockIdx.x} * kThreads + threadIdx.x) / kSplitLanes;
+  const Job job = slot < jobs_in_pass(args, pass) ? job_at(args, args.merged, slot, kTile) : Job{};
+  const bool is_due = takes_pass(args, slot, job, pass);
+  const Segment segment = segment_of(job);
+  const Merge merge(segment, job.tile, pass);
+  KeyOrder less = order_of(op, args.originals);
+  const u64 split = merge_path<kSplitLanes>(
+      keys_of(buffer_after(args, segment.length, pass - 1)) + merge.first, merge.first_length,
+      merge.both - merge.first_length, is_due ? merge.rank : 0, less);
+  if (is_due && lane_id() % kSplitLanes == 0) args.splits[slot] = split;
+}
+
 extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
     cccl_rt_merge_jobs(Run run, SegmentedSortArgs args, Op op, u32 pass) {
   __shared__ Block::Tile tile;
-  __shared__ u64 bounds[2];  // of the tile in the first run
   follow_previous_kernel();
   watch(run, true);
-  const u64 run_length = u64{kTile} << (pass - 1);
-  if (kHasOffsets && *args.longest_merged <= run_length) return;
   KeyOrder less = order_of(op, args.originals);
-  const u64 jobs = jobs_in(args.merged);
+  const u64 jobs = jobs_in_pass(args, pass);
 #pragma unroll 1
   for (u64 slot = blockIdx.x; slot < jobs; slot += gridDim.x) {
     const Job job = job_at(args, args.merged, slot, kTile);
+    const u64 taken = args.splits[slot];
+    const u64 next_taken = args.splits[slot + 1];
+    if (!takes_pass(args, slot, job, pass)) continue;
     const Segment segment = segment_of(job);
-    u32* const broken_pass = args.broken_passes + (slot - job.tile);
-    if (segment.length <= run_length || (kMayBreak && broke_before(pass, *broken_pass))) continue;
-
-    // Find the tile's part of each run.
-    const u64 offset = u64{job.tile >> pass << pass} * kTile;
-    const u64 rank = u64{job.tile} * kTile - offset;
-    const u64 both = smaller(segment.length - offset, 2 * run_length);
-    const u64 first_length = smaller(both, run_length);
-    const u32 count = count_within(rank, both, kTile);
-    const u64 first = segment.start + offset;
-    const SortBuffer from = buffer_after(args, segment.length, pass - 1);
-    if (warp_id() < 2) {
-      const u64 edge = rank + warp_id() * count;
-      const u64 split =
-          merge_path(keys_of(from) + first, first_length, both - first_length, edge, less);
-      if (lane_id() == 0) {
-        bounds[warp_id()] = split;
-        if (!kTrusted && edge != 0 && edge != both) {
-          agree_on_split(args.splits + slot + warp_id(), split, pass, broken_pass);
-        }
-      }
-    }
-    sync_block();
-    const u64 taken = bounds[0];
+    const Merge merge(segment, job.tile, pass);
+    const u32 count = count_within(merge.rank, merge.both, kTile);
+    const u64 from_first =
+        (merge.rank + count == merge.both ? merge.first_length : next_taken) - taken;
     // Segments that overlap can make even a built-in ordering run backwards.
-    if (bounds[1] - taken > count) {
-      *broken_pass = pass;
-    } else {
-      const auto middle = static_cast<u32>(bounds[1] - taken);
-      fetch_run(tile, 0, from, first + taken, middle);
-      fetch_run(tile, middle, from, first + first_length + (rank - taken), count - middle);
-      finish_fetches();
-      Block::merge_lists(tile, {0, middle, middle, count, threadIdx.x * Tuning::kItems},
-                         Tuning::kItems, less);
-      sync_block();
-      write_tile(buffer_after(args, segment.length, pass), first + rank, tile, count);
+    if (from_first > count) {
+      args.broken_passes[slot - job.tile] = pass;
+      continue;
     }
+    const auto middle = static_cast<u32>(from_first);
+    const SortBuffer from = buffer_after(args, segment.length, pass - 1);
+    fetch_run(tile, 0, from, merge.first + taken, middle);
+    fetch_run(tile, middle, from, merge.first + merge.first_length + (merge.rank - taken),
+              count - middle);
+    finish_fetches();
+    Block::merge_lists(tile, {0, middle, middle, count, threadIdx.x * Tuning::kItems},
+                       Tuning::kItems, less);
+    sync_block();
+    write_tile(buffer_after(args, segment.length, pass), merge.first + merge.rank, tile, count);
     sync_block();
   }
 }

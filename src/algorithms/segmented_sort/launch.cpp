@@ -17,6 +17,7 @@ using cccl_rt::u64;
 enum Kernel : uint8_t {
   sort_batches,
   sort_jobs,
+  split_jobs,
   merge_jobs,
   finish_jobs,
   check_jobs,
@@ -25,31 +26,32 @@ enum Kernel : uint8_t {
   radix_jobs
 };
 
+// Measured on an H200. Several times what an SM holds, so that uneven jobs even out.
+constexpr uint64_t kLoopingBlocksPerSm = 24;
+
 }  // namespace
 
-// Measured on an H200.
 SortTuning Launch::tune(const Spec& spec) {
   Tuning tuning = Tuning::of(spec);
   tuning.items = tuning.first_run_items;
   tuning.four_way_from = 0;
-  const uint64_t merged_tiles =
-      spec.iterators[kKeysIn].value.size <= 4 ? knob("K_MERGED", 16) : 128;
+  const uint64_t merged_tiles = spec.iterators[kKeysIn].value.size <= 4 ? 16 : 128;
   tuning.radix_from = tuning.add_radix(spec) ? merged_tiles * tuning.threads * tuning.items + 1 : 0;
   return tuning;
 }
 
 std::string Launch::source(const Spec& spec, const Tuning& tuning) {
   return segments_preamble(spec) +
-         sort_source(spec, tuning,
-                     {{"kRadixFrom", tuning.radix_from},
-                      {"kBatchMinBlocks", knob("K_BLOCKS", tuning.min_blocks * 3 / 2)}},
-                     "algorithms/segmented_sort/kernel.cuh",
-                     "algorithms/segmented_sort/radix_kernel.cuh");
+         sort_source(
+             spec, tuning,
+             {{"kRadixFrom", tuning.radix_from}, {"kBatchMinBlocks", tuning.min_blocks * 3 / 2}},
+             "algorithms/segmented_sort/kernel.cuh", "algorithms/segmented_sort/radix_kernel.cuh");
 }
 
 KernelNames Launch::kernels(const Spec& spec, const Tuning& tuning) {
-  KernelNames names{"cccl_rt_sort_batches", "cccl_rt_sort_jobs", "cccl_rt_merge_jobs",
-                    "cccl_rt_finish_jobs", has_comparator(spec) ? "cccl_rt_check_jobs" : nullptr};
+  KernelNames names{"cccl_rt_sort_batches", "cccl_rt_sort_jobs",
+                    "cccl_rt_split_jobs",   "cccl_rt_merge_jobs",
+                    "cccl_rt_finish_jobs",  has_comparator(spec) ? "cccl_rt_check_jobs" : nullptr};
   if (tuning.radix_from != 0) {
     names.insert(names.end(), {"cccl_rt_gather_jobs", "cccl_rt_count_jobs", "cccl_rt_radix_jobs"});
   }
@@ -98,7 +100,7 @@ void Launch::plan_queues(const Call& call, Arena& arena) {
                                : 0;
 
   auto* const counters = arena.take<u64>(4);
-  args_.splits = arena.take<u64>(has_comparator(spec_) ? args_.merged.capacity : 0);
+  args_.splits = arena.take<u64>(args_.merged.capacity + 1);
   args_.broken_passes = arena.take<uint32_t>(args_.merged.capacity);
   args_.digit_counts =
       arena.take<uint32_t>(counted * spec_.iterators[kKeysIn].value.size * kRadixDigits);
@@ -152,13 +154,18 @@ void Launch::launch(Launcher& launcher) {
   const auto loop = [&](Kernel kernel, uint64_t jobs,
                         std::initializer_list<const void*> parameters) {
     const uint64_t blocks =
-        std::min<uint64_t>(jobs, knob("K_GRID", 12) * launcher.device().multiprocessors);
+        std::min<uint64_t>(jobs, kLoopingBlocksPerSm * launcher.device().multiprocessors);
     if (blocks != 0) launcher.launch(kernel, blocks, tuning_.threads, parameters);
   };
   loop(sort_jobs, tile_jobs, {&args_, order.bytes(), keys, items, keys_out, items_out});
   const bool radix_takes_longest = args_.radix.capacity != 0 && longest_ <= kLongestForRadix;
   const uint64_t longest_merged = radix_takes_longest ? tuning_.radix_from - 1 : longest_;
-  for (uint32_t pass = 1; tile_ << (pass - 1) < longest_merged; ++pass) {
+  for (uint32_t pass = 1; args_.merged.capacity != 0 && tile_ << (pass - 1) < longest_merged;
+       ++pass) {
+    launcher.launch(
+        split_jobs,
+        ceil_div<uint64_t>(args_.merged.capacity * cccl_rt::kSplitLanes, tuning_.threads),
+        tuning_.threads, {&args_, order.bytes(), &pass});
     loop(merge_jobs, args_.merged.capacity, {&args_, order.bytes(), &pass});
   }
   if (args_.radix.capacity != 0) launch_radix(launcher);

@@ -30,8 +30,8 @@ struct Place {
 
 template <class T, class Input>
 CCCL_RT_INLINE void fetch_element(T* to, const Input& in, u64 index) {
-  if constexpr (Input::is_pointer && kHasAsyncCopy && alignof(T) >= 4) {
-    fetch_together<1>(to, in.data + index, 1);
+  if constexpr (Input::is_pointer) {
+    fetch_one(to, in.data + index);
   } else {
     *to = in.read(index);
   }
