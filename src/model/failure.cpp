@@ -244,6 +244,9 @@ Error explain(const Report& report, const Spec& spec, std::span<const Thrower> t
   const Fault fault = fault_of(report);
   if (fault == Fault::ordering) return ordering_failure(report.witness, spec);
   if (fault == Fault::over_limit) return limit_failure(report, spec);
+  if (fault == Fault::overlap && state == FailureState::elements_kept) {
+    state = FailureState::input_unknown;
+  }
   if (is_in_arguments(fault)) return segment_failure(report, spec, describe(state, on_host));
   if (fault == Fault::division) {
     return division_failure(report, spec)
