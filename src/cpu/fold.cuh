@@ -42,6 +42,7 @@ struct SerialFold {
     __builtin_memcpy(lanes, values, kLanes * sizeof(T));
     u64 i = kLanes;
     for (; i + kLanes <= count; i += kLanes) {
+      fetch_ahead(values + i);
 #pragma GCC unroll 4
       for (u64 lane = 0; lane < kLanes; ++lane) lanes[lane] = op(lanes[lane], values[i + lane]);
     }

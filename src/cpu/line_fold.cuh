@@ -9,7 +9,7 @@ namespace cccl_rt::host {
 template <class Op, class T>
 struct LineFold {
   // From here on, a call to the operator's own reduce is worth its cost.
-  static constexpr u64 kLongLine = is_float<T> || is_blob<T> ? kShortLine : 1024;
+  static constexpr u64 kLongLine = is_float<T> || is_blob<T> ? kShortLine : 512;
 
   static void reduce(const FoldSteps& fold, const void* state, const void* values, Lines lines,
                      const void* init, void* results) {
@@ -32,6 +32,7 @@ struct LineFold {
         return total;
       };
       if (width == 1) {  // apart, so that the compiler can use vectors
+        for (u64 i = begin; i < end; i += ceil_div<u64>(64, sizeof(T))) fetch_ahead(in + i);
         out[line] = total_of(in, 1);
       } else {
         for (u64 i = 0; i < width; ++i) out[line * width + i] = total_of(in + i, width);

@@ -114,6 +114,11 @@ inline constexpr char kOldEntryName[] = "cccl_rt_host_entry_v2";
 // Code of release 1.0 destroys what it throws before it fails, so `fail` must jump past it.
 inline constexpr char kJumpingEntryName[] = "cccl_rt_host_entry_v1";
 
+// For a loop that does little but read. Hardware stops fetching at the end of each page.
+CCCL_RT_INLINE void fetch_ahead(const void* address) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<u64>(address) + 4096));
+}
+
 // An operator or iterator from its state, which may be unaligned, or null if it has none.
 template <class T>
 CCCL_RT_INLINE T from_state(const void* state) {
