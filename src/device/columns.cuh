@@ -21,7 +21,7 @@ struct ColumnChunk {
   CCCL_RT_INLINE explicit ColumnChunk(const ColumnArgs& args)
       : thread(u64{blockIdx.x} * blockDim.x + threadIdx.x), stride(args.inner) {
     const u64 line = thread / args.inner;
-    const u64 outer = line / args.chunks;
+    const u64 outer = args.chunks == 1 ? line : line / args.chunks;
     const u64 row = (line - outer * args.chunks) * args.chunk;
     position = (outer * args.length + row) * args.inner + (thread - line * args.inner);
     rows = smaller(args.length - row, args.chunk);
@@ -38,6 +38,7 @@ struct ColumnChunk {
       typename Input::Value values[kLoads];
 #pragma unroll
       for (u32 i = 0; i < kLoads; ++i) {
+        if (i % 4 == 0 && i >= count) break;
         if (i < count) values[i] = in.read(at + i * stride);
       }
       visit(values, count, at);
@@ -51,6 +52,7 @@ struct ColumnChunk {
       Operand batch = convert<Operand>(values[0]);
 #pragma unroll
       for (u32 i = 1; i < kLoads; ++i) {
+        if (i % 4 == 0 && i >= count) break;
         if (i < count) batch = op(batch, convert<Operand>(values[i]));
       }
       sum.add(batch, op);
@@ -61,7 +63,7 @@ struct ColumnChunk {
 
 #if !CCCL_RT_HAS_OFFSETS
 // Folds each chunk into its total, or after `init` into the output.
-extern "C" __global__ void __launch_bounds__(K_CT)
+extern "C" __global__ void __launch_bounds__(kColumnThreads)
     cccl_rt_fold_columns(Run run, ColumnArgs args, type_of::op op, type_of::d_in in,
                          type_of::d_out out, type_of::init init) {
   using Operand = type_of::init;

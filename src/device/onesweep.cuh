@@ -10,13 +10,6 @@ namespace cccl_rt {
 
 inline constexpr u32 kCountMask = (1U << kRadixCountBits) - 1;
 
-template <u32 bit, class T>
-CCCL_RT_INLINE T trial_load(const T* p) {
-  if constexpr ((Tuning::kTrial & bit) != 0)
-    return __ldcs(p);
-  else
-    return *p;
-}  // TRIAL
 // A 1 that the compiler cannot fold away.
 CCCL_RT_INLINE u32 opaque_one() { return gridDim.y; }
 
@@ -77,7 +70,7 @@ struct Onesweep {
   static constexpr u32 kPasses = sizeof(Key);
   static constexpr u32 kWarps = kThreads / 32;
   static constexpr u32 kTile = kThreads * kItems;
-  static constexpr u32 kPrefetchTiles = 64;
+  static constexpr u32 kPrefetchTiles = 128;
   static_assert(kThreads >= kRadixDigits);
 
   // How often each digit occurs in each pass, among the keys that a block has seen.
@@ -186,23 +179,12 @@ struct Onesweep {
     const u64 first = u64{tile} * kTile + start_in_tile;
     u32* const slots = shared.slots[warp_id()];
 
-    // Prefetch this tile's items, or else a later tile's keys. Both together measured slower.
-    if (threadIdx.x == 0 && !(Tuning::kTrial & 4)) {
-      if constexpr (kMovesItems) {
-        prefetch(static_cast<const Item*>(args.from.items) + first, count * sizeof(Item));
-      } else {
-        const u32 later = (tile + kPrefetchTiles) * kTile;
-        prefetch(static_cast<const Key*>(args.from.keys) + later,
-                 count_within(later, args.count, kTile) * sizeof(Key));
-      }
-    }
-
     // Load and count. Padding sorts after every real key and is never stored.
     Key keys[kItems];
 #pragma unroll
     for (u32 i = 0; i < kItems; ++i) {
       const auto* from = static_cast<const Key*>(args.from.keys) + first;
-      keys[i] = start_in_tile + 32 * i < count ? trial_load<1>(from + 32 * i) : Order::last();
+      keys[i] = start_in_tile + 32 * i < count ? from[32 * i] : Order::last();
     }
 #pragma unroll
     for (u32 i = 0; i < kRadixDigits; i += 32) slots[i + lane_id()] = 0;
@@ -232,8 +214,17 @@ struct Onesweep {
     }
     __syncthreads();
 
-    if (kMovesItems && threadIdx.x == 0 && (Tuning::kTrial & 4))
-      prefetch(static_cast<const Item*>(args.from.items) + first, count * sizeof(Item));  // TRIAL
+    // Prefetch this tile's items, or else a later tile's keys. Both together measured slower.
+    if (threadIdx.x == 0) {
+      if constexpr (kMovesItems) {
+        prefetch(static_cast<const Item*>(args.from.items) + first, count * sizeof(Item));
+      } else {
+        const u32 later = (tile + kPrefetchTiles) * kTile;
+        prefetch(static_cast<const Key*>(args.from.keys) + later,
+                 count_within(later, args.count, kTile) * sizeof(Key));
+      }
+    }
+
     // Sort the tile by this digit, in shared memory.
     u32 ranks[kItems];
     const u32 shift = args.shift * opaque_one();  // or every digit from above stays in a register
@@ -253,7 +244,7 @@ struct Onesweep {
 #pragma unroll
       for (u32 i = 0; i < kItems; ++i) {
         const auto* from = static_cast<const Item*>(args.from.items) + first;
-        if (start_in_tile + 32 * i < count) items[i] = trial_load<2>(from + 32 * i);
+        if (start_in_tile + 32 * i < count) items[i] = from[32 * i];
       }
     }
 

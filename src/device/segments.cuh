@@ -163,23 +163,20 @@ template <u32 pack, class Visit>
 CCCL_RT_INLINE void for_each_round(u64 start, u32 length, u32 share_length, Visit visit) {
   const u32 own_skip = start % pack;
   const u32 own_extent = length != 0 ? own_skip + length : 0;
-  u32 shares = ceil_div(own_extent, share_length);
-  // Segments of one share stay with their own lanes for a first round, unless they are few.
-  const bool has_longer = __any_sync(kAllLanes, shares > 1);
-  bool is_direct = __popc(__ballot_sync(kAllLanes, shares == 1)) > (has_longer ? 16 : 0);
+  const u32 shares = ceil_div(own_extent, share_length);
+  const bool is_direct = __all_sync(kAllLanes, shares <= 1);  // each lane keeps its own segment
   u32 through = 0;
-  u32 total = 0;
-  if (has_longer) {
-    if (is_direct && shares == 1) shares = 0;
+  u32 total = __any_sync(kAllLanes, shares != 0);
+  if (!is_direct) {
     Sum sum;
     through = warp_inclusive_scan(shares, 32, sum);
     total = shuffle(through, 31);
   }
 #pragma unroll 1
-  for (u32 done = 0; is_direct || done < total; is_direct = false) {
-    Share share{start - own_skip, own_skip, 0, lane_id(), own_extent, 0, false, true};
+  for (u32 done = 0; done < total;) {
+    Share share{start - own_skip, own_skip, own_extent, lane_id(), own_extent, 0, false, true};
     if (is_direct) {
-      share.stop = shares <= 1 ? own_extent : 0;
+      done = total;
     } else {
       const u32 id = done + lane_id();
       share.owner = 0;

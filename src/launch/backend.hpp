@@ -76,11 +76,6 @@ constexpr bool is_block_size(uint64_t threads) {
 // How many of `size` fit in `room`, but at least one.
 constexpr uint64_t how_many(uint64_t size, uint64_t room) { return room < size ? 1 : room / size; }
 
-inline uint64_t knob(const char* name, uint64_t usual) {
-  const char* set = std::getenv(name);
-  return set ? std::atoll(set) : usual;
-}  // TEMPORARY
-
 // Defines struct cccl_rt::Tuning with these constants, and then includes the kernels' files.
 struct Constant {
   const char* name;

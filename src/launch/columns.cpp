@@ -37,8 +37,8 @@ ColumnLevels::ColumnLevels(const Spec& spec, const Call& call, uint64_t uncut_fr
 }
 
 void ColumnLevels::launch(Launcher& launcher, size_t kernel, const cccl_rt::ColumnArgs& level) {
-  launcher.launch_with_all(ceil_div<uint64_t>(level.threads, knob("K_CT", 256)), knob("K_CT", 256),
-                           &level, kernel);
+  launcher.launch_with_all(ceil_div<uint64_t>(level.threads, cccl_rt::kColumnThreads),
+                           cccl_rt::kColumnThreads, &level, kernel);
 }
 
 }  // namespace cccl_c

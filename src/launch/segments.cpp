@@ -9,8 +9,7 @@
 namespace cccl_c {
 
 std::string segments_preamble(const Spec& spec) {
-  return fmt::format("#define CCCL_RT_HAS_OFFSETS {:d}\n#define K_CT {}\n", has_offsets(spec),
-                     knob("K_CT", 256));
+  return fmt::format("#define CCCL_RT_HAS_OFFSETS {:d}\n", has_offsets(spec));
 }
 
 uint64_t longest_segment(const Spec& spec, const Call& call) {

@@ -121,7 +121,6 @@ std::string sort_source(const Spec& spec, const SortTuning& tuning, std::vector<
                                      {"kRadixThreads", tuning.radix_threads},
                                      {"kRadixItems", tuning.radix_items},
                                      {"kRadixMinBlocks", tuning.radix_min_blocks}});
-  constants.push_back({"kTrial", knob("K_TRIAL", 0)});  // TRIAL
   return preamble + (tuning.radix_from != 0 ? kernel_source(constants, {merge_file, radix_file})
                                             : kernel_source(constants, {merge_file}));
 }

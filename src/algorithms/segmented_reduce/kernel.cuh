@@ -147,15 +147,15 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
     if (exists && own.length == 0) store(out, first + lane_id(), init);
     const bool is_short = own.start % kPack + own.length <= kRound;
     if (!is_short) waiting |= 1U << static_cast<u32>(first - first_of_warp) / 32;
-    for_each_round<kPack>(own.start, is_short ? own.length : 0, Elements::kLength,
-                          [&](const Share& share) {
-                            Elements elements;
-                            elements.load(in, share);
-                            const Operand total = elements.fold_through<Operand>(share, op);
-                            if (share.stop != 0 && share.is_last) {
-                              finish(out, first + share.owner, args.has_init, init, total, op);
-                            }
-                          });
+    const auto fold_round = [&](const Share& share) {
+      Elements elements;
+      elements.load(in, share);
+      const Operand total = elements.fold_through<Operand>(share, op);
+      if (share.stop != 0 && share.is_last) {
+        finish(out, first + share.owner, args.has_init, init, total, op);
+      }
+    };
+    for_each_round<kPack>(own.start, is_short ? own.length : 0, Elements::kLength, fold_round);
   });
 
 #pragma unroll 1

@@ -28,10 +28,10 @@ void check_equal_run(const Spec& /*spec*/, const RunArguments& arguments) {
 
 enum Kernel : uint8_t { fold_batches, fold_singly, fold_pieces, fold_columns };
 
-// Measured on an H200.
-constexpr uint64_t kMostSingly =
-    32768;  // segments that get a block each, which is cheap even if all are short
-constexpr uint64_t kMostWide = 1024;  // those whose blocks are twice the usual size
+// Measured on an H200. So few segments can have a block each even if all are short, and so very
+// few need blocks of twice the size to keep memory busy.
+constexpr uint64_t kMostSingly = 32768;
+constexpr uint64_t kMostWide = 1024;
 constexpr uint64_t kUncutColumns = 3 << 15;
 constexpr uint64_t kBlocksPerSm = 8;
 

@@ -7,7 +7,7 @@
 namespace cccl_rt {
 
 #if !CCCL_RT_HAS_OFFSETS
-extern "C" __global__ void __launch_bounds__(K_CT)
+extern "C" __global__ void __launch_bounds__(kColumnThreads)
     cccl_rt_scan_columns(Run run, ColumnArgs args, Op op, type_of::d_in in, type_of::d_out out,
                          Operand init) {
   follow_previous_kernel();

@@ -21,28 +21,27 @@ inline constexpr u32 kPerThread = Tuning::kPacks * kPack;
 inline constexpr u32 kTile = kThreads * kPerThread;
 
 // Stores the pack that begins `first` elements into a share.
-CCCL_RT_INLINE void store_results(const Out& out, u64 base, u32 skip, u32 stop, u32 first,
+template <class Output>
+CCCL_RT_INLINE void store_results(const Output& out, u64 base, u32 skip, u32 stop, u32 first,
                                   const Results& results) {
   if (first >= stop) return;
-  [&](const auto& to) {
-    if constexpr (Out::is_pointer && kSharePack > 1) {
-      if (reinterpret_cast<u64>(to.data) % sizeof(Results) == 0 && first >= skip &&
-          first + kSharePack <= stop) {
-        return store_pack(to.data + base + first, results);
-      }
+  if constexpr (Output::is_pointer && kSharePack > 1) {
+    if (reinterpret_cast<u64>(out.data) % sizeof(Results) == 0 && (first != 0 || skip == 0) &&
+        first + kSharePack <= stop) {
+      return store_pack(out.data + base + first, results);
     }
+  }
 #pragma unroll
-    for (u32 i = 0; i < kSharePack; ++i) {
-      if (first + i >= skip && first + i < stop) to.write(base + first + i, results.at[i]);
-    }
-  }(out);
+  for (u32 i = 0; i < kSharePack; ++i) {
+    if ((first != 0 || i >= skip) && first + i < stop) out.write(base + first + i, results.at[i]);
+  }
 }
 
-// Lanes swap their packs first, so that neighbouring lanes write to neighbouring places.
+// If most shares are full, lanes first swap packs, so that neighbours write to neighbouring places.
 CCCL_RT_INLINE void store_shares(const Out& out, const Share& share,
                                  const Results (&results)[kSharePacks]) {
   if constexpr (kSharePacks > 1) {
-    if (__any_sync(kAllLanes, share.stop > kSharePack)) {
+    if (__popc(__ballot_sync(kAllLanes, share.stop == Elements::kLength)) > 24) {
       // A gap after every eight packs keeps lanes on different banks.
       __shared__ Results staged[kBatchThreads / 32][36 * kSharePacks];
       const auto place = [&](u32 pack) { return staged[warp_id()] + pack + pack / 8; };
@@ -61,7 +60,10 @@ CCCL_RT_INLINE void store_shares(const Out& out, const Share& share,
       return sync_warp();
     }
   }
-  store_results(out, share.base, share.skip, share.stop, 0, results[0]);
+#pragma unroll
+  for (u32 i = 0; i < kSharePacks; ++i) {
+    store_results(out, share.base, share.skip, share.stop, i * kSharePack, results[i]);
+  }
 }
 
 CCCL_RT_INLINE u32 tiles_of(Segment segment) {
@@ -82,29 +84,29 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
       if (is_long && slot == kNoRoom) report_data_fault(run, Fault::overlap, 0, 0);
     }
     Operand carried;  // from a round that ended within a segment
-    for_each_round<kSharePack>(
-        own.start, is_long ? 0 : own.length, Elements::kLength, [&](const Share& share) {
-          Elements elements;
-          elements.load(in, share);
-          const Operand through = elements.fold_through<Operand>(share, op);
-          const Operand before = shuffle(through, lane_id() - 1);
-          Accumulator<Operand> running;
-          if (share.continues) {
-            running.add(carried, op);
-          } else if (args.has_init) {
-            running.add(init, op);
-          }
-          if (share.before != 0) running.add(before, op);
-          Results results[kSharePacks] = {};
-          Elements::for_each(share, [&](u32 i) {
-            Operand item = convert<Operand>(elements.at[i]);
-            if (i >= kSharePack) __builtin_assume(running.started);
-            scan_item(item, running, args.is_inclusive, op);
-            results[i / kSharePack].at[i % kSharePack] = convert<Out::Value>(item);
-          });
-          carried = shuffle(running.value, 31);
-          store_shares(out, share, results);
-        });
+    const auto scan_round = [&](const Share& share) {
+      Elements elements;
+      elements.load(in, share);
+      const Operand through = elements.fold_through<Operand>(share, op);
+      const Operand before = shuffle(through, lane_id() - 1);
+      Accumulator<Operand> running;
+      if (share.continues) {
+        running.add(carried, op);
+      } else if (args.has_init) {
+        running.add(init, op);
+      }
+      if (share.before != 0) running.add(before, op);
+      Results results[kSharePacks] = {};
+      Elements::for_each(share, [&](u32 i) {
+        Operand item = convert<Operand>(elements.at[i]);
+        if (i >= kSharePack) __builtin_assume(running.started);
+        scan_item(item, running, args.is_inclusive, op);
+        results[i / kSharePack].at[i % kSharePack] = convert<Out::Value>(item);
+      });
+      carried = shuffle(running.value, 31);
+      store_shares(out, share, results);
+    };
+    for_each_round<kSharePack>(own.start, is_long ? 0 : own.length, Elements::kLength, scan_round);
   };
   Segments{run, args.segments, starts, ends, true}.for_each_batch(in, scan_batch);
 }

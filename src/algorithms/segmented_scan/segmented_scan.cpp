@@ -19,6 +19,8 @@ constexpr auto kIterators = with_offsets(kEqualIterators);
 enum Kernel : uint8_t { scan_batches, scan_tiles, fold_columns, scan_columns };
 
 // Measured on an H200.
+constexpr uint64_t kShareBytes = 32;
+constexpr uint64_t kBatchBlocksPerSm = 10;
 constexpr uint64_t kTilesPerSm = 5;
 // So many columns keep memory busy enough to beat reading chunks twice.
 constexpr uint64_t kUncutColumns = 32768;
@@ -36,14 +38,14 @@ class Gpu {
     const uint64_t pack =
         std::min({pack_length(spec.iterators[kIn].value.size), pack_length(spec.init.size),
                   pack_length(spec.iterators[kOut].value.size)});
-    return {ShareTuning::of(spec, pack, knob("K_SHARE", 32)), TileTuning::of(spec)};
+    return {ShareTuning::of(spec, pack, kShareBytes), TileTuning::of(spec)};
   }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
     return segments_preamble(spec) +
            kernel_source({{"kSharePack", tuning.share.pack},
                           {"kSharePacks", tuning.share.packs},
-                          {"kMinBlocks", spec.init.size <= 8 ? knob("K_BLOCKS", 10) : 1U},
+                          {"kMinBlocks", spec.init.size <= 8 ? kBatchBlocksPerSm : 1},
                           {"kThreads", tuning.tile.threads},
                           {"kPacks", tuning.tile.packs},
                           {"kStaged", TileTuning::is_staged(spec)}},

@@ -28,6 +28,7 @@ struct SegmentedSortArgs {
   u32* digit_counts;     // [segment][pass][digit]
   u32* lookback;         // [slot][digit]
   u32 checks_order;
+  u32 even_passes;  // the tiles must be sorted into `main`, so a last pass may only copy
 };
 
 struct SegmentedRadixArgs {

@@ -164,7 +164,7 @@ struct Merge {
 };
 
 CCCL_RT_INLINE bool takes_pass(const SegmentedSortArgs& args, u64 slot, const Job& job, u32 pass) {
-  return segment_of(job).length > u64{kTile} << (pass - 1) &&
+  return pass <= merge_passes(args, segment_of(job).length) &&
          !(kMayBreak && broke_before(pass, args.broken_passes[slot - job.tile]));
 }
 

@@ -1,6 +1,7 @@
 #include "algorithms/segmented_sort/launch.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "launch/segments.hpp"
 
@@ -75,11 +76,16 @@ Launch::Launch(const Image& image, const Tuning& tuning, const Call& call, Arena
     args_.main = {arena.take<uint32_t>(n)};
     return;
   }
-  const auto& data = call.iterators;
-  args_.spare =
-      uses_input_ ? SortBuffer{data[kKeysIn], data[kItemsIn]} : take_sort_buffer(arena, spec_, n);
-  args_.main = uses_output_ ? SortBuffer{data[kKeysOut], data[kItemsOut]}
-                            : take_sort_buffer(arena, spec_, n);
+  const SortBuffer input{call.iterators[kKeysIn], call.iterators[kItemsIn]};
+  const SortBuffer output{call.iterators[kKeysOut], call.iterators[kItemsOut]};
+  // Columns are scattered from the main buffer, so the output can only be the spare one: once all
+  // input is read, and if every segment's passes are sure to end in the other.
+  args_.even_passes = call.shape.inner != 1 && can_work_in_outputs(image, tuning) &&
+                      !has_comparator(spec_) && key_bits(spec_) != 8;
+  args_.spare = uses_input_              ? input
+                : args_.even_passes != 0 ? output
+                                         : take_sort_buffer(arena, spec_, n);
+  args_.main = uses_output_ ? output : take_sort_buffer(arena, spec_, n);
 }
 
 void Launch::plan_queues(const Call& call, Arena& arena) {
@@ -160,8 +166,9 @@ void Launch::launch(Launcher& launcher) {
   loop(sort_jobs, tile_jobs, {&args_, order.bytes(), keys, items, keys_out, items_out});
   const bool radix_takes_longest = args_.radix.capacity != 0 && longest_ <= kLongestForRadix;
   const uint64_t longest_merged = radix_takes_longest ? tuning_.radix_from - 1 : longest_;
-  for (uint32_t pass = 1; args_.merged.capacity != 0 && tile_ << (pass - 1) < longest_merged;
-       ++pass) {
+  const uint32_t passes =
+      args_.merged.capacity != 0 ? std::bit_width((longest_merged - 1) / tile_) : 0;
+  for (uint32_t pass = 1; pass <= passes + (passes & args_.even_passes); ++pass) {
     launcher.launch(
         split_jobs,
         ceil_div<uint64_t>(args_.merged.capacity * cccl_rt::kSplitLanes, tuning_.threads),

@@ -26,8 +26,8 @@ class Launch {
   Tuning tuning_;
   uint64_t tile_;
   uint64_t longest_;
-  bool uses_output_;  // as a buffer
-  bool uses_input_;
+  bool uses_output_;  // as the main buffer
+  bool uses_input_;   // as the spare one
   cccl_rt::SegmentedSortArgs args_{};
   std::pair<void*, void*> zeroed_{};
 };

@@ -101,11 +101,14 @@ CCCL_RT_INLINE u64 slot_in_memory_order(const SegmentedSortArgs& args, u64 turn,
   return (line / tiles * args.inner + turn % args.inner) * tiles + line % tiles;
 }
 
-CCCL_RT_INLINE u32 merge_passes(u64 length) { return 64 - __clzll((length - 1) / kTile); }
+CCCL_RT_INLINE u32 merge_passes(const SegmentedSortArgs& args, u64 length) {
+  const u32 passes = length != 0 ? 64 - __clzll((length - 1) / kTile) : 0;
+  return passes + (passes & args.even_passes);
+}
 
 // The buffer that a segment's `pass` writes. Pass 0 sorts its tiles.
 CCCL_RT_INLINE SortBuffer buffer_after(const SegmentedSortArgs& args, u64 length, u32 pass) {
-  return (merge_passes(length) - pass) % 2 == 0 ? args.main : args.spare;
+  return (merge_passes(args, length) - pass) % 2 == 0 ? args.main : args.spare;
 }
 
 // After the last pass, calls visit(segment, begin, end, buffer) for this block's tiles of the
