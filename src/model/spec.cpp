@@ -15,7 +15,6 @@ constexpr auto kPrimitives = [] {
 }();
 
 const Type& common_type(const Type& a, const Type& b) {
-  if (a.is_struct() || b.is_struct()) return a;
   if (a.kind == CCCL_FLOAT64 || b.kind == CCCL_FLOAT64) return kPrimitives[CCCL_FLOAT64];
   if (a.facts().is_float || b.facts().is_float) return kPrimitives[CCCL_FLOAT32];
   return kPrimitives[a.size == 8 || b.size == 8 ? CCCL_UINT64 : CCCL_UINT32];
@@ -71,7 +70,10 @@ const Type& Spec::working_type(Slot slot) const {
   if (slot == kInit) return init;
   const IteratorParameter& parameter = description->iterators[slot];
   if (parameter.element == Element::position) return kPrimitives[CCCL_INT64];
-  if (parameter.works_as == kCommonType) return common_type(iterators[slot].value, init);
+  if (parameter.works_as == kCommonType) {
+    const Type& own = iterators[slot].value;
+    return own.is_struct() || init.is_struct() ? own : common_type(own, init);
+  }
   if (parameter.works_as == kInit) return init;
   return iterators[parameter.works_as != kNoSlot ? parameter.works_as : slot].value;
 }
