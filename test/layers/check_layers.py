@@ -46,7 +46,8 @@ def named_algorithms(source):
     any_name = "|".join(names)
     compound = "|".join(name for name in names if "_" in name)
     pattern = re.compile(
-        rf'{compound}|(name|family)\b.*"({any_name})"|\b({any_name})::|cccl_\w*_({any_name})\b'
+        rf'(?<!std::)(?<!std::ranges::)({compound})|(name|family)\b.*"({any_name})"'
+        rf"|\b({any_name})::|cccl_\w*_({any_name})\b"
     )
     for path, number, line in lines_of(source):
         if path.parts[0] != "algorithms" and pattern.search(line):
