@@ -69,7 +69,14 @@ struct LineFold {
       const T* first = static_cast<const T*>(left.data) + row * left.stride;
       const T* second = static_cast<const T*>(right.data) + row * right.stride;
       T* out = static_cast<T*>(results.data) + row * results.stride;
-      for (u64 i = 0; i < width; ++i) out[i] = op(first[i], second[i]);
+      for (u64 i = 0; i < width; ++i) {
+        if constexpr (same<T, Bool>) {  // as plain bytes, or GCC's vector loop is not used
+          const auto byte = [i](const T* of) { return Bool{reinterpret_cast<const u8*>(of)[i]}; };
+          reinterpret_cast<u8*>(out)[i] = op(byte(first), byte(second)).bits;
+        } else {
+          out[i] = op(first[i], second[i]);
+        }
+      }
     }
   }
 

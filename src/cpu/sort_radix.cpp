@@ -1,5 +1,6 @@
 // Stable radix sort, a byte at a time from the lowest, for built-in orderings. Only the digits
 // depend on the key's type: keys and items are moved as plain bytes.
+#include <algorithm>
 #include <array>
 
 #include "cpu/sort_passes.hpp"
@@ -114,6 +115,23 @@ bool assign_positions(std::span<Counters> parts, uint64_t n) {
   return true;
 }
 
+// Gives up at the first block that is out of order, so that other input pays next to nothing.
+bool is_in_order(const Sorting& sorting, const RadixOrder& order, Parts parts, TaskGroup& tasks) {
+  constexpr uint64_t kPairs = 128;
+  const uint64_t mask = UINT64_MAX >> (64 - order.bits());
+  std::atomic<bool> holds = true;
+  tasks.for_each(parts.count(), [&](uint64_t part) {
+    std::array<uint64_t, kPairs + 1> radixes;
+    for (uint64_t i = parts.begin(part); i < parts.end(part) && holds; i += kPairs) {
+      const std::span block(radixes.data(), std::min(kPairs + 1, sorting.n - i));
+      order.steps.whole(sorting.from(sorting.current, i).keys, block.size(), order.begin_bit, mask,
+                        block.data());
+      if (!std::ranges::is_sorted(block)) holds = false;
+    }
+  });
+  return holds;
+}
+
 }  // namespace
 
 size_t radix_counter_bytes(uint64_t n) {
@@ -125,6 +143,7 @@ size_t radix_counter_bytes(uint64_t n) {
 void radix_passes(Sorting& sorting, const RadixOrder& order, void* counters, TaskGroup& tasks) {
   const uint64_t most_parts = tasks.is_nested() ? 1 : kMostParts;
   const Parts parts{sorting.n, std::max(kShortestPart, cccl_rt::ceil_div(sorting.n, most_parts))};
+  if (order.bits() == 0 || is_in_order(sorting, order, parts, tasks)) return;
   Counters only;
   const std::span tables(parts.count() == 1 ? &only : static_cast<Counters*>(counters),
                          parts.count());

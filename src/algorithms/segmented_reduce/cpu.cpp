@@ -18,14 +18,23 @@ void run_on_cpu(const Code& code, const Call& call) {
   const Combiner single(code, call, 0);
   const Port in(code, call, kIn);
   const Port out(code, call, kOut);
+  const bool are_singles = code.spec.description->offsets == kNoSlot && call.shape.length == 1;
   const auto on_stretch = [&](const Stretch& stretch) {
     Buffer<kStretchBytes> values;
     Buffer<kStretchBytes> totals;
     const uint64_t size = stretch.size();
     std::byte* results = out.array_or(stretch.index, totals.data);
-    single.segment_steps.reduce(single.steps, single.state,
-                                size != 0 ? in.view(stretch.begin, size, values.data) : nullptr,
-                                stretch.lines, call.init, results);
+    if (are_singles) {  // one loop for all, in place of one for each
+      in.read(stretch.begin, size, results);
+      if (call.init != nullptr) {
+        single.copy(values.data, call.init);  // the caller's may be unaligned
+        single.prepend(values.data, results, size);
+      }
+    } else {
+      single.segment_steps.reduce(single.steps, single.state,
+                                  size != 0 ? in.view(stretch.begin, size, values.data) : nullptr,
+                                  stretch.lines, call.init, results);
+    }
     out.write(stretch.index, stretch.lines.count * stretch.lines.width, results);
   };
   const auto on_segment = [&](const Segment& segment, TaskGroup& tasks) {
