@@ -31,10 +31,17 @@ uint64_t identity(cccl_op_kind_t op, const Type& type) {
 void check_builtin(cccl_op_kind_t op, const Algorithm& algorithm, std::string_view argument) {
   const Description& description = algorithm.description;
   check_op_kind(op, description.operators.front().role, description.name, argument);
-  if (op <= CCCL_STATEFUL) {
-    throw invalid(argument, "is {}, but this function takes built-in operators only", name_of(op))
-        .hint("for an operator of your own, use cccl_device_{}_build", description.name);
+  if (op > CCCL_STATEFUL) return;
+  if (argument == "order") {  // a cccl_sort_order_t has the same two values
+    throw invalid(argument, "is {} or {}, but this function takes built-in operators only",
+                  op == CCCL_STATELESS ? "CCCL_ASCENDING" : "CCCL_DESCENDING", name_of(op))
+        .hint(
+            "use CCCL_LESS for ascending order or CCCL_GREATER for descending; for an operator of "
+            "your own, use cccl_device_{}_build",
+            description.name);
   }
+  throw invalid(argument, "is {}, but this function takes built-in operators only", name_of(op))
+      .hint("for an operator of your own, use cccl_device_{}_build", description.name);
 }
 
 void check_segments(const std::optional<Segments>& segments, Problems& problems) {

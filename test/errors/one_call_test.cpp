@@ -89,6 +89,7 @@ TARGET_TEST("One-call functions refuse bad arguments", "[one-call]") {
       });
     } else {
       check(target, f, {
+          {[](auto& a) { a.op = static_cast<cccl_op_kind_t>(CCCL_DESCENDING); }, invalid("order", {"CCCL_DESCENDING", "CCCL_GREATER"})},
           {[](auto& a) { a.value_size = 0; }, invalid("value_size", {"0"})},
           {[](auto& a) { a.value_size = 5000; }, unsupported("value_size", {"5000", "4096"})},
           {[](auto& a) { a.out = a.in; }, invalid("", {"overlaps", "keys", "values"})},
