@@ -513,3 +513,4 @@ FUNCTION(cccl_device_segmented_sort_serialize, cccl_status_t(const cccl_device_s
 FUNCTION(cccl_device_segmented_sort_deserialize, cccl_status_t(cccl_device_segmented_sort_build_result_t* build, const void* buffer, size_t size))
 FUNCTION(cccl_device_segmented_sort_load, cccl_status_t(cccl_device_segmented_sort_build_result_t* build))
 FUNCTION(cccl_unique, cccl_status_t(const void* in, void* out, uint64_t n, cccl_type_enum type, uint64_t* num_unique, cccl_stream_t stream))
+FUNCTION(cccl_device_histogram_exact_edges, cccl_status_t(cccl_device_histogram_build_result_t build, void* d_temp_storage, size_t* temp_storage_bytes, cccl_iterator_t d_samples, cccl_iterator_t d_output_histograms, cccl_value_t num_output_levels, cccl_value_t lower_level, cccl_value_t upper_level, int64_t num_row_pixels, int64_t num_rows, int64_t row_stride_samples, cccl_stream_t stream))

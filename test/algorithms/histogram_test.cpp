@@ -243,6 +243,19 @@ TARGET_TEST("Integers on the edges of bins are counted exactly", "[histogram]") 
   }
 }
 
+TARGET_TEST("Only histogram_even puts a float on an edge in the bin below", "[histogram]") {
+  for (const auto& [primitive, edge] : {std::pair{CCCL_FLOAT32, 41.0L}, {CCCL_FLOAT64, 49.0L}}) {
+    const Array sample = array_of(primitive, {edge});
+    CHECK(Histogram(target, primitive, primitive).check(sample, {2, 0, 2 * edge}) == Counts{1, 0});
+    const Array bounds = array_of(primitive, {0, 2 * edge});
+    const Buffer in(target, sample.bytes);
+    const Buffer counts(target, 16);
+    must(cccl_histogram(in.data(), 1, primitive, reinterpret_cast<int64_t*>(counts.data()), 2,
+                        bounds[0], bounds[1], primitive, nullptr));
+    CHECK(counts.read_as<uint64_t>() == Counts{0, 1});
+  }
+}
+
 TARGET_TEST("A float just under the upper bound is in the last bin", "[histogram]") {
   for (const cccl_type_enum primitive : {CCCL_FLOAT32, CCCL_FLOAT64}) {
     Histogram histogram(target, primitive, primitive);

@@ -16,7 +16,7 @@
 CCCL_C_BEGIN
 
 /* Fills counts[0 .. bins) from n samples: see "One call" in types.h. `lower` and `upper` are
- * host memory, of level_type. */
+ * host memory, of level_type. Floats are binned as by cccl_device_histogram_exact_edges. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_histogram(
     const void* samples, uint64_t n, cccl_type_enum sample_type, int64_t* counts, int bins,
     const void* lower, const void* upper, cccl_type_enum level_type, cccl_stream_t stream);
@@ -50,6 +50,15 @@ CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_histogram_build_ex(
  * have the build's level_type. Row r has num_row_pixels samples, from position r *
  * row_stride_samples. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_histogram_even(
+    cccl_device_histogram_build_result_t build, void* d_temp_storage, size_t* temp_storage_bytes,
+    cccl_iterator_t d_samples, cccl_iterator_t d_output_histograms, cccl_value_t num_output_levels,
+    cccl_value_t lower_level, cccl_value_t upper_level, int64_t num_row_pixels, int64_t num_rows,
+    int64_t row_stride_samples, cccl_stream_t stream);
+
+/* The same, but for floats bins / (upper - lower) is rounded up rather than to nearest. A sample
+ * exactly on an edge is then always in the bin that starts there, as 49 is with two bins from 0 to
+ * 98. One that is a few rounding errors below an edge may be too. */
+CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_histogram_exact_edges(
     cccl_device_histogram_build_result_t build, void* d_temp_storage, size_t* temp_storage_bytes,
     cccl_iterator_t d_samples, cccl_iterator_t d_output_histograms, cccl_value_t num_output_levels,
     cccl_value_t lower_level, cccl_value_t upper_level, int64_t num_row_pixels, int64_t num_rows,

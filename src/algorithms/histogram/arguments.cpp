@@ -48,8 +48,21 @@ void check_rising(T lower, T upper, const Names& names) {
       .hint("the bins run from the lower bound up to but excluding the upper one");
 }
 
+// Raises `scale` until each edge's distance from `low`, as computed, reaches that edge's number.
 template <class T>
-Levels float_levels(uint32_t bins, T low, T high, const Names& names) {
+T rounded_up(T scale, uint32_t bins, T low, T high) {
+  const T width = high - low;
+  const auto odd = static_cast<T>(bins | 1);
+  // Otherwise the width and an edge's distance may each have been rounded the wrong way.
+  const bool are_exact = low == 0 || (width + low == high && high - width == low &&
+                                      std::fma(width, odd, -width * odd) == 0);
+  int steps = (std::fma(scale, width, -static_cast<T>(bins)) < 0 ? 1 : 0) + (are_exact ? 0 : 2);
+  for (; steps > 0; --steps) scale = std::nextafter(scale, std::numeric_limits<T>::max());
+  return scale;
+}
+
+template <class T>
+Levels float_levels(uint32_t bins, T low, T high, const Names& names, Rounding rounding) {
   if (!std::isfinite(low) || !std::isfinite(high)) {
     throw invalid(names.at(std::isfinite(low) ? 1 : 0), "is {}, but bins need finite bounds",
                   std::isfinite(low) ? high : low)
@@ -59,8 +72,9 @@ Levels float_levels(uint32_t bins, T low, T high, const Names& names) {
   const auto scale_for = [&](T by) { return static_cast<T>(bins) / (high * by - low * by); };
   const T plain = scale_for(1);
   const T prescale = std::isnormal(plain) ? 1 : std::isinf(plain) ? 0x1p100 : 0x1p-32;
-  return {
-      .bins = bins, .low = low, .high = high, .prescale = prescale, .scale = scale_for(prescale)};
+  T scale = scale_for(prescale);
+  if (rounding == Rounding::up) scale = rounded_up(scale, bins, low * prescale, high * prescale);
+  return {.bins = bins, .low = low, .high = high, .prescale = prescale, .scale = scale};
 }
 
 Levels integer_levels(const Spec& spec, uint32_t bins, __int128_t lower, __int128_t upper,
@@ -123,14 +137,15 @@ void check_form(int channels, int active_channels, bool is_even, Problems& probl
 }
 
 Levels read_levels(const Spec& spec, uint32_t bins, const void* lower, const void* upper,
-                   const Names& names) {
+                   const Names& names, Rounding rounding) {
   const long double low = read_number(spec.init, checked(lower, spec.init.size, names[0]));
   const long double high = read_number(spec.init, checked(upper, spec.init.size, names[1]));
   switch (spec.working_type(kSamples).kind) {
     case CCCL_FLOAT32:
-      return float_levels(bins, static_cast<float>(low), static_cast<float>(high), names);
+      return float_levels(bins, static_cast<float>(low), static_cast<float>(high), names, rounding);
     case CCCL_FLOAT64:
-      return float_levels(bins, static_cast<double>(low), static_cast<double>(high), names);
+      return float_levels(bins, static_cast<double>(low), static_cast<double>(high), names,
+                          rounding);
     default:
       return integer_levels(spec, bins, static_cast<__int128_t>(low), static_cast<__int128_t>(high),
                             names);
@@ -138,7 +153,7 @@ Levels read_levels(const Spec& spec, uint32_t bins, const void* lower, const voi
 }
 
 Levels read_levels(const Spec& spec, const cccl_value_t& count, const cccl_value_t& lower,
-                   const cccl_value_t& upper) {
+                   const cccl_value_t& upper, Rounding rounding) {
   const int levels = read_as<int>(checked(count.state, sizeof(int), "num_output_levels.state"));
   if (levels < 2) {
     throw invalid("num_output_levels", "is {}, which makes no bins", levels)
@@ -146,7 +161,7 @@ Levels read_levels(const Spec& spec, const cccl_value_t& count, const cccl_value
   }
   const Names names{"lower_level", "upper_level"};
   const void* const low = bound_of(spec, lower, names[0]);
-  return read_levels(spec, levels - 1, low, bound_of(spec, upper, names[1]), names);
+  return read_levels(spec, levels - 1, low, bound_of(spec, upper, names[1]), names, rounding);
 }
 
 uint64_t read_rows(int64_t length, int64_t rows, int64_t stride, cccl_rt::HistogramArgs& args) {

@@ -1,5 +1,6 @@
 // Each part of the samples is counted in a table of its own, which is then added to the counters.
 #include <mutex>
+#include <numeric>
 
 #include "algorithms/histogram/histogram.hpp"
 #include "cpu/task_group.hpp"
@@ -32,12 +33,18 @@ struct Tables {
                        std::clamp<uint64_t>(kMostTableBytes / bytes, 2, kMostParts))) {}
 };
 
+bool are_bytes(const Spec& spec) {
+  return !spec.iterators[kSamples].custom && spec.iterators[kSamples].value.size == 1;
+}
+
 template <class T>
 class Histogram {
  public:
   Histogram(const Code& code, const Call& call)
       : args_(*static_cast<const HistogramArgs*>(call.parameters)),
         samples_(code, call, kSamples),
+        bytes_(are_bytes(code.spec) ? static_cast<uint8_t*>(call.iterators[kSamples]) : nullptr),
+        widen_(code.steps.transfers[kSamples]),
         counters_(call.iterators[kCounters]),
         counter_size_(code.spec.iterators[kCounters].value.size),
         storage_(aligned(call.storage)),
@@ -61,24 +68,31 @@ class Histogram {
   }
 
  private:
-  // Calls visit(samples, count) for blocks of some samples, numbered without the padding.
+  // Calls visit(position, count) for blocks of some samples, numbered without the padding.
   template <class Visit>
-  void for_each_block(rt::Range range, Visit visit) const {
+  void for_each_position(rt::Range range, Visit visit) const {
     if (range.begin == range.end) return;
-    Buffer<kBlockBytes> buffer;
     uint64_t row = range.begin / args_.row_length;
     uint64_t column = range.begin % args_.row_length;
     for (uint64_t left = range.end - range.begin; left != 0;) {
       const auto count =
           std::min<uint64_t>({left, args_.row_length - column, kBlockBytes / sizeof(T)});
-      const std::byte* block = samples_.view(row * args_.row_stride + column, count, buffer.data);
-      visit(reinterpret_cast<const T*>(block), count);
+      visit(row * args_.row_stride + column, count);
       left -= count;
       if (column += count; column == args_.row_length) {
         column = 0;
         ++row;
       }
     }
+  }
+
+  // The same, with the samples in place of their position.
+  template <class Visit>
+  void for_each_block(rt::Range range, Visit visit) const {
+    Buffer<kBlockBytes> buffer;
+    for_each_position(range, [&](uint64_t position, uint64_t count) {
+      visit(reinterpret_cast<const T*>(samples_.view(position, count, buffer.data)), count);
+    });
   }
 
   template <class Visit>
@@ -98,9 +112,29 @@ class Histogram {
     });
   }
 
+  // Counts each of the 256 values, and bins only those.
+  void count_bytes(uint32_t* table, rt::Range range) const {
+    std::array<std::array<uint32_t, kCopies>, 256> counts{};
+    for_each_position(range, [&](uint64_t position, uint64_t count) {
+      const uint8_t* bytes = bytes_ + position;
+      for (; count >= kCopies; count -= kCopies) {
+        for (uint64_t copy = 0; copy < kCopies; ++copy) ++counts[*bytes++][copy];
+      }
+      for (; count != 0; --count) ++counts[*bytes++][0];
+    });
+    std::array<uint8_t, counts.size()> bytes;
+    std::array<T, counts.size()> values;
+    std::iota(bytes.begin(), bytes.end(), 0);
+    widen_(bytes.data(), 0, values.data(), 0, bytes.size());
+    const cccl_rt::Binning<T> bin_of(args_.levels);
+    for (const uint8_t byte : bytes) {
+      for (const uint32_t count : counts[byte])
+        table[bin_of(values[byte]) * tables_.copies] += count;
+    }
+  }
+
   template <uint64_t copies>
-  void count_in(uint32_t* table, rt::Range range) {
-    std::memset(table, 0, tables_.bytes);
+  void count_samples(uint32_t* table, rt::Range range) const {
     for_each_block(range, [&](const T* samples, uint64_t count) {
       const cccl_rt::Binning<T> bin_of(args_.levels);
       std::array<uint32_t, kBlockBytes / sizeof(T)> entries;
@@ -108,6 +142,12 @@ class Histogram {
 #pragma GCC unroll 4
       for (uint64_t i = 0; i < count; ++i) ++table[entries[i]];
     });
+  }
+
+  template <uint64_t copies>
+  void count_in(uint32_t* table, rt::Range range) {
+    std::memset(table, 0, tables_.bytes);
+    bytes_ != nullptr ? count_bytes(table, range) : count_samples<copies>(table, range);
     const std::lock_guard lock(mutex_);
     with_counters([&, bins = args_.levels.bins](auto* counters) {
       for (uint64_t bin = 0; bin < bins; ++bin) {
@@ -118,6 +158,8 @@ class Histogram {
 
   const HistogramArgs& args_;
   Port samples_;
+  const uint8_t* bytes_;  // the samples, if they are an array of one-byte elements
+  rt::Transfer widen_;
   void* counters_;
   uint64_t counter_size_;
   std::byte* storage_;

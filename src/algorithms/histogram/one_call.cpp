@@ -23,7 +23,7 @@ void run_in_one_call(const void* samples, uint64_t n, cccl_type_enum sample_type
                   .iterators = {{Type::primitive(sample_type)}, {Type::primitive(CCCL_INT64)}},
                   .init = Type::primitive(level_type)};
   const cccl_rt::HistogramArgs args{
-      .levels = read_levels(spec, bins, lower, upper, {"lower", "upper"}),
+      .levels = read_levels(spec, bins, lower, upper, {"lower", "upper"}, Rounding::up),
       .rows = 1,
       .row_length = n,
       .row_stride = n};
