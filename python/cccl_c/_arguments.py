@@ -4,14 +4,14 @@ Dense arrays need none of this, and the extension binds them with the same resul
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _axes
 from ._abi import HOST
 from ._conversions import refuse_nulls_as
-from ._description import Algorithm, Extent, Parameter, Spec
+from ._description import Algorithm, DTypes, Extent, Parameter, Spec
 from ._dtypes import BYTE, is_native, native_dtype, same_layout
 from ._errors import InvalidArgumentError, UnsupportedError
 from ._iterators import AnyView, as_iterator, native_copy, resolve
@@ -22,6 +22,8 @@ from ._views import View, in_memory_order
 Data: TypeAlias = int | bytes | None  # a pointer, an iterator's state, or nothing yet
 
 _ANY_HOST_ARRAY = View(NUMPY, None, 0, 0, 1, BYTE, HOST)
+# A searched array is copied if it has at most this many elements, or this many for each result.
+_SHORT, _COPIES_PER_SEARCH = 1 << 16, 64
 
 
 class Bound(NamedTuple):
@@ -54,7 +56,7 @@ def _place(device: int) -> str:
 class Conversion:
     """Checks the arguments against each other, and makes each a dense pointer or an iterator.
 
-    With `for_gpu`, host arrays stand for a GPU's.
+    With `for_gpu`, host arrays stand for a GPU's. `specify` is as for a `Dispatcher`.
     """
 
     def __init__(
@@ -64,6 +66,7 @@ class Conversion:
         stream: int,
         option: Any,
         for_gpu: bool = False,
+        specify: Callable[[DTypes], Spec] | None = None,
     ) -> None:
         self._algorithm, self._parameters = algorithm, algorithm.parameters
         self._arrays, self._stream = arrays, stream
@@ -76,6 +79,7 @@ class Conversion:
         self._like = self._find_place()
         # On the CPU a copy is quicker than compiling an iterator, and needs no compiler.
         self._stages = self._like.device == HOST and not for_gpu
+        ignores_order = specify is not None and self._ignores_order(specify)
         self._new_order: list[int] = []  # of a new output's axes, if they have been moved
         if algorithm.measure is None:
             self._extent = self._find_shape()
@@ -83,7 +87,9 @@ class Conversion:
         else:
             self._extent = self._measure(option)
             if algorithm.has_axis:
-                self._move_axes(option)
+                self._move_axes(option, ignores_order)
+        if ignores_order and not algorithm.has_axis:
+            self._given[:1] = in_memory_order(_views_in(self._given[0])) or self._given[:1]
         self._written: list[tuple[View, str]] = []
         self._write_backs: list[tuple[View, View]] = []
         self._sources: list[AnyView | None] = []
@@ -194,7 +200,14 @@ class Conversion:
         assert self._algorithm.extent
         return self._algorithm.extent(option, tuple(map(_shape, self._given, self._parameters)))
 
-    def _move_axes(self, axis: _axes.Axes) -> None:
+    def _ignores_order(self, specify: Callable[[DTypes], Spec]) -> bool:
+        """Whether the first array may be read as it lies, where it would otherwise be copied."""
+        x, test = self._given[0], self._algorithm.ignores_order
+        if test is None or not (self._stages and isinstance(x, View) and x.axes):
+            return False
+        return test(specify([native_dtype(each.dtype) if each else None for each in self._given]))
+
+    def _move_axes(self, axis: _axes.Axes, ignores_order: bool) -> None:
         """Takes all arrays in the order of the first's memory, with the chosen axes together."""
         views = {index: each for index, each in enumerate(self._given) if isinstance(each, View)}
         if len(views) < sum(each is not None for each in self._given):
@@ -208,7 +221,8 @@ class Conversion:
         ndim = len(views[0].shape)
         chosen = _axes.normalize(axis, ndim, self._parameters[0].name)
         can_restore = all(view.library.transpose for view in views.values())
-        order = _axes.order(views[0].strides() if can_restore else range(ndim, 0, -1), chosen)
+        strides = views[0].strides() if can_restore else range(ndim, 0, -1)
+        order = _axes.order(strides, chosen, ignores_order)
         if order == sorted(order):
             return
         # A reduction's results lack the chosen axes.
@@ -236,7 +250,10 @@ class Conversion:
     def _input(self, source: AnyView, parameter: Parameter) -> AnyView:
         if isinstance(source, IteratorView) or (source.is_dense() and is_native(source.dtype)):
             return source
-        if self._stages:
+        is_sampled = parameter.is_searched and source.n > max(
+            _SHORT, _COPIES_PER_SEARCH * self._extent.sizes[1]
+        )
+        if self._stages and not is_sampled:
             return native_copy(source, self._stream)
         return as_iterator(source, self._stream, parameter.name)
 

@@ -51,8 +51,10 @@ def sizes(shape: tuple[int, ...], axes: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(map(math.prod, (shape[:start], shape[start:end], shape[end:])))
 
 
-def order(strides: Sequence[int], axes: tuple[int, ...]) -> list[int]:
-    """All axes from the longest stride to the shortest, but with `axes` together and in order."""
+def order(strides: Sequence[int], axes: tuple[int, ...], ignores_order: bool) -> list[int]:
+    """All axes from the longest stride to the shortest, but with `axes` together."""
+    if ignores_order:
+        axes = tuple(sorted(axes, key=lambda each: -abs(strides[each])))
     groups = [axes, *((each,) for each in range(len(strides)) if each not in axes)]
     ranked = sorted(filter(None, groups), key=lambda group: (-abs(strides[group[-1]]), group))
     return [each for group in ranked for each in group]

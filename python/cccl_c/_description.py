@@ -35,6 +35,8 @@ class Parameter(NamedTuple):
     in_place: tuple[int, ...] = ()
     # For a compacted output, which count is its length. One past the last is what the rest leave.
     count_index: int | None = None
+    # Whether only a few of its elements are read for each result.
+    is_searched: bool = False
 
 
 def output(name: str, **fields: Any) -> Parameter:
@@ -127,6 +129,7 @@ class Algorithm:
         measure: Of a call's option, such as its axis, and its shapes. It refuses bad inputs.
         has_axis: Whether that option is an axis.
         pack: Gives the bytes of `CCall.values`, from what a call passes as its `init`.
+        ignores_order: Whether the elements that make up one result may be read in any order.
     """
 
     name: str
@@ -139,6 +142,7 @@ class Algorithm:
     measure: Callable[[Any, Shapes], Extent] | None = None
     has_axis: bool = False
     pack: Callable[[Spec, Any], tuple[bytes, ...]] | None = None
+    ignores_order: Callable[[Spec], bool] | None = None
 
     @cached_property
     def roles(self) -> bytes:

@@ -76,14 +76,12 @@ class Dispatcher:
     _stream_handle = staticmethod(stream_handle)
 
     def _convert(self, arrays: Sequence[Any], stream: int | None, option: Any) -> Conversion:
-        return Conversion(self.algorithm, arrays, stream or 0, option)
+        return Conversion(self.algorithm, arrays, stream or 0, option, specify=self._specify)
 
     def _fail(self, error: BaseException, conversion: Conversion | None) -> None:
         """Sees a launch's failure, and may raise another in its place."""
         if isinstance(error, OperatorFailedError) and conversion and self.algorithm.permutes:
             conversion.write_back()  # keys must not be parted from their values
-        if isinstance(error, InvalidArgumentError) and error.argument.endswith("_offset_in"):
-            error.argument = "offsets"
         if isinstance(error, InvalidArgumentError) and (error.function, error.argument) == (
             "cccl_stream_run",
             "result",

@@ -3,6 +3,7 @@
 import enum
 import json
 import operator
+import re
 from collections.abc import Callable
 from ctypes import c_void_p
 from itertools import repeat, starmap
@@ -191,6 +192,18 @@ class InternalError(Error, RuntimeError):
 _CLASSES = {f"CCCL_ERROR_{kind.status.name}": kind for kind in Error.__subclasses__()}
 
 
+def _reword_offsets(error: Error) -> None:
+    """The library's advice is for C, where a caller can give the wrong type or unit."""
+    advice = re.sub(", and must be of the declared type[^;]*", "", error.hint).replace(
+        "offsets count elements, not bytes",
+        "offsets count from the start of the array that is passed, so for a sliced Arrow list pass "
+        "its .values, not .flatten()",
+    )
+    advice = advice.replace(", may have", ", and may have")
+    error.args = (error.args[0].replace(error.hint, advice),)
+    error.argument, error.hint = "offsets", advice
+
+
 def _record(kind: Any, fields: dict[str, Any] | None) -> Any:
     return fields and kind(*(fields[name] for name in kind._fields))
 
@@ -215,6 +228,8 @@ def adopt(handle: int) -> Error:
     try:
         error = _from_fields(json.loads(lib_with_gil.cccl_error_json(pointer)))
         error.args = (lib_with_gil.cccl_error_text(pointer).decode(),)
+        if isinstance(error, InvalidArgumentError) and error.argument.endswith("_offset_in"):
+            _reword_offsets(error)
         return error
     finally:
         lib_with_gil.cccl_error_free(pointer)

@@ -63,12 +63,14 @@ def resolve(x: Any, stream: int, argument: str, any_shape: bool = False) -> AnyV
         return _RESOLVERS[x._kind](*x._settings, stream, argument, any_shape)
     found = view_of(x, stream, argument)
     if len(found.shape) > 1 and not any_shape:
+        hint = "flatten the array, or take its rows as records with cccl_c.view"
+        if argument in ("x", "keys"):
+            hint += "; to reduce, scan or sort each row, pass axis= and no offsets="
         raise InvalidArgumentError(
             f"{argument} has {len(found.shape)} dimensions, not 1",
             hint="take a tuple of arrays as records with cccl_c.zip(*arrays)"
             if isinstance(x, tuple)
-            else "pass axis= if the function has it, flatten the array, or take its rows as "
-            "records with cccl_c.view",
+            else hint,
             argument=argument,
         )
     return found

@@ -224,10 +224,11 @@ def identify(op: object, argument: str = "op") -> tuple[Hashable, bytes]:
         return op._function, op._state
     if function := _numba.PythonFunction.wrap(op):
         return function, b""
+    hint = "pass a built-in's name, C++ source, a Python function, or Operator(ltoir, name=...)"
+    if argument == "op" and isinstance(op, int | np.integer | tuple):
+        hint += f"; a reduce, scan or sort takes its axis by name, as axis={op}"
     raise TypeMismatchError(
-        f"{argument} is of type {type(op).__name__}",
-        hint="pass a built-in's name, C++ source, a Python function, or Operator(ltoir, name=...)",
-        argument=argument,
+        f"{argument} is of type {type(op).__name__}", hint=hint, argument=argument
     )
 
 

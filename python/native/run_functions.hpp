@@ -96,7 +96,7 @@ inline constexpr std::array kRunFunctions{
     CCCL_PY_RUN(cccl_device_equal_segmented_sort),
     CCCL_PY_RUN(cccl_device_exclusive_scan),
     CCCL_PY_RUN(cccl_device_for),
-    CCCL_PY_RUN(cccl_device_histogram_even),
+    CCCL_PY_RUN(cccl_device_histogram_exact_edges),
     CCCL_PY_RUN(cccl_device_inclusive_scan),
     CCCL_PY_RUN(cccl_device_inclusive_scan_no_init),
     CCCL_PY_RUN(cccl_device_merge_sort),

@@ -1,7 +1,10 @@
 """The two bounds and the histogram."""
 
 import bisect
+import datetime
 import pickle
+import tracemalloc
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -57,6 +60,42 @@ def test_a_scalar_gives_a_scalar():
     assert type(position) is np.int64 and position == 3
 
 
+def test_strings_and_times_take_the_dtype_of_sorted():
+    words, seconds = np.array(["a", "bb", "ccc"]), np.array([0, 86_400, 86_401], "M8[s]")
+    assert cc.lower_bound(words, np.array([["b", "d"]])).tolist() == [[1, 3]]
+    assert cc.upper_bound(words, "bb") == 2 and cc.lower_bound(words.astype("S3"), b"ccc") == 2
+    assert cc.upper_bound(seconds, np.array([1, "NaT"], "M8[D]")).tolist() == [2, 3]
+    assert cc.upper_bound(seconds, datetime.datetime(1970, 1, 2)) == 2
+    assert cc.lower_bound(seconds - seconds[0], datetime.timedelta(1)) == 1
+
+
+def test_a_timestamp_keeps_its_nanoseconds():
+    pandas = pytest.importorskip("pandas")
+    assert cc.lower_bound(np.arange(9).astype("M8[ns]"), pandas.Timestamp(7)) == 7
+
+
+TABLE = np.arange(1 << 21, dtype="int32").reshape(-1, 1024)
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        (lambda: cc.lower_bound(TABLE.ravel()[::2], np.int32(5)), 3),
+        (lambda: cc.lower_bound(TABLE.ravel()[::-2], [4.5], "greater"), [TABLE.size // 2 - 2]),
+        (lambda: cc.histogram(TABLE.T, 2, -3, 7), [2, 5]),
+        (lambda: cc.reduce(TABLE.T, "maximum"), TABLE.size - 1),
+        (lambda: cc.reduce(TABLE.T, dtype="float64", axis=(0, 1)), TABLE.sum()),
+    ],
+)
+def test_a_strided_array_is_not_copied_without_need(call, expected):
+    call()  # builds
+    tracemalloc.start()
+    result = call()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert result.tolist() == expected and peak < TABLE.nbytes // 4
+
+
 def test_a_plan_with_a_comparator_and_out(xp):
     source = (
         "void by(const int* m, const int* a, const int* b, bool* r) { *r = *a / *m < *b / *m; }"
@@ -93,6 +132,27 @@ def test_the_edges_of_bins(xp):
     assert cc.histogram(integers, 4, np.uint64(low), low + 4).tolist() == [1, 0, 0, 2]
 
 
+def test_a_float_on_an_edge_is_in_the_bin_that_starts_there(xp, rng):
+    assert cc.histogram(xp.put(np.arange(490.0)), 10, 0, 490).tolist() == [49] * 10
+    assert cc.histogram(xp.put(np.nextafter([2.0, 3.0], 0)), 4, 1, 5).tolist() == [1, 1, 0, 0]
+    for step in [*range(1, 120), *rng.random(200).tolist()]:
+        bins, below = rng.integers(1, 20, 2).tolist()
+        lower, upper = -below * float(step), (bins - below) * float(step)
+        width = (Fraction(upper) - Fraction(lower)) / bins
+        starts = [Fraction(lower) + i * width for i in range(bins)]
+        exact = [float(start) == start for start in starts]
+        samples = xp.put(np.array(starts, "float64")[exact])
+        assert cc.histogram(samples, bins, lower, upper).tolist() == exact
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "bool"])
+def test_bytes_are_binned_by_their_values(xp, rng, dtype):
+    host = rng.integers(-128, 128, 140_003).astype(dtype)
+    for lower, upper in [(-100, 110), (0.5, 112.5)]:
+        expected, _ = np.histogram(host[host < upper].astype("float64"), 7, (lower, upper))
+        assert cc.histogram(xp.put(host), 7, lower, upper).tolist() == expected.tolist()
+
+
 def test_a_histogram_plan_takes_other_bins(xp):
     x, out = xp.put(np.arange(10, dtype="int32")), xp.put(np.full(2, 7, "int32"))
     plan = pickle.loads(pickle.dumps(cc.HistogramPlan(x, 2, 0, 6, out=out)))
@@ -114,7 +174,14 @@ DAYS = X.astype("M8[D]")
         (lambda: cc.lower_bound(X, X, out=X[:3].copy()), ValueError, "out", "(4,)"),
         (lambda: cc.lower_bound(X, X, out=X / 2), TypeError, "out", "int64"),
         (lambda: cc.lower_bound(X, X / 2, "less_equal"), TypeError, "values", "exactly"),
-        (lambda: cc.upper_bound(DAYS, DAYS.astype("M8[s]")), TypeError, "values", "[D]"),
+        (lambda: cc.upper_bound(DAYS, X.astype("M8[s]")), TypeError, "values", "[D]"),
+        (lambda: cc.upper_bound(X.astype("U1"), "12"), TypeError, "values", "U1"),
+        (lambda: cc.upper_bound(X, "1"), TypeError, "values", "int32"),
+        (lambda: cc.lower_bound(X, X, "right"), ValueError, "op", "upper_bound"),
+        (lambda: cc.argsort(X, 1), TypeError, "op", "axis=1"),
+        (lambda: cc.reduce(X, offsets=[2, 6]), ValueError, "offsets", ".values, not .flatten()"),
+        (lambda: cc.histogram(X, [0, 2, 4], 0, 9), TypeError, "bins", "upper_bound(edges, x)"),
+        (lambda: cc.histogram(X, 1000, 0, 2 * 10**17), ValueError, "upper", "floats as bounds"),
         (lambda: cc.lower_bound(X, X / 2, out=X), ValueError, "out", "overlaps sorted"),
         (lambda: cc.histogram(X, 0, 0, 1), ValueError, "bins", "from 1"),
         (lambda: cc.histogram(X, [0, 1], 0, 1), TypeError, "bins", "[0, 1]"),

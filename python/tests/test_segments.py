@@ -236,3 +236,31 @@ def test_mistakes_are_named(call, kind, argument, words):
         call()
     assert isinstance(caught.value, cc.Error)
     assert caught.value.argument == argument and words in str(caught.value)
+
+
+@pytest.mark.parametrize("shape", [(70, 300), (5000, 1), (1, 5000)])
+def test_columns_of_bools_and_segments_of_one(xp, rng, shape):
+    host = rng.random(shape) < 0.02
+    for axis, name in itertools.product((0, 1), ("maximum", "logical_and", "logical_or")):
+        for x in (host, ~host):
+            same(xp, cc.reduce(xp.put(x), name, axis=axis), getattr(np, name).reduce(x, axis))
+    same(xp, cc.reduce(xp.put(host), init=3, axis=1), host.sum(1) + 3)
+
+
+def test_only_what_commutes_is_reduced_in_the_order_of_memory(rng):
+    cube = rng.integers(0, 99, (3, 4, 5)).transpose(2, 0, 1)
+    for axes in itertools.combinations(range(3), 2):
+        assert_array_equal(cc.reduce(cube, axis=axes), cube.sum(axes))
+    maps = rng.integers(1, 99, (3, 8), "uint32").view(MAP).T
+    expected = cc.reduce(maps.copy(), COMPOSE)
+    assert cc.reduce(maps, COMPOSE) == cc.reduce(maps, COMPOSE, axis=(0, 1)) == expected
+    assert np.signbit(cc.reduce(np.array([[-1, 0.0], [-0.0, -1]]).T, "maximum"))
+
+
+@pytest.mark.parametrize("swapped", [0, 128, 129, 65_536, 139_999])
+def test_keys_that_are_in_order_but_for_one_pair(xp, swapped):
+    keys = np.arange(140_000)
+    if swapped:
+        keys[swapped - 1 : swapped + 1] = swapped, swapped - 1
+    same(xp, cc.argsort(xp.put(keys)), keys)
+    same(xp, cc.argsort(xp.put(-keys), "greater"), keys)

@@ -49,6 +49,11 @@ def input_types(dtypes: Sequence[Any], columns: int) -> tuple[DType, ...]:
     return tuple(dtypes)
 
 
+def is_builtin(spec: Spec) -> bool:
+    """Those that reduce commute, but for rounding and for which zero or NaN they select."""
+    return isinstance(spec.operators[0].code, int)
+
+
 def fill(source: CIterator, target: CIterator) -> tuple[Spec, CCall]:
     """For `CCall.fills`: a copy, which converts primitives."""
     have, want = source.layout.dtype, target.layout.dtype
@@ -119,6 +124,7 @@ def forms(whole: Algorithm, c_call: SegmentedCall, reduces: bool = False) -> tup
         check_empty=None,
         measure=partial(_measure_axis, names, reduces),
         has_axis=True,
+        ignores_order=is_builtin if reduces else None,
     )
     parameters = *inputs, Parameter("offsets"), *outputs
     with_offsets = replace(

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Hashable
+from contextlib import suppress
+from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
@@ -29,7 +31,7 @@ from .._operators import OperatorLike, identify
 from .._plans import Plan
 
 _WIDE = tuple(map(np.dtype, ("int64", "uint64", "float64")))
-_SCALARS = int, float, complex, np.generic
+_SCALARS = int, float, complex, np.generic, str, bytes, date, timedelta
 
 
 def _holds(wide: DType, dtype: DType) -> bool:
@@ -85,7 +87,7 @@ def _measure(_: None, shapes: Shapes) -> Extent:
 
 
 _PARAMETERS = (
-    Parameter("sorted"),
+    Parameter("sorted", is_searched=True),
     Parameter("values", shape="any"),
     output("out", shape="any", in_place=(1,)),
 )
@@ -98,11 +100,40 @@ LOWER, UPPER = (
 )
 
 
+def _fitted(values: Any, data: Any) -> Any:
+    """Strings and times in the width or unit of `data`, if that changes none of them."""
+    if isinstance(values, date | timedelta):  # those of pandas may have nanoseconds
+        convert: Any = np.datetime64 if isinstance(values, date) else np.timedelta64
+        values = values.to_numpy() if hasattr(values, "to_numpy") else convert(values)
+    dtype = getattr(data, "dtype", None)
+    if not isinstance(dtype, np.dtype) or dtype.kind not in "SUMm":
+        return values
+    if type(values) in (np.ndarray, list) or isinstance(values, _SCALARS):
+        given = np.asarray(values)
+        if given.dtype.kind == dtype.kind and given.dtype != dtype:
+            with suppress(OverflowError):  # between units that are far apart
+                fitted = given.astype(dtype)
+                if fitted.astype(given.dtype).tobytes() == given.tobytes():
+                    values = fitted.reshape(1) if isinstance(values, _SCALARS) else fitted
+    return values
+
+
+def _identify(op: object) -> tuple[Hashable, bytes]:
+    if isinstance(op, str) and op in ("left", "right"):
+        raise InvalidArgumentError(
+            f"op is {op!r}, which is a side and no order",
+            hint=f"call {'lower' if op == 'left' else 'upper'}_bound, and omit op",
+            argument="op",
+        )
+    return identify(op)
+
+
 def _arrays(data: Any, values: Any, out: Any) -> tuple[Any, ...]:
     if out is not None and out is data:  # the library cannot see that through `_widened`
         raise InvalidArgumentError(
             "out overlaps sorted", hint="write to separate memory", argument="out"
         )
+    values = _fitted(values, data)
     return data, constant(values, n=1) if isinstance(values, _SCALARS) else values, out
 
 
@@ -112,7 +143,7 @@ def _result(result: Any, values: Any, out: Any) -> Any:
 
 
 def _search(form: Algorithm, data: Any, values: Any, op: object, out: Any, stream: Any) -> Any:
-    code, state = identify(op)
+    code, state = _identify(op)
     results = dispatcher(form, code).run(_arrays(data, values, out), stream, (state,))
     return _result(results[2], values, out)
 
@@ -150,7 +181,7 @@ class _BoundPlan(Plan):
         out: Any = None,
         arch: str | None = None,
     ) -> None:
-        code, state = identify(op)
+        code, state = _identify(op)
         super().__init__(self._forms[0], _arrays(sorted, values, out), (code,), (state,), arch)
 
     def __call__(

@@ -27,6 +27,11 @@ from .._plans import Plan
 
 _MOST_BINS = (1 << 31) - 2  # the library counts their edges in an int
 _INT32 = np.dtype("int32")
+_IN_FLOATS = "with floats as bounds, a new call or plan computes them in float64"
+_FOR_UNEVEN_BINS = (
+    "pass the number of equal bins; for n edges of your own, use "
+    "histogram(upper_bound(edges, x), n - 1, 1, n)"
+)
 
 Bins: TypeAlias = tuple[int, float, float]  # their number, and the bounds
 
@@ -39,7 +44,10 @@ def _number(value: Any, name: str) -> float:
     ):
         value = value.item()  # such as `x.max()`, of any library
     if not isinstance(value, numbers.Real):
-        raise TypeMismatchError(f"{name} is {value!r}, which is no real number", argument=name)
+        hint = _FOR_UNEVEN_BINS if name == "bins" else ""
+        raise TypeMismatchError(
+            f"{name} is {value!r}, which is no real number", hint=hint, argument=name
+        )
     return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
@@ -83,7 +91,7 @@ def _c_call(spec: Spec, layouts: Layouts) -> CCall:
     return CCall(
         "histogram",
         "histogram",
-        "histogram_even",
+        "histogram_exact_edges",
         c_iterators(spec, layouts),
         arrange=lambda samples, counts: (1, 1, samples, 2, counts, *rest),
         values=(_INT32, level, level),
@@ -104,9 +112,16 @@ def _pack(spec: Spec, bins: Bins) -> tuple[bytes, ...]:
         except struct.error:
             raise InvalidArgumentError(
                 f"{name} is {bound}, but these bins are computed in {spec.level}",
-                hint="with floats as bounds, a new call or plan computes them in float64",
+                hint=_IN_FLOATS,
                 argument=name,
             ) from None
+    if spec.level.kind != "f" and (bins[2] - bins[1]) * bins[0] >= 1 << 64:
+        raise InvalidArgumentError(
+            f"upper is {bins[2] - bins[1]} above lower, which times {bins[0]} bins overflows the "
+            f"{spec.level} that they are computed in",
+            hint=_IN_FLOATS,
+            argument="upper",
+        )
     return tuple(packed)
 
 
@@ -117,6 +132,7 @@ HISTOGRAM = Algorithm(
     _c_call,
     measure=_measure,
     pack=_pack,
+    ignores_order=lambda _: True,
 )
 
 

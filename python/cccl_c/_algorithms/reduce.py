@@ -59,6 +59,11 @@ def _check_empty(spec: Spec) -> None:
         )
 
 
+def _ignores_order(spec: Spec) -> bool:
+    """Floats keep C order, which shows in the bits of their results."""
+    return _segments.is_builtin(spec) and spec.operators[0].operands[0].kind in "biu"
+
+
 REDUCE = Algorithm(
     "reduce",
     (Parameter("x", shape="any"), output("out", shape=1, in_place=(0,))),
@@ -66,6 +71,7 @@ REDUCE = Algorithm(
     _c_call,
     _accumulators.widen,
     _check_empty,
+    ignores_order=_ignores_order,
 )
 FORMS = _segments.forms(REDUCE, _segmented_call, reduces=True)
 # Without init, the code in a pickle of release 1.0 is a scan that stores only its last result.
