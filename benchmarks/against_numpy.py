@@ -117,7 +117,7 @@ def compactions(dtype: str, n: int) -> Iterator[Case]:
 
 def exclusive_sums(x: Array, offsets: Array) -> Array:
     """NumPy has no scan by offsets, so this takes each segment's start off a scan of everything."""
-    before = np.cumsum(x, dtype=x.dtype) - x
+    before: Array = np.cumsum(x, dtype=x.dtype) - x
     before -= np.repeat(before[offsets[:-1]], np.diff(offsets))
     return before
 
@@ -163,7 +163,7 @@ def segments(n: int) -> Iterator[Case]:
     for length in (4, 32, 256, 4096, 131072, n // 4):
         if length <= n:
             yield from along_axis(
-                x, (n // length, length, 1), np.arange(0, n + 1, length, np.int32)
+                x, (n // length, length, 1), np.arange(0, n + 1, length, dtype=np.int32)
             )
     for inner in (2, 32, n // 128):
         yield from along_axis(x, (1, n // inner, inner), None)

@@ -24,21 +24,9 @@ T read_as(const void* bytes) {
 // A long double holds every value of every primitive type.
 long double read_number(const Type& type, const void* bytes) {
   static_assert(std::numeric_limits<long double>::digits >= 64);
-  switch (type.kind) {
-    case CCCL_INT8: return read_as<int8_t>(bytes);
-    case CCCL_INT16: return read_as<int16_t>(bytes);
-    case CCCL_INT32: return read_as<int32_t>(bytes);
-    case CCCL_INT64: return read_as<int64_t>(bytes);
-    case CCCL_UINT8: return read_as<uint8_t>(bytes);
-    case CCCL_UINT16: return read_as<uint16_t>(bytes);
-    case CCCL_UINT32: return read_as<uint32_t>(bytes);
-    case CCCL_UINT64: return read_as<uint64_t>(bytes);
-    case CCCL_FLOAT16: return widen(read_as<cccl_rt::f16>(bytes));
-    case CCCL_BFLOAT16: return widen(read_as<cccl_rt::bf16>(bytes));
-    case CCCL_FLOAT32: return read_as<float>(bytes);
-    case CCCL_FLOAT64: return read_as<double>(bytes);
-    default: return read_as<uint8_t>(bytes) != 0 ? 1 : 0;
-  }
+  long double number = 0;
+  cpu::with_primitive(type, [&]<class T>(T) { number = cccl_rt::widen(read_as<T>(bytes)); });
+  return number;
 }
 
 template <class T>
