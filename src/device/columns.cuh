@@ -32,9 +32,7 @@ struct ColumnChunk {
   template <class Input, class Visit>
   CCCL_RT_INLINE void for_each_batch(const Input& in, Visit visit) const {
     u64 at = position;
-#pragma unroll 1
-    for (u64 done = 0; done < rows; done += kLoads, at += kLoads * stride) {
-      const u32 count = count_within(done, rows, kLoads);
+    const auto batch = [&](u32 count) {
       typename Input::Value values[kLoads];
 #pragma unroll
       for (u32 i = 0; i < kLoads; ++i) {
@@ -42,7 +40,10 @@ struct ColumnChunk {
         if (i < count) values[i] = in.read(at + i * stride);
       }
       visit(values, count, at);
-    }
+    };
+#pragma unroll 1
+    for (u64 left = rows / kLoads; left != 0; --left, at += kLoads * stride) batch(kLoads);
+    if (rows % kLoads != 0) batch(rows % kLoads);
   }
 
   template <class Input, class Op>
