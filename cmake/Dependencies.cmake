@@ -54,6 +54,7 @@ if(NOT fmt_FOUND)
     URL https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz
     SHA256 5dea48d1fcddc3ec571ce2058e13910a0d4a6bab4cc09a809d8b1dd1c88ae6f2)
   cccl_c_add_header_library(fmt::fmt-header-only "${fetched}/include")
+  set_property(TARGET fmt::fmt-header-only PROPERTY INTERFACE_COMPILE_DEFINITIONS FMT_HEADER_ONLY=1)
 endif()
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
