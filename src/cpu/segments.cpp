@@ -306,7 +306,7 @@ void visit_strips(const Code& code, const Shape& shape, const SegmentWork& work,
 
 void for_each_segment(const Code& code, const Call& call, const SegmentWork& work,
                       TaskGroup& tasks) {
-  if (code.spec.description->offsets == kNoSlot) {
+  if (!has_offsets(code.spec)) {
     return for_each_segment(code, call.shape, work, tasks);
   }
   Offsets(code, call, work, tasks).run();

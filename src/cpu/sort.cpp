@@ -314,7 +314,7 @@ void sort_all(const Code& code, const Call& call) {
 
 void sort_segments(const Code& code, const Call& call) {
   if (call.shape.count == 0) return;
-  if (code.spec.description->offsets != kNoSlot) return Sort(code, call, Layout::offsets).run();
+  if (has_offsets(code.spec)) return Sort(code, call, Layout::offsets).run();
   const bool has_columns = call.shape.inner > 1 && call.shape.length > 1;
   if (call.n != 0) Sort(code, call, has_columns ? Layout::columns : Layout::rows).run();
 }

@@ -76,6 +76,9 @@ constexpr bool is_block_size(uint64_t threads) {
 // How many of `size` fit in `room`, but at least one.
 constexpr uint64_t how_many(uint64_t size, uint64_t room) { return room < size ? 1 : room / size; }
 
+// As many elements as one 16-byte access holds, if they fill it; otherwise one.
+constexpr uint64_t pack_length(uint64_t size) { return 16 % size == 0 ? 16 / size : 1; }
+
 // Defines struct cccl_rt::Tuning with these constants, and then includes the kernels' files.
 struct Constant {
   const char* name;

@@ -8,9 +8,6 @@
 
 namespace cccl_c {
 
-// As many elements as one 16-byte access holds, if they fill it; otherwise one.
-constexpr uint64_t pack_length(uint64_t size) { return 16 % size == 0 ? 16 / size : 1; }
-
 // For device/warp_fold.cuh.
 struct StepTuning {
   uint64_t items;  // adjacent elements for a lane

@@ -21,7 +21,7 @@ MapLaunch::Tuning MapLaunch::tune_for(const Spec& spec, bool vectorizes) {
     const Iterator& iterator = spec.iterators[slot];
     const uint64_t size = iterator.value.size;
     // An iterator's accesses coalesce only if neighbouring threads take neighbouring elements.
-    pack = std::min(pack, iterator.custom || 16 % size != 0 ? 1 : 16 / size);
+    pack = std::min(pack, iterator.custom ? 1 : pack_length(size));
     if (spec.description->iterators[slot].access != Access::write) input_bytes += size;
   }
   const uint64_t row_bytes = pack * input_bytes;

@@ -6,8 +6,6 @@
 
 namespace cccl_c {
 
-inline bool has_offsets(const Spec& spec) { return spec.description->offsets != kNoSlot; }
-
 // Goes before the kernels' source.
 std::string segments_preamble(const Spec& spec);
 

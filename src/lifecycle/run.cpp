@@ -31,7 +31,7 @@ void check_storage(const Spec& spec, const Call& call, size_t given, size_t need
   const Description& description = *spec.description;
   std::string job =
       fmt::format("{} {} {}", call.n, spec.iterators.front().value, description.items);
-  if (description.offsets != kNoSlot) {
+  if (has_offsets(spec)) {
     job = fmt::format("{}{} segments", call.shape.is_open ? "" : job + " in ", call.shape.count);
   }
   throw refusal(CCCL_ERROR_INSUFFICIENT_STORAGE, "temp_storage_bytes", "is {}, but {} need {}",

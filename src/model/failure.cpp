@@ -8,6 +8,7 @@
 #include "device/values.cuh"
 #include "model/limits.hpp"
 #include "model/rules.hpp"
+#include "support/bytes.hpp"
 
 namespace cccl_c {
 namespace {
@@ -18,13 +19,6 @@ using cccl_rt::Report;
 using cccl_rt::Witness;
 
 Fault fault_of(const Report& report) { return static_cast<Fault>(report.what & 0xFF); }
-
-template <class T>
-T read_as(const void* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
 
 template <size_t size>
 std::string text_of(const char (&field)[size]) {
@@ -302,7 +296,7 @@ bool can_fail_on_data(const Spec& spec, const Call& call) {
     return (parameter.extent == Extent::compacted || parameter.element == Element::count) &&
            call.limits.at(slot) < call.n;
   };
-  return (spec.description->offsets != kNoSlot && call.shape.count != 0) ||
+  return (has_offsets(spec) && call.shape.count != 0) ||
          std::ranges::any_of(slots_of(spec.iterators), may_overflow) ||
          std::ranges::any_of(slots_of(spec.operators),
                              [&](Slot op) { return spec.divides_integers(op); });

@@ -22,8 +22,7 @@ ByImage read_order(const Spec& spec, const RunArguments& arguments, int begin_bi
                   static_cast<void*>(selector))
         .hint("pass the address of an int, in host memory");
   }
-  const bool is_idle =
-      arguments.n == 0 || (spec.description->offsets != kNoSlot && arguments.shape.count == 0);
+  const bool is_idle = arguments.n == 0 || (has_offsets(spec) && arguments.shape.count == 0);
   *selector = arguments.storage == nullptr || (is_idle && arguments.shape.may_overwrite) ? 0 : 1;
   return {static_cast<uint32_t>(begin_bit), static_cast<uint32_t>(end_bit), selector};
 }

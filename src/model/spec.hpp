@@ -104,6 +104,8 @@ struct Spec {
   [[nodiscard]] std::vector<const Function*> functions() const;
 };
 
+inline bool has_offsets(const Spec& spec) { return spec.description->offsets != kNoSlot; }
+
 // The positions of a description's or a spec's iterators or operators.
 template <class List>
 auto slots_of(const List& list) {

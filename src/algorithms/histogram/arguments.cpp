@@ -1,25 +1,18 @@
 #include "algorithms/histogram/arguments.hpp"
 
 #include <cmath>
-#include <cstring>
 
 #include "model/arguments.hpp"
 #include "model/host_memory.hpp"
 #include "model/limits.hpp"
 #include "model/rules.hpp"
+#include "support/bytes.hpp"
 
 namespace cccl_c::histogram {
 namespace {
 
 using cccl_rt::Levels;
 using Names = std::array<const char*, 2>;
-
-template <class T>
-T read_as(const void* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
 
 // A long double holds every value of every primitive type.
 long double read_number(const Type& type, const void* bytes) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include "algorithms/reduce/args.cuh"
-#include "model/folds.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c::reduce {

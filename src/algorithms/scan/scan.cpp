@@ -3,7 +3,6 @@
 #include <algorithm>
 #include "algorithms/scan/args.cuh"
 #include "model/arguments.hpp"
-#include "model/folds.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c::scan {

@@ -3,10 +3,11 @@
 
 #include "launch/fold_tuning.hpp"
 #include "lifecycle/algorithm.hpp"
+#include "model/folds.hpp"
 
 namespace cccl_c::scan {
 
-enum : Slot { kIn, kOut };
+using folds::kIn, folds::kOut;
 enum : uint64_t { kExclusive, kInclusive };  // Spec::options
 
 // The same on all architectures, since it decides the order of operations and so a float's bits.

@@ -18,7 +18,7 @@ void run_on_cpu(const Code& code, const Call& call) {
   const Combiner single(code, call, 0);
   const Port in(code, call, kIn);
   const Port out(code, call, kOut);
-  const bool are_singles = code.spec.description->offsets == kNoSlot && call.shape.length == 1;
+  const bool are_singles = !has_offsets(code.spec) && call.shape.length == 1;
   const auto on_stretch = [&](const Stretch& stretch) {
     Buffer<kStretchBytes> values;
     Buffer<kStretchBytes> totals;
