@@ -5,8 +5,8 @@
 // kernel copies the output from there.
 #pragma once
 
+#include "device/multiway_merge.cuh"
 #include "device/order_check.cuh"
-#include "device/sort_parts.cuh"
 
 namespace cccl_rt {
 
@@ -64,90 +64,42 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
   write_tile(args.to, first, tile, count);
 }
 
-// The runs that a tile of this pass draws on, and the tile's place in their merge.
-struct Group {
-  u64 first;
-  u64 count;
-  u64 run;
-  u64 rank;
-
-  CCCL_RT_INLINE Group(const MergeArgs& args, u64 n, u32 tile)
-      : first(tile / args.tiles_per_group * args.run * args.ways),
-        count(smaller(n - first, args.run * args.ways)),
-        run(args.run),
-        rank(u64{tile % args.tiles_per_group} * merge_tile(args)) {}
-
-  CCCL_RT_INLINE u64 length(u32 way) const {
-    return way * run < count ? smaller(count - way * run, run) : 0;
-  }
-};
+CCCL_RT_INLINE Group group_of(const MergeArgs& args, u64 n, u32 tile) {
+  const u64 first = tile / args.tiles_per_group * args.run * args.ways;
+  return {first, smaller(n - first, args.run * args.ways), args.run,
+          u64{tile % args.tiles_per_group} * merge_tile(args)};
+}
 
 CCCL_RT_INLINE bool earlier_pass_broke(const MergeArgs& args) {
   return !kTrusted && broke_before(args.pass, *args.broken_pass);
 }
 
-// For each tile, how much of each of four runs precedes it: multi-sequence selection (Varman and
-// others, 1991). Invariant: the keys in `taken` all precede the tile, and `left` more do.
-// Look `step` ahead in every run: the least of those keys has at most 4 * step - 4 untaken keys
-// before it, so while more than that many are left, its run gives `step` of them. Then halve it.
 #if CCCL_RT_FOUR_WAY
-extern "C" __global__ void __launch_bounds__(32) cccl_rt_split(Run run, MergeArgs args, Op op) {
+extern "C" __global__ void __launch_bounds__(kSplitThreads)
+    cccl_rt_split(Run run, MergeArgs args, Op op) {
   follow_previous_kernel();
   watch(run, true);
   const u32 tile = blockIdx.x * blockDim.x + threadIdx.x;
   if (tile >= args.tiles || earlier_pass_broke(args)) return;
-  const Group group(args, run.n, tile);
-  const Key* const keys = keys_of(args.from) + group.first;
   KeyOrder less = order_of(op, args.originals);
-
-  // A step is taken at most four times, so narrow keys for all four are loaded at once.
-  constexpr u32 kAhead = sizeof(Key) <= 16 ? 4 : 1;
-  u64 taken[4] = {};
-  u64 left = group.rank;
-  for (u32 shift = 63 - __clzll(left / 4 + 1); left != 0;) {
-    const u64 step = 1ULL << shift;
-    Key ahead[4][kAhead];
-    u32 loaded[4];
-    u32 used[4] = {};
-#pragma unroll
-    for (u32 way = 0; way < 4; ++way) {
-      loaded[way] = smaller<u64>((group.length(way) - taken[way]) >> shift, kAhead);
-      const Key* const from = keys + way * group.run + taken[way] - 1;
-#pragma unroll
-      for (u32 i = 0; i < kAhead; ++i) {
-        if (i < loaded[way]) ahead[way][i] = from[(i + 1) * step];
-      }
-    }
-    const u32 due = (left + 3) >> shift >= 4 ? ((left + 3) >> shift) - 3 : 0;
-    const u32 picks = smaller(due, kAhead);
-#pragma unroll 1
-    for (u32 pick = 0; pick < picks; ++pick) {
-      u32 least = 4;
-      Key least_key;
-#pragma unroll
-      for (u32 way = 0; way < 4; ++way) {
-        if (used[way] < loaded[way] && (least == 4 || less(ahead[way][0], least_key))) {
-          least = way;
-          least_key = ahead[way][0];
-        }
-      }
-#pragma unroll
-      for (u32 way = 0; way < 4; ++way) {
-        if (way != least) continue;
-        ++used[way];
-#pragma unroll
-        for (u32 i = 0; i + 1 < kAhead; ++i) ahead[way][i] = ahead[way][i + 1];
-      }
-    }
-#pragma unroll
-    for (u32 way = 0; way < 4; ++way) taken[way] += used[way] * step;
-    left -= picks * step;
-    if (picks == due) --shift;
-  }
-#pragma unroll
-  for (u32 way = 0; way < 4; ++way) args.splits[4 * u64{tile} + way] = taken[way];
+  find_splits(args.splits + 4 * u64{tile}, args.from, group_of(args, run.n, tile), less);
 }
 #endif
+
+// How much of the first of two runs precedes `rank` in their merge. Each lane of the warp tries one
+// place at a time.
+CCCL_RT_INLINE u64 merge_path(const Key* keys, u64 first_length, u64 second_length, u64 rank,
+                              KeyOrder& less) {
+  u64 low = rank - smaller(rank, second_length);
+  for (u64 high = smaller(rank, first_length); low < high;) {
+    const u64 step = ceil_div<u64>(high - low, 32);
+    const u64 at = low + (lane_id() + 1) * step - 1;
+    const bool precedes = at < high && !less(keys[first_length + rank - 1 - at], keys[at]);
+    low += __popc(__ballot_sync(kAllLanes, precedes)) * step;
+    high = smaller(high, low + step - 1);
+  }
+  return low;
+}
 
 // Two neighbouring tiles each search for the split between them, and the second compares.
 CCCL_RT_INLINE void agree_on_split(const MergeArgs& args, u32 boundary, u64 split) {
@@ -159,11 +111,11 @@ CCCL_RT_INLINE void agree_on_split(const MergeArgs& args, u32 boundary, u64 spli
 extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
     cccl_rt_merge(Run run, MergeArgs args, Op op) {
   __shared__ Block::Tile tile;
-  __shared__ u64 bounds[2][4];  // of the tile in each run: its start, then its end
+  __shared__ Bounds bounds;
   follow_previous_kernel();
   watch(run, true);
   const bool skips = earlier_pass_broke(args);
-  const Group group(args, run.n, blockIdx.x);
+  const Group group = group_of(args, run.n, blockIdx.x);
   const u32 count = count_within(group.rank, group.count, merge_tile(args));
   const Key* const keys = keys_of(args.from) + group.first;
   KeyOrder less = order_of(op, args.originals);
@@ -177,7 +129,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
     }
   } else if (warp_id() < 2 && !skips) {
     const u64 rank = group.rank + warp_id() * count;
-    const u64 split = merge_path<32>(keys, group.length(0), group.length(1), rank, less);
+    const u64 split = merge_path(keys, group.length(0), group.length(1), rank, less);
     if (lane_id() < 4) {
       bounds[warp_id()][lane_id()] = lane_id() == 0 ? split : lane_id() == 1 ? rank - split : 0;
     }
@@ -185,44 +137,19 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
   sync_block();
   if (skips) return;
 
-  // Bring the parts in, one after the other.
-  u32 edges[5] = {0};
-  bool backwards = false;
-#pragma unroll
-  for (u32 way = 0; way < 4; ++way) {
-    backwards |= bounds[1][way] < bounds[0][way];
-    edges[way + 1] = edges[way] + static_cast<u32>(bounds[1][way] - bounds[0][way]);
-  }
-  if (!kTrusted && backwards) {
+  const Parts parts(bounds);
+  if (!kTrusted && parts.run_backwards) {
     *args.broken_pass = args.pass;
     return;
   }
-#pragma unroll 1
-  for (u32 way = 0, slot = 0; slot < count; ++way) {
-    const auto length = static_cast<u32>(bounds[1][way] - bounds[0][way]);
-    fetch_run(tile, slot, args.from, group.first + way * group.run + bounds[0][way], length);
-    slot += length;
-  }
+  parts.fetch(tile, bounds, args.from, group);
   if (!kTrusted && args.ways == 2 && threadIdx.x < 2) {
     const u64 rank = group.rank + threadIdx.x * count;
     if (rank != 0 && rank != group.count) {
       agree_on_split(args, blockIdx.x + threadIdx.x, bounds[threadIdx.x][0]);
     }
   }
-  finish_fetches();
-
-  // Merge the first two parts and the last two side by side, then the results.
-  const u32 first = threadIdx.x * args.items_per_thread;
-  const u32 second_half = ceil_div(edges[2], args.items_per_thread) * args.items_per_thread;
-  Block::Lists lists = first < second_half ? Block::Lists{0, edges[1], edges[1], edges[2], first}
-                                           : Block::Lists{edges[2], edges[3], edges[3], edges[4],
-                                                          first - second_half};
-#pragma unroll 1
-  for (u32 levels = kFourWay && edges[2] != 0 && edges[2] != count ? 2 : 1; levels != 0; --levels) {
-    Block::merge_lists(tile, lists, args.items_per_thread, less);
-    lists = {0, edges[2], second_half, second_half + count - edges[2], first};
-  }
-  sync_block();
+  parts.merge<kFourWay>(tile, args.items_per_thread, less);
   write_tile(args.to, group.first + group.rank, tile, count);
 }
 

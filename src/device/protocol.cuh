@@ -57,6 +57,7 @@ struct SortBuffer {
 // A merged tile leaves this many slots free, so that both halves of a four-way merge can start at
 // a thread's first slot.
 inline constexpr u32 kMergeSlack = 32;
+inline constexpr u32 kSplitThreads = 32;
 
 struct MergeArgs {
   SortBuffer from;

@@ -66,24 +66,6 @@ CCCL_RT_INLINE void fetch_run(Block::Tile& tile, u32 slot, SortBuffer from, u64 
     fetch_together<kThreads>(tile.items + slot, payload_of(from) + first, count);
 }
 
-// How much of the first of two adjacent runs precedes `rank` in their merge. The whole warp calls
-// this, and each group of `lanes` tries as many places at once.
-template <u32 lanes>
-CCCL_RT_INLINE u64 merge_path(const Key* keys, u64 first_length, u64 second_length, u64 rank,
-                              KeyOrder& less) {
-  const u32 group = kAllLanes >> (32 - lanes) << (lane_id() / lanes * lanes);
-  u64 low = rank - smaller(rank, second_length);
-  for (u64 high = smaller(rank, first_length); __any_sync(kAllLanes, low < high);) {
-    const u64 step = ceil_div<u64>(high - low, lanes);
-    const u64 at = low + (lane_id() % lanes + 1) * step - 1;
-    const bool precedes =
-        low < high && at < high && !less(keys[first_length + rank - 1 - at], keys[at]);
-    low += __popc(__ballot_sync(kAllLanes, precedes) & group) * step;
-    if (step != 0) high = smaller(high, low + step - 1);
-  }
-  return low;
-}
-
 // Passes count from 1, and a `broken_pass` of 0 is none.
 CCCL_RT_INLINE bool broke_before(u32 pass, u32 broken_pass) { return broken_pass - 1 < pass - 1; }
 

@@ -9,12 +9,12 @@ namespace {
 using namespace sorts;
 using cccl_rt::ceil_div;
 using cccl_rt::kRadixDigits;
+using cccl_rt::kSplitThreads;
 using cccl_rt::SortBuffer;
 using cccl_rt::u64;
 
 enum Kernel : uint8_t { sort_tiles, split, merge, finish, check_order, count_digits, radix_pass };
 
-constexpr uint32_t kSplitThreads = 32;
 constexpr uint64_t kLoopingBlocksPerSm = 4;  // for kernels whose blocks loop over the input
 
 bool reaches(uint64_t n, uint64_t threshold) { return threshold != 0 && n >= threshold; }

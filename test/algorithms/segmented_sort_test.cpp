@@ -67,6 +67,17 @@ TARGET_TEST("Segments of narrow and wide primitives are sorted", "[segments][sso
   check_both(target, widening);
 }
 
+// Their radix sort has one pass, and works in the output, which some of the runs share with the
+// input.
+GPU_TEST("Long columns of single bytes are sorted", "[segments][ssort]") {
+  const Layouts columns(12, Layout::equal(2, 70'001, 3));
+  const Sort keys = builtin_sort(CCCL_GREATER, CCCL_UINT8);
+  for (const Sort& sort : {keys, keys.with_items(type(CCCL_INT64))}) {
+    SegmentSorter(target, kEqual, sort).check(columns);
+  }
+  SegmentSorter(target, kEqual, keys, {.data = {.in = Access::iterator}}).check(columns);
+}
+
 TARGET_TEST("Segments of odd-sized structs are sorted", "[segments][ssort]") {
   check_both(target, coarse_sort(record(12, 4)).with_items(record(7, 1)));
 }

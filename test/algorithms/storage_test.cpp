@@ -1,4 +1,5 @@
 // Temporary storage: the size query, and what earlier runs leave behind in it.
+#include "algorithms/sort.hpp"
 #include "support/process.hpp"
 #include "support/sample.hpp"
 
@@ -9,6 +10,25 @@ namespace {
 void forget_pointers(Call& call) {
   for (const IteratorArgument& argument : iterator_arguments(call.algorithm)) {
     (call.*argument.member).state = nullptr;
+  }
+}
+
+// Asks for the size with many numbers and shapes of segments. most(n, segments) is its bound.
+void check_segments_storage(Call call, const std::function<size_t(size_t, size_t)>& most) {
+  const Build build(call);
+  forget_pointers(call);
+  for (const size_t n : {size_t{1} << 26, size_t{10} << 26}) {
+    for (const size_t segments : {size_t{1}, size_t{512}, n / 65536, n / 4096, n / 256, n / 4, n}) {
+      for (const size_t inner : {size_t{1}, segments}) {
+        INFO(run_function(call.algorithm)
+             << ", " << n << " items in " << segments << ", inner " << inner);
+        call.n = has_offsets(call.algorithm) ? n : n / segments;
+        call.count = segments;
+        call.outer = segments / inner;
+        call.inner = inner;
+        CHECK(build.storage_bytes(call) <= most(n, segments));
+      }
+    }
   }
 }
 
@@ -116,23 +136,33 @@ TARGET_TEST("Data pointers may be NULL at build", "[storage]") {
 TARGET_TEST("Segments of any number and length need little storage", "[storage][segments]") {
   for (const Algorithm algorithm : every_algorithm()) {
     if (!has_offsets(algorithm) && !has_equal_segments(algorithm)) continue;
-    Sample sample(target, algorithm);
-    Call& call = sample.call;
-    const Build build(call);
-    forget_pointers(call);
-    for (const size_t n : {size_t{1} << 26, size_t{10} << 26}) {
-      for (const size_t segments : {size_t{1}, size_t{512}, n / 4096, n / 256, n / 4, n}) {
-        for (const size_t inner : {size_t{1}, segments}) {
-          INFO(run_function(algorithm)
-               << ", " << n << " items in " << segments << ", inner " << inner);
-          call.n = has_offsets(algorithm) ? n : n / segments;
-          call.count = segments;
-          call.outer = segments / inner;
-          call.inner = inner;
-          CHECK(build.storage_bytes(call) <=
-                (is_sort(algorithm) ? 8 * n * 11 / 10 + 16 * segments : (64 << 20) + 4 * n / 100));
-        }
-      }
+    const Sample sample(target, algorithm);
+    check_segments_storage(sample.call, [&](size_t n, size_t segments) {
+      return is_sort(algorithm) ? 8 * n * 11 / 10 + 16 * segments : (64 << 20) + 4 * n / 100;
+    });
+  }
+}
+
+GPU_TEST("A segmented sort needs little more storage than a merge sort", "[storage][segments]") {
+  for (const Sort& sort :
+       {builtin_sort(CCCL_LESS, CCCL_INT8), builtin_sort(CCCL_LESS, CCCL_FLOAT16),
+        builtin_sort(CCCL_LESS, CCCL_INT32), builtin_sort(CCCL_LESS, CCCL_FLOAT64),
+        coarse_sort(type(CCCL_UINT8)), coarse_sort(record(12, 4))}) {
+    INFO(sort.name << " on " << name_of(sort.key));
+    const auto describe = [&](Call call) {
+      call.in = call.out = call.in_items = call.out_items = cccl_make_pointer(nullptr, sort.key);
+      call.op = sort.op;
+      return call;
+    };
+    Call whole = describe(Call(target, Algorithm::merge_sort));
+    const Build build(whole);
+    for (const Algorithm algorithm :
+         {Algorithm::segmented_merge_sort, Algorithm::equal_segmented_sort}) {
+      const Sample sample(target, algorithm);
+      check_segments_storage(describe(sample.call), [&](size_t n, size_t segments) {
+        whole.n = n;
+        return build.storage_bytes(whole) + 16 * segments + n * sort.key.size / 20;
+      });
     }
   }
 }

@@ -161,8 +161,9 @@ void check_in_segments(Target target, cccl_check_mode_t mode, size_t key_words) 
   lengths.push_back(large);
   check_comparators(target, mode, Algorithm::segmented_merge_sort, key_words,
                     Layout::of_lengths("every length", lengths));
-  for (const Layout& layout : {Layout::equal(300, 13, 1), Layout::equal(30, 300, 1),
-                               Layout::equal(3, 100, 33), Layout::equal(1, large / 3, 3)}) {
+  for (const Layout& layout :
+       {Layout::equal(300, 13, 1), Layout::equal(30, 300, 1), Layout::equal(3, 100, 33),
+        Layout::equal(1, large / 3, 3), Layout::equal(2, large / 24, 5)}) {
     check_comparators(target, mode, Algorithm::equal_segmented_sort, key_words, layout);
   }
 }

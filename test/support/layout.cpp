@@ -194,7 +194,7 @@ Scale Scale::small(Target target, size_t element_bytes) {
 Lengths class_lengths(size_t longest) {
   std::set<size_t> lengths;
   for (size_t length = 0; length <= 40; ++length) lengths.insert(length);
-  for (const size_t factor : {1, 3, 5, 9, 17}) {
+  for (const size_t factor : {1, 3, 5, 9, 17, 135}) {
     for (size_t length = factor; length < longest; length *= 2) {
       lengths.insert({length - 1, length, length + 1});
     }

@@ -8,8 +8,6 @@ namespace cccl_rt {
 // A look-back word must count a digit's start, its keys and a tile of padding.
 inline constexpr u64 kLongestForRadix = (1U << kRadixCountBits) - (1U << 20);
 
-inline constexpr u32 kSplitLanes = 4;  // for each tile
-
 // The buffers hold each segment in one piece: at its offset, or equal ones one after the other.
 struct SegmentedSortArgs {
   SegmentArgs segments;
@@ -23,7 +21,7 @@ struct SegmentedSortArgs {
   SortBuffer main;  // where the last pass of each segment ends
   SortBuffer spare;
   SortBuffer originals;  // if indices are sorted in place of wide elements
-  u64* splits;           // by slot, and one more
+  u64* splits;           // [slot][run]
   u32* broken_passes;    // at a segment's first slot
   u32* digit_counts;     // [segment][pass][digit]
   u32* lookback;         // [slot][digit]

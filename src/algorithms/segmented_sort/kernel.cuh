@@ -1,9 +1,9 @@
 // Segmented sort by merging. The lanes of a warp share out short segments and sort them side by
-// side. Longer ones are cut into tiles, which blocks sort and then merge two runs at a time. Each
+// side. Longer ones are cut into tiles, which blocks sort and then merge four runs at a time. Each
 // segment starts in the buffer from which its own passes end in the main one.
 //
 // If an inconsistent comparator makes the tiles of a pass overlap, that segment's later passes do
-// nothing, and its output is copied from the buffer that the broken pass read.
+// nothing, and it is restored from the buffer that the broken pass read.
 #pragma once
 
 #include "algorithms/segmented_sort/parts.cuh"
@@ -147,21 +147,14 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
   }
 }
 
-// The two runs that a tile draws on in a pass, and its place in their merge.
-struct Merge {
-  u64 first;  // position
-  u64 first_length;
-  u64 both;
-  u64 rank;
+// The length of the runs that a pass merges.
+CCCL_RT_INLINE u64 run_length(u32 pass) { return u64{kTile} << 2 * (pass - 1); }
 
-  CCCL_RT_INLINE Merge(Segment segment, u32 tile, u32 pass) {
-    const u64 offset = u64{tile >> pass << pass} * kTile;
-    first = segment.start + offset;
-    both = smaller(segment.length - offset, u64{kTile} << pass);
-    first_length = smaller(both, u64{kTile} << (pass - 1));
-    rank = u64{tile} * kTile - offset;
-  }
-};
+CCCL_RT_INLINE Group group_of(Segment segment, u64 tile, u32 pass) {
+  const u64 offset = (tile >> 2 * pass << 2 * pass) * kTile;
+  return {segment.start + offset, smaller(segment.length - offset, 4 * run_length(pass)),
+          run_length(pass), tile * kTile - offset};
+}
 
 CCCL_RT_INLINE bool takes_pass(const SegmentedSortArgs& args, u64 slot, const Job& job, u32 pass) {
   return pass <= merge_passes(args, segment_of(job).length) &&
@@ -169,29 +162,27 @@ CCCL_RT_INLINE bool takes_pass(const SegmentedSortArgs& args, u64 slot, const Jo
 }
 
 CCCL_RT_INLINE u64 jobs_in_pass(const SegmentedSortArgs& args, u32 pass) {
-  return kHasOffsets && *args.longest_merged <= u64{kTile} << (pass - 1) ? 0 : jobs_in(args.merged);
+  return kHasOffsets && *args.longest_merged <= run_length(pass) ? 0 : jobs_in(args.merged);
 }
 
-// For each tile, how much of the first run precedes it. Neighbouring lanes search together.
-extern "C" __global__ void __launch_bounds__(kThreads)
+extern "C" __global__ void __launch_bounds__(kSplitThreads)
     cccl_rt_split_jobs(Run run, SegmentedSortArgs args, Op op, u32 pass) {
   follow_previous_kernel();
   watch(run, true);
-  const u64 slot = (u64{blockIdx.x} * kThreads + threadIdx.x) / kSplitLanes;
-  const Job job = slot < jobs_in_pass(args, pass) ? job_at(args, args.merged, slot, kTile) : Job{};
-  const bool is_due = takes_pass(args, slot, job, pass);
+  const u64 slot = u64{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (slot >= jobs_in_pass(args, pass)) return;
+  const Job job = job_at(args, args.merged, slot, kTile);
+  if (!takes_pass(args, slot, job, pass)) return;
   const Segment segment = segment_of(job);
-  const Merge merge(segment, job.tile, pass);
   KeyOrder less = order_of(op, args.originals);
-  const u64 split = merge_path<kSplitLanes>(
-      keys_of(buffer_after(args, segment.length, pass - 1)) + merge.first, merge.first_length,
-      merge.both - merge.first_length, is_due ? merge.rank : 0, less);
-  if (is_due && lane_id() % kSplitLanes == 0) args.splits[slot] = split;
+  find_splits(args.splits + 4 * slot, buffer_after(args, segment.length, pass - 1),
+              group_of(segment, job.tile, pass), less);
 }
 
 extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
     cccl_rt_merge_jobs(Run run, SegmentedSortArgs args, Op op, u32 pass) {
   __shared__ Block::Tile tile;
+  __shared__ Bounds bounds;
   follow_previous_kernel();
   watch(run, true);
   KeyOrder less = order_of(op, args.originals);
@@ -199,46 +190,65 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
 #pragma unroll 1
   for (u64 slot = blockIdx.x; slot < jobs; slot += gridDim.x) {
     const Job job = job_at(args, args.merged, slot, kTile);
-    const u64 taken = args.splits[slot];
-    const u64 next_taken = args.splits[slot + 1];
+    const u64 split = args.splits[4 * slot + threadIdx.x % 8];
     if (!takes_pass(args, slot, job, pass)) continue;
     const Segment segment = segment_of(job);
-    const Merge merge(segment, job.tile, pass);
-    const u32 count = count_within(merge.rank, merge.both, kTile);
-    const u64 from_first =
-        (merge.rank + count == merge.both ? merge.first_length : next_taken) - taken;
-    // Segments that overlap can make even a built-in ordering run backwards.
-    if (from_first > count) {
-      args.broken_passes[slot - job.tile] = pass;
-      continue;
+    const Group group = group_of(segment, job.tile, pass);
+    const u32 count = count_within(group.rank, group.count, kTile);
+    if (threadIdx.x < 8) {
+      const bool at_end = threadIdx.x >= 4 && group.rank + count == group.count;
+      bounds[threadIdx.x / 4][threadIdx.x % 4] = at_end ? group.length(threadIdx.x % 4) : split;
     }
-    const auto middle = static_cast<u32>(from_first);
-    const SortBuffer from = buffer_after(args, segment.length, pass - 1);
-    fetch_run(tile, 0, from, merge.first + taken, middle);
-    fetch_run(tile, middle, from, merge.first + merge.first_length + (merge.rank - taken),
-              count - middle);
-    finish_fetches();
-    Block::merge_lists(tile, {0, middle, middle, count, threadIdx.x * Tuning::kItems},
-                       Tuning::kItems, less);
     sync_block();
-    write_tile(buffer_after(args, segment.length, pass), merge.first + merge.rank, tile, count);
+    const Parts parts(bounds);
+    // Segments that overlap can make even a built-in ordering run backwards.
+    if (parts.run_backwards) {
+      args.broken_passes[slot - job.tile] = pass;
+    } else {
+      parts.fetch(tile, bounds, buffer_after(args, segment.length, pass - 1), group);
+      parts.merge<true>(tile, Tuning::kItems, less);
+      write_tile(buffer_after(args, segment.length, pass), group.first + group.rank, tile, count);
+    }
     sync_block();
   }
 }
 
-// Brings segments of several tiles to the output, if they are not there yet.
+// Brings a segment to the main buffer if a broken pass left it in the other.
 extern "C" __global__ void __launch_bounds__(kThreads)
-    cccl_rt_finish_jobs(Run run, SegmentedSortArgs args, KeysOut keys_out, ItemsOut items_out,
-                        u32 main_is_output) {
+    cccl_rt_restore_jobs(Run run, SegmentedSortArgs args) {
+  if constexpr (kMayBreak) {
+    follow_previous_kernel();
+    watch(run, true);
+    const u64 jobs = jobs_in(args.merged);
+#pragma unroll 1
+    for (u64 slot = blockIdx.x; slot < jobs; slot += gridDim.x) {
+      const Job job = job_at(args, args.merged, slot, kTile);
+      const Segment segment = segment_of(job);
+      const u32 broken = args.broken_passes[slot - job.tile];
+      if (broken == 0 || buffer_after(args, segment.length, broken).keys != args.main.keys)
+        continue;
+      const u64 first = segment.start + u64{job.tile} * kTile;
+      const u32 count = count_within(first, segment.start + segment.length, kTile);
+      copy_together<kThreads, 1>(keys_of(args.main) + first, keys_of(args.spare) + first, count);
+      if constexpr (kHasPayload) {
+        copy_together<kThreads, 1>(payload_of(args.main) + first, payload_of(args.spare) + first,
+                                   count);
+      }
+    }
+  }
+}
+
+// Brings segments of several tiles from the main buffer to the output.
+extern "C" __global__ void __launch_bounds__(kThreads)
+    cccl_rt_finish_jobs(Run run, SegmentedSortArgs args, KeysOut keys_out, ItemsOut items_out) {
   follow_previous_kernel();
   watch(run, true);
-  for_each_sorted_tile(args, [&](Segment segment, u64 begin, u64 end, SortBuffer sorted) {
-    if (main_is_output && sorted.keys == args.main.keys) return;
+  for_each_sorted_tile(args, [&](Segment segment, u64 begin, u64 end) {
     const Place place(args, segment.start);
 #pragma unroll(kIndirect ? 1 : 4)
     for (u64 i = begin + threadIdx.x; i < end; i += kThreads) {
-      give(keys_out, items_out, place.of(i), keys_of(sorted), payload_of(sorted), segment.start + i,
-           args.originals);
+      give(keys_out, items_out, place.of(i), keys_of(args.main), payload_of(args.main),
+           segment.start + i, args.originals);
     }
   });
 }
@@ -249,8 +259,8 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     cccl_rt_check_jobs(Run run, SegmentedSortArgs args, Op op) {
   follow_previous_kernel();
   watch(run, true);
-  for_each_sorted_tile(args, [&](Segment segment, u64 begin, u64 end, SortBuffer sorted) {
-    check_order(run, op, args.originals, keys_of(sorted) + segment.start, segment.length,
+  for_each_sorted_tile(args, [&](Segment segment, u64 begin, u64 end) {
+    check_order(run, op, args.originals, keys_of(args.main) + segment.start, segment.length,
                 Place(args, segment.start), begin + threadIdx.x, end, kThreads);
   });
 }

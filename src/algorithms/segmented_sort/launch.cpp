@@ -20,6 +20,7 @@ enum Kernel : uint8_t {
   sort_jobs,
   split_jobs,
   merge_jobs,
+  restore_jobs,
   finish_jobs,
   check_jobs,
   gather_jobs,
@@ -30,6 +31,10 @@ enum Kernel : uint8_t {
 // Measured on an H200. Several times what an SM holds, so that uneven jobs even out.
 constexpr uint64_t kLoopingBlocksPerSm = 24;
 
+uint64_t merge_tile(const SortTuning& tuning) {
+  return tuning.threads * tuning.items - cccl_rt::kMergeSlack;
+}
+
 }  // namespace
 
 SortTuning Launch::tune(const Spec& spec) {
@@ -37,7 +42,7 @@ SortTuning Launch::tune(const Spec& spec) {
   tuning.items = tuning.first_run_items;
   tuning.four_way_from = 0;
   const uint64_t merged_tiles = spec.iterators[kKeysIn].value.size <= 4 ? 16 : 128;
-  tuning.radix_from = tuning.add_radix(spec) ? merged_tiles * tuning.threads * tuning.items + 1 : 0;
+  tuning.radix_from = tuning.add_radix(spec) ? merged_tiles * merge_tile(tuning) + 1 : 0;
   return tuning;
 }
 
@@ -50,9 +55,13 @@ std::string Launch::source(const Spec& spec, const Tuning& tuning) {
 }
 
 KernelNames Launch::kernels(const Spec& spec, const Tuning& tuning) {
-  KernelNames names{"cccl_rt_sort_batches", "cccl_rt_sort_jobs",
-                    "cccl_rt_split_jobs",   "cccl_rt_merge_jobs",
-                    "cccl_rt_finish_jobs",  has_comparator(spec) ? "cccl_rt_check_jobs" : nullptr};
+  KernelNames names{"cccl_rt_sort_batches",
+                    "cccl_rt_sort_jobs",
+                    "cccl_rt_split_jobs",
+                    "cccl_rt_merge_jobs",
+                    "cccl_rt_restore_jobs",
+                    "cccl_rt_finish_jobs",
+                    has_comparator(spec) ? "cccl_rt_check_jobs" : nullptr};
   if (tuning.radix_from != 0) {
     names.insert(names.end(), {"cccl_rt_gather_jobs", "cccl_rt_count_jobs", "cccl_rt_radix_jobs"});
   }
@@ -62,7 +71,7 @@ KernelNames Launch::kernels(const Spec& spec, const Tuning& tuning) {
 Launch::Launch(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
     : spec_(image.spec()),
       tuning_(tuning),
-      tile_(tuning.threads * tuning.items),
+      tile_(merge_tile(tuning)),
       longest_(longest_segment(spec_, call)),
       uses_output_(can_work_in_outputs(image, tuning) && call.shape.inner == 1),
       uses_input_(can_work_in_inputs(image, tuning, call)) {
@@ -80,8 +89,7 @@ Launch::Launch(const Image& image, const Tuning& tuning, const Call& call, Arena
   const SortBuffer output{call.iterators[kKeysOut], call.iterators[kItemsOut]};
   // Columns are scattered from the main buffer, so the output can only be the spare one: once all
   // input is read, and if every segment's passes are sure to end in the other.
-  args_.even_passes = call.shape.inner != 1 && can_work_in_outputs(image, tuning) &&
-                      !has_comparator(spec_) && key_bits(spec_) != 8;
+  args_.even_passes = call.shape.inner != 1 && can_work_in_outputs(image, tuning);
   args_.spare = uses_input_              ? input
                 : args_.even_passes != 0 ? output
                                          : take_sort_buffer(arena, spec_, n);
@@ -106,12 +114,14 @@ void Launch::plan_queues(const Call& call, Arena& arena) {
                                : 0;
 
   auto* const counters = arena.take<u64>(4);
-  args_.splits = arena.take<u64>(args_.merged.capacity + 1);
   args_.broken_passes = arena.take<uint32_t>(args_.merged.capacity);
   args_.digit_counts =
       arena.take<uint32_t>(counted * spec_.iterators[kKeysIn].value.size * kRadixDigits);
-  args_.lookback = arena.take<uint32_t>(args_.radix.capacity * kRadixDigits);
   zeroed_ = {counters, arena.end()};
+  // Merging is over before the radix sort begins. A tile also reads the next one's splits.
+  args_.splits = arena.take<u64>(
+      std::max(4 * (args_.merged.capacity + 1), args_.radix.capacity * kRadixDigits / 2));
+  args_.lookback = reinterpret_cast<uint32_t*>(args_.splits);
 
   if (has_offsets(spec_)) {
     const std::array queues{&args_.single, &args_.merged, &args_.radix};
@@ -167,31 +177,34 @@ void Launch::launch(Launcher& launcher) {
   const bool radix_takes_longest = args_.radix.capacity != 0 && longest_ <= kLongestForRadix;
   const uint64_t longest_merged = radix_takes_longest ? tuning_.radix_from - 1 : longest_;
   const uint32_t passes =
-      args_.merged.capacity != 0 ? std::bit_width((longest_merged - 1) / tile_) : 0;
+      args_.merged.capacity != 0 ? (std::bit_width((longest_merged - 1) / tile_) + 1) / 2 : 0;
   for (uint32_t pass = 1; pass <= passes + (passes & args_.even_passes); ++pass) {
-    launcher.launch(
-        split_jobs,
-        ceil_div<uint64_t>(args_.merged.capacity * cccl_rt::kSplitLanes, tuning_.threads),
-        tuning_.threads, {&args_, order.bytes(), &pass});
+    launcher.launch(split_jobs, ceil_div<uint64_t>(args_.merged.capacity, cccl_rt::kSplitThreads),
+                    cccl_rt::kSplitThreads, {&args_, order.bytes(), &pass});
     loop(merge_jobs, args_.merged.capacity, {&args_, order.bytes(), &pass});
   }
   if (args_.radix.capacity != 0) launch_radix(launcher);
-  if (!uses_output_ || has_comparator(spec_)) {
-    const uint32_t main_is_output = uses_output_;
-    loop(finish_jobs, long_jobs, {&args_, keys_out, items_out, &main_is_output});
+  if (has_comparator(spec_) || tuning_.is_indirect != 0) {
+    loop(restore_jobs, args_.merged.capacity, {&args_});
   }
+  if (!uses_output_) loop(finish_jobs, long_jobs, {&args_, keys_out, items_out});
   if (args_.checks_order != 0) loop(check_jobs, long_jobs, {&args_, order.bytes()});
 }
 
 void Launch::launch_radix(Launcher& launcher) {
   const auto& data = launcher.call().iterators;
   const uint64_t jobs = args_.radix.capacity;
-  const uint32_t passes = key_bits(spec_) / 8;
+  const auto may_read = [&](SortBuffer buffer) {
+    return spec_.iterators[kKeysIn].custom || spec_.iterators[kItemsIn].custom ||
+           data[kKeysIn] == buffer.keys || (has_items(spec_) && data[kItemsIn] == buffer.items);
+  };
+  uint32_t passes = key_bits(spec_) / 8;
+  // Columns cannot be gathered onto themselves. Sorting by the same byte again changes nothing.
+  if (args_.even_passes != 0 && may_read(args_.spare)) passes += passes % 2;
   const SortBuffer first = passes % 2 == 0 ? args_.spare : args_.main;
   const SortBuffer second = passes % 2 == 0 ? args_.main : args_.spare;
   cccl_rt::SegmentedRadixArgs step{{data[kKeysIn], data[kItemsIn]}, first};
-  if (spec_.iterators[kKeysIn].custom || spec_.iterators[kItemsIn].custom || args_.inner != 1 ||
-      step.from.keys == first.keys || (has_items(spec_) && step.from.items == first.items)) {
+  if (args_.inner != 1 || may_read(first)) {
     step.from = second;
     launcher.launch(gather_jobs, jobs, tuning_.radix_threads,
                     {&args_, &second, launcher.iterator(kKeysIn), launcher.iterator(kItemsIn)});

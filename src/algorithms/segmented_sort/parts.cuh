@@ -3,12 +3,12 @@
 
 #include "algorithms/segmented_sort/args.cuh"
 #include "device/job_queue.cuh"
+#include "device/multiway_merge.cuh"
 #include "device/order_check.cuh"
-#include "device/sort_parts.cuh"
 
 namespace cccl_rt {
 
-inline constexpr u32 kTile = Block::kTile;
+inline constexpr u32 kTile = Block::kTile - kMergeSlack;
 inline constexpr u32 kRadixTile = larger(Tuning::kRadixThreads * Tuning::kRadixItems, 1U);
 // Whether a broken merge needs mending. If not, it can only spoil segments that overlap.
 inline constexpr bool kMayBreak = !kTrusted || kIndirect;
@@ -102,7 +102,7 @@ CCCL_RT_INLINE u64 slot_in_memory_order(const SegmentedSortArgs& args, u64 turn,
 }
 
 CCCL_RT_INLINE u32 merge_passes(const SegmentedSortArgs& args, u64 length) {
-  const u32 passes = length != 0 ? 64 - __clzll((length - 1) / kTile) : 0;
+  const u32 passes = length != 0 ? (65 - __clzll((length - 1) / kTile)) / 2 : 0;
   return passes + (passes & args.even_passes);
 }
 
@@ -111,8 +111,7 @@ CCCL_RT_INLINE SortBuffer buffer_after(const SegmentedSortArgs& args, u64 length
   return (merge_passes(args, length) - pass) % 2 == 0 ? args.main : args.spare;
 }
 
-// After the last pass, calls visit(segment, begin, end, buffer) for this block's tiles of the
-// segments that have several.
+// Calls visit(segment, begin, end) for this block's tiles of the segments that have several.
 template <class Visit>
 CCCL_RT_INLINE void for_each_sorted_tile(const SegmentedSortArgs& args, Visit visit) {
   const u64 merged = jobs_in(args.merged);
@@ -125,10 +124,8 @@ CCCL_RT_INLINE void for_each_sorted_tile(const SegmentedSortArgs& args, Visit vi
     const Job job = job_at(args, by_radix ? args.radix : args.merged, slot, tile_length);
     const Segment segment = segment_of(job);
     if (segment.length == 0) continue;
-    const u32 broken = kMayBreak && !by_radix ? args.broken_passes[slot - job.tile] : 0;
     const u64 begin = u64{job.tile} * tile_length;
-    visit(segment, begin, smaller(begin + tile_length, segment.length),
-          broken != 0 ? buffer_after(args, segment.length, broken - 1) : args.main);
+    visit(segment, begin, smaller(begin + tile_length, segment.length));
   }
 }
 

@@ -50,7 +50,7 @@ extern "C" __global__ void __launch_bounds__(kRadixThreads)
   if constexpr (kHasItems) gather(payload_of(to), items);
 }
 
-// Each block counts adjacent tiles, so that it seldom changes segment.
+// Each block counts adjacent tiles, so that it seldom changes segment, and clears their look-back.
 extern "C" __global__ void __launch_bounds__(kRadixThreads)
     cccl_rt_count_jobs(Run run, SegmentedSortArgs args, SortBuffer from) {
   __shared__ Radix::Histogram histogram;
@@ -58,8 +58,14 @@ extern "C" __global__ void __launch_bounds__(kRadixThreads)
   watch(run, true);
   const u64 jobs = jobs_in(args.radix);
   const u64 end = jobs * (blockIdx.x + 1) / gridDim.x;
+  u64 slot = jobs * blockIdx.x / gridDim.x;
 #pragma unroll 1
-  for (u64 slot = jobs * blockIdx.x / gridDim.x; slot < end;) {
+  for (u64 i = slot * (kRadixDigits / 4) + threadIdx.x; i < end * (kRadixDigits / 4);
+       i += kRadixThreads) {
+    reinterpret_cast<uint4*>(args.lookback)[i] = {};
+  }
+#pragma unroll 1
+  while (slot < end) {
     const Job job = job_at(args, args.radix, slot, kRadixTile);
     const Segment segment = segment_of(job);
     if (segment.length == 0) return;
@@ -85,6 +91,7 @@ extern "C" __global__ void __launch_bounds__(kRadixThreads, Tuning::kRadixMinBlo
   const Segment segment = segment_of(job);
   if (segment.length == 0) return;
   const u32 first_slot = blockIdx.x - job.tile;
+  const u32 byte = step.pass % Radix::kPasses;
   const auto moved = [&](SortBuffer buffer) {
     return SortBuffer{keys_of(buffer) + segment.start, payload_of(buffer) + segment.start};
   };
@@ -93,14 +100,14 @@ extern "C" __global__ void __launch_bounds__(kRadixThreads, Tuning::kRadixMinBlo
     own.to = moved(step.to);
     own.lookback = args.lookback + u64{first_slot} * kRadixDigits;
     own.count = segment.length;
-    own.shift = 8 * step.pass;
+    own.shift = 8 * byte;
     own.tag = radix_tag(step.pass);
     own.mask = kRadixDigits - 1;
   }
   // The first tile hands each digit's start to the others, within its count.
   u32 seed = 0;
   if (job.tile == 0) {
-    const u32* const counts = digit_counts_of(args, first_slot) + step.pass * kRadixDigits;
+    const u32* const counts = digit_counts_of(args, first_slot) + byte * kRadixDigits;
     seed = sum_of_lower_digits(threadIdx.x < kRadixDigits ? counts[threadIdx.x] : 0, warp_sums);
   }
   __syncthreads();
