@@ -70,18 +70,9 @@ std::shared_ptr<Program> program_for(const Request& request, int cc) {
   return programs->try_emplace(key, named, &named->program).first->second;
 }
 
-// A compacted output has room up to the next argument, as far as check(region, bytes) allows.
 template <class Check>
 void check_regions(const Regions& regions, Call& call, Check check) {
-  for (const Region& region : regions.all()) {
-    if (!region.is_open) {
-      check(region, 0);
-      continue;
-    }
-    const uint64_t size = region.type->size;
-    const uint64_t wanted = std::min(call.n * size, regions.gap_after(region));
-    call.limits.at(region.slot) = check(region, wanted) / size;
-  }
+  for (const Region& region : regions.all()) regions.check_memory(region, call, check);
   regions.check_overlaps();
 }
 

@@ -47,19 +47,11 @@ const cuda::Device& device_of(const Regions& regions, const Program& program) {
   return memory.kind == cuda::Memory::device ? devices.at(memory.ordinal) : program.home_device();
 }
 
-// check(region, wanted) gives how many of `wanted` bytes may be used there. That limits an open
-// region, and so does the next region if this one is written.
 template <class Check>
 void check_regions(const Regions& regions, Call& call, Check check) {
   Problems problems;
   for (const Region& region : regions.all()) {
-    problems.check([&] {
-      if (!region.is_open) return static_cast<void>(check(region, 0));
-      const uint64_t size = region.type->size;
-      uint64_t& limit = call.limits.at(region.slot);
-      const uint64_t gap = region.written ? regions.gap_after(region) : UINT64_MAX;
-      limit = check(region, std::min(limit * size, gap)) / size;
-    });
+    problems.check([&] { regions.check_memory(region, call, check); });
   }
   problems.raise_if_any();
   regions.check_overlaps();

@@ -1,6 +1,7 @@
 // The memory that a run will touch, and how its parts may lie to each other.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -35,11 +36,24 @@ class Regions {
 
   [[nodiscard]] std::span<const Region> all() const { return {all_.data(), size_}; }
 
+  // check(region, wanted) refuses unusable memory, and gives how many of `wanted` bytes may be used
+  // there. That lowers the call's limit for an open region, and so does the next region if this one
+  // is written.
+  template <class Check>
+  void check_memory(const Region& region, Call& call, Check check) const {
+    if (!region.is_open) return static_cast<void>(check(region, 0));
+    const uint64_t size = region.type->size;
+    uint64_t& limit = call.limits.at(region.slot);
+    const uint64_t gap = region.written ? gap_after(region) : UINT64_MAX;
+    limit = check(region, std::min(limit * size, gap)) / size;
+  }
+
   void check_overlaps() const;
+
+ private:
   // The bytes from the start of `region` to that of the next one.
   [[nodiscard]] uint64_t gap_after(const Region& region) const;
 
- private:
   std::array<Region, kMostIterators + 2> all_;  // with an initial value and temporary storage
   size_t size_ = 0;
 };

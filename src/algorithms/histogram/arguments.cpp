@@ -82,20 +82,37 @@ Levels integer_levels(const Spec& spec, uint32_t bins, __int128_t lower, __int12
           .range = range};
 }
 
+Levels levels_of(const Spec& spec, uint32_t bins, const void* lower, const void* upper,
+                 const Names& names, Rounding rounding) {
+  const long double low = read_number(spec.init, lower);
+  const long double high = read_number(spec.init, upper);
+  switch (spec.working_type(kSamples).kind) {
+    case CCCL_FLOAT32:
+      return float_levels(bins, static_cast<float>(low), static_cast<float>(high), names, rounding);
+    case CCCL_FLOAT64:
+      return float_levels(bins, static_cast<double>(low), static_cast<double>(high), names,
+                          rounding);
+    default:
+      return integer_levels(spec, bins, static_cast<__int128_t>(low), static_cast<__int128_t>(high),
+                            names);
+  }
+}
+
 const void* checked(const void* value, size_t size, std::string_view argument) {
   require(value, argument, "the address of the value, in host memory");
   check_host_bytes(value, size, argument);
   return value;
 }
 
-const void* bound_of(const Spec& spec, const cccl_value_t& bound, const char* argument) {
+const void* bound_of(const Spec& spec, const cccl_value_t& bound, const char* argument,
+                     const char* state) {
   if (const Type given = type_of(bound.type); given != spec.init) {
     check_type(given, argument);
     throw refusal(CCCL_ERROR_TYPE_MISMATCH, argument,
                   "has type {}, but the build's level_type is {}", given, spec.init)
         .hint("pass what the build was made with, or make another build");
   }
-  return checked(bound.state, spec.init.size, fmt::format("{}.state", argument));
+  return checked(bound.state, spec.init.size, state);
 }
 
 }  // namespace
@@ -119,18 +136,8 @@ void check_form(int channels, int active_channels, bool is_even, Problems& probl
 
 Levels read_levels(const Spec& spec, uint32_t bins, const void* lower, const void* upper,
                    const Names& names, Rounding rounding) {
-  const long double low = read_number(spec.init, checked(lower, spec.init.size, names[0]));
-  const long double high = read_number(spec.init, checked(upper, spec.init.size, names[1]));
-  switch (spec.working_type(kSamples).kind) {
-    case CCCL_FLOAT32:
-      return float_levels(bins, static_cast<float>(low), static_cast<float>(high), names, rounding);
-    case CCCL_FLOAT64:
-      return float_levels(bins, static_cast<double>(low), static_cast<double>(high), names,
-                          rounding);
-    default:
-      return integer_levels(spec, bins, static_cast<__int128_t>(low), static_cast<__int128_t>(high),
-                            names);
-  }
+  const void* const low = checked(lower, spec.init.size, names[0]);
+  return levels_of(spec, bins, low, checked(upper, spec.init.size, names[1]), names, rounding);
 }
 
 Levels read_levels(const Spec& spec, const cccl_value_t& count, const cccl_value_t& lower,
@@ -141,8 +148,9 @@ Levels read_levels(const Spec& spec, const cccl_value_t& count, const cccl_value
         .hint("pass the number of bins plus one, as an int");
   }
   const Names names{"lower_level", "upper_level"};
-  const void* const low = bound_of(spec, lower, names[0]);
-  return read_levels(spec, levels - 1, low, bound_of(spec, upper, names[1]), names, rounding);
+  const void* const low = bound_of(spec, lower, names[0], "lower_level.state");
+  const void* const high = bound_of(spec, upper, names[1], "upper_level.state");
+  return levels_of(spec, levels - 1, low, high, names, rounding);
 }
 
 uint64_t read_rows(int64_t length, int64_t rows, int64_t stride, cccl_rt::HistogramArgs& args) {
