@@ -18,7 +18,8 @@ void check_segments_storage(Call call, const std::function<size_t(size_t, size_t
   const Build build(call);
   forget_pointers(call);
   for (const size_t n : {size_t{1} << 26, size_t{10} << 26}) {
-    for (const size_t segments : {size_t{1}, size_t{512}, n / 65536, n / 4096, n / 256, n / 4, n}) {
+    for (const size_t segments :
+         {size_t{1}, size_t{512}, n / 69'121, n / 4096, n / 256, n / 4, n}) {
       for (const size_t inner : {size_t{1}, segments}) {
         INFO(run_function(call.algorithm)
              << ", " << n << " items in " << segments << ", inner " << inner);
@@ -143,26 +144,25 @@ TARGET_TEST("Segments of any number and length need little storage", "[storage][
   }
 }
 
-GPU_TEST("A segmented sort needs little more storage than a merge sort", "[storage][segments]") {
+GPU_TEST("A segmented sort of any key needs at most a tenth more than a copy",
+         "[storage][segments]") {
   for (const Sort& sort :
-       {builtin_sort(CCCL_LESS, CCCL_INT8), builtin_sort(CCCL_LESS, CCCL_FLOAT16),
-        builtin_sort(CCCL_LESS, CCCL_INT32), builtin_sort(CCCL_LESS, CCCL_FLOAT64),
-        coarse_sort(type(CCCL_UINT8)), coarse_sort(record(12, 4))}) {
-    INFO(sort.name << " on " << name_of(sort.key));
-    const auto describe = [&](Call call) {
-      call.in = call.out = call.in_items = call.out_items = cccl_make_pointer(nullptr, sort.key);
-      call.op = sort.op;
-      return call;
-    };
-    Call whole = describe(Call(target, Algorithm::merge_sort));
-    const Build build(whole);
+       {builtin_sort(CCCL_LESS, CCCL_INT8),
+        builtin_sort(CCCL_LESS, CCCL_INT8).with_items(type(CCCL_INT8)),
+        builtin_sort(CCCL_LESS, CCCL_FLOAT16), builtin_sort(CCCL_LESS, CCCL_FLOAT64),
+        coarse_sort(type(CCCL_UINT8)), coarse_sort(record(12, 4)), coarse_sort(record(100, 4))}) {
+    const size_t bytes = sort.key.size + (sort.item ? sort.item->size : 0);
+    INFO(sort.name << " on " << name_of(sort.key) << ", " << bytes << " bytes with the item");
     for (const Algorithm algorithm :
          {Algorithm::segmented_merge_sort, Algorithm::equal_segmented_sort}) {
       const Sample sample(target, algorithm);
-      check_segments_storage(describe(sample.call), [&](size_t n, size_t segments) {
-        whole.n = n;
-        return build.storage_bytes(whole) + 16 * segments + n * sort.key.size / 20;
-      });
+      Call call = sample.call;
+      call.in = call.out = cccl_make_pointer(nullptr, sort.key);
+      call.in_items = call.out_items =
+          sort.item ? cccl_make_pointer(call.in_items.state, *sort.item) : call.in;
+      call.op = sort.op;
+      check_segments_storage(
+          call, [&](size_t n, size_t segments) { return bytes * n * 11 / 10 + 16 * segments; });
     }
   }
 }

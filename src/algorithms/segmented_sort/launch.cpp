@@ -43,6 +43,8 @@ SortTuning Launch::tune(const Spec& spec) {
   tuning.four_way_from = 0;
   const uint64_t merged_tiles = spec.iterators[kKeysIn].value.size <= 4 ? 16 : 128;
   tuning.radix_from = tuning.add_radix(spec) ? merged_tiles * merge_tile(tuning) + 1 : 0;
+  // The look-back takes 1 KiB a tile, and all the tables must stay under a tenth of the elements.
+  if (key_bits(spec) == 8 && !has_items(spec) && tuning.radix_from != 0) tuning.radix_items = 36;
   return tuning;
 }
 
