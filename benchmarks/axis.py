@@ -23,6 +23,7 @@ BATCH_US = 2000  # calls are queued for about this long, so that the GPU never w
 def elapsed(call: Callable[[], object], calls: int) -> float:
     """Microseconds for each."""
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+    call()  # keeps the GPU busy while the host prepares the first timed call
     start.record()
     for _ in range(calls):
         call()

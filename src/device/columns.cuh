@@ -8,6 +8,32 @@
 
 namespace cccl_rt {
 
+// An input that the kernel reads once and does not write. Leaving it out of the L1 cache gives
+// about 2% more bandwidth.
+template <class Input>
+struct Streamed {
+  using Value = typename Input::Value;
+  const Input& in;
+
+  CCCL_RT_INLINE Value read(u64 index) const {
+    if constexpr (Input::is_pointer && same<WordFor<Value>, u32>) {
+      u32 word;
+      asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];"
+                   : "=r"(word)
+                   : "l"(in.data + index));
+      return bit_cast<Value>(word);
+    } else if constexpr (Input::is_pointer && same<WordFor<Value>, u64>) {
+      u64 word;
+      asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];"
+                   : "=l"(word)
+                   : "l"(in.data + index));
+      return bit_cast<Value>(word);
+    } else {
+      return in.read(index);
+    }
+  }
+};
+
 // A thread's rows of one column. Its number is also the position of their total.
 template <class Operand>
 struct ColumnChunk {
@@ -76,7 +102,7 @@ extern "C" __global__ void __launch_bounds__(kColumnThreads)
   if (args.values != nullptr) {
     sum = chunk.fold(Pointer<Operand>{static_cast<Operand*>(args.values)}, op);
   } else {
-    sum = chunk.fold(in, op);
+    sum = chunk.fold(Streamed<type_of::d_in>{in}, op);
   }
   if (args.totals != nullptr) {
     static_cast<Operand*>(args.totals)[chunk.thread] = sum.value;
