@@ -8,29 +8,22 @@
 
 namespace cccl_rt {
 
-// An input that the kernel reads once and does not write. Leaving it out of the L1 cache gives
+// An array that the kernel reads once and does not write. Leaving it out of the L1 cache gives
 // about 2% more bandwidth.
-template <class Input>
+template <class T>
 struct Streamed {
-  using Value = typename Input::Value;
-  const Input& in;
+  using Value = T;
+  static constexpr bool is_possible = same<WordFor<T>, u32> || same<WordFor<T>, u64>;
+  const T* data;
 
-  CCCL_RT_INLINE Value read(u64 index) const {
-    if constexpr (Input::is_pointer && same<WordFor<Value>, u32>) {
-      u32 word;
-      asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];"
-                   : "=r"(word)
-                   : "l"(in.data + index));
-      return bit_cast<Value>(word);
-    } else if constexpr (Input::is_pointer && same<WordFor<Value>, u64>) {
-      u64 word;
-      asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];"
-                   : "=l"(word)
-                   : "l"(in.data + index));
-      return bit_cast<Value>(word);
+  CCCL_RT_INLINE T read(u64 index) const {
+    WordFor<T> word;
+    if constexpr (sizeof word == 4) {
+      asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];" : "=r"(word) : "l"(data + index));
     } else {
-      return in.read(index);
+      asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];" : "=l"(word) : "l"(data + index));
     }
+    return bit_cast<T>(word);
   }
 };
 
@@ -86,6 +79,16 @@ struct ColumnChunk {
     });
     return sum;
   }
+
+  template <class Input, class Op>
+  CCCL_RT_INLINE Accumulator<Operand> fold_input(const Input& in, Op& op) const {
+    using Stream = Streamed<typename Input::Value>;
+    if constexpr (Input::is_pointer && Stream::is_possible) {
+      // Narrow rows share their sectors, and so need the cache.
+      if (stride >= 32) return fold(Stream{in.data}, op);
+    }
+    return fold(in, op);
+  }
 };
 
 #if !CCCL_RT_HAS_OFFSETS
@@ -102,7 +105,7 @@ extern "C" __global__ void __launch_bounds__(kColumnThreads)
   if (args.values != nullptr) {
     sum = chunk.fold(Pointer<Operand>{static_cast<Operand*>(args.values)}, op);
   } else {
-    sum = chunk.fold(Streamed<type_of::d_in>{in}, op);
+    sum = chunk.fold_input(in, op);
   }
   if (args.totals != nullptr) {
     static_cast<Operand*>(args.totals)[chunk.thread] = sum.value;
