@@ -188,6 +188,7 @@ DAYS = X.astype("M8[D]")
         (lambda: cc.histogram(X, 2, 1, 1), ValueError, "upper", "lower < upper"),
         (lambda: cc.histogram(X, 2, np.nan, 1), ValueError, "lower", "nan"),
         (lambda: cc.histogram(X, 2, 0, 2**63), ValueError, "upper", "float64"),
+        (lambda: cc.histogram(X / 2, 3, 2**53, 2**53 + 1), ValueError, "upper", str(2**53 + 1)),
         (lambda: cc.histogram(DAYS, 2, 0, 1), TypeError, "x", "view"),
         (lambda: cc.histogram(X, 2, 0, 1, out=X.copy()), ValueError, "out", "(2,)"),
         (lambda: cc.histogram(X, 4, 0, 1, out=X / 2), TypeError, "out", "int64"),
@@ -198,3 +199,11 @@ def test_mistakes_are_named(call, kind, argument, words):
         call()
     assert isinstance(caught.value, cc.Error)
     assert caught.value.argument == argument and words in str(caught.value)
+
+
+@pytest.mark.gpu
+def test_strided_counts_are_refused_on_the_gpu():
+    cp = pytest.importorskip("cupy")
+    with pytest.raises(cc.UnsupportedError, match="contiguous") as caught:
+        cc.histogram(cp.arange(9), 3, 0, 9, out=cp.zeros(6, "int64")[::2])
+    assert caught.value.argument == "out"

@@ -22,7 +22,7 @@ from .._description import (
 )
 from .._dispatch import dispatcher
 from .._dtypes import is_float, primitive, type_info
-from .._errors import InvalidArgumentError, TypeMismatchError
+from .._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
 from .._plans import Plan
 
 _MOST_BINS = (1 << 31) - 2  # the library counts their edges in an int
@@ -87,6 +87,12 @@ def _specify(dtypes: Any, has_integer_bounds: bool) -> Spec:
 def _c_call(spec: Spec, layouts: Layouts) -> CCall:
     level = spec.level
     assert level is not None
+    if layouts[1].kind != "pointer":
+        raise UnsupportedError(
+            "out is strided or an iterator, and counts cannot be added to it",
+            hint="pass a contiguous array",
+            argument="out",
+        )
     rest = type_info(level), c_int64(1), c_int64(1), c_bool(True)
     return CCall(
         "histogram",
@@ -115,6 +121,12 @@ def _pack(spec: Spec, bins: Bins) -> tuple[bytes, ...]:
                 hint=_IN_FLOATS,
                 argument=name,
             ) from None
+    if spec.level.kind == "f" and float(bins[1]) == float(bins[2]):
+        raise InvalidArgumentError(
+            f"lower is {bins[1]} and upper is {bins[2]}, which are one number in float64",
+            hint="pass bounds that are further apart; only integer samples are binned exactly",
+            argument="upper",
+        )
     if spec.level.kind != "f" and (bins[2] - bins[1]) * bins[0] >= 1 << 64:
         raise InvalidArgumentError(
             f"upper is {bins[2] - bins[1]} above lower, which times {bins[0]} bins overflows the "
