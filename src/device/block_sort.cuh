@@ -121,6 +121,8 @@ struct BlockSort {
       }
     }
     const u32 start = a;
+    // If a search can throw, the compiler may let the lanes go on apart, at a third of the speed.
+    if constexpr (kChecked) __syncwarp();
 
     // Merge. Places are in bytes from here on, which saves a multiplication for each element.
     constexpr u32 kStep = sizeof(Key);
