@@ -60,9 +60,17 @@ struct ColumnChunk {
       }
       visit(values, count, at);
     };
+    if constexpr (kChecked) {
+      // Given a constant count, the compiler moves each load behind the previous check for a throw.
 #pragma unroll 1
-    for (u64 left = rows / kLoads; left != 0; --left, at += kLoads * stride) batch(kLoads);
-    if (rows % kLoads != 0) batch(rows % kLoads);
+      for (u64 row = 0; row < rows; row += kLoads, at += kLoads * stride) {
+        batch(count_within(row, rows, kLoads));
+      }
+    } else {
+#pragma unroll 1
+      for (u64 left = rows / kLoads; left != 0; --left, at += kLoads * stride) batch(kLoads);
+      if (rows % kLoads != 0) batch(rows % kLoads);
+    }
   }
 
   template <class Input, class Op>
