@@ -12,7 +12,7 @@ namespace {
 
 constexpr cccl_error_t kNoError{
     .json = R"({"status":"CCCL_SUCCESS","function":"","argument":"","message":"","hint":"",)"
-            R"("native":null,"diagnostics":[],"suppressed":0,"location":null,"log":"",)"
+            R"("native":null,"diagnostics":[],"suppressed":0,"location":null,"values":[],"log":"",)"
             R"("cause":null})"};
 
 const cccl_error_t& fields(const cccl_error_t* error) {
@@ -70,6 +70,12 @@ const cccl_native_error_t* cccl_error_native(const cccl_error_t* error) {
 
 const cccl_location_t* cccl_error_location(const cccl_error_t* error) {
   return fields(error).location;
+}
+
+size_t cccl_error_value_count(const cccl_error_t* error) { return fields(error).values.size(); }
+
+const cccl_shown_value_t* cccl_error_value(const cccl_error_t* error, size_t index) {
+  return index < cccl_error_value_count(error) ? &error->values[index] : nullptr;
 }
 
 size_t cccl_error_diagnostic_count(const cccl_error_t* error) {

@@ -37,6 +37,17 @@ struct Location {
   uint32_t line = 0;
   uint32_t block = 0;
   uint32_t thread = 0;
+  int64_t index = -1;
+  std::string array;
+  int64_t segment = -1;
+  int64_t begin = -1;
+  int64_t end = -1;
+};
+
+struct ShownValue {
+  std::string text;
+  std::string hex;
+  size_t size = 0;
 };
 
 class Error;
@@ -48,6 +59,7 @@ struct ErrorDetails {
   std::string log;
   std::optional<NativeError> native;
   std::optional<Location> location;
+  std::vector<ShownValue> values;
   std::vector<Diagnostic> diagnostics;
   size_t suppressed = 0;
   std::shared_ptr<const Error> cause;

@@ -18,7 +18,7 @@ namespace {
                .json = R"({"status":")" #name                                                      \
                        R"(","function":"","argument":"","message":")" description CCCL_C_NO_MEMORY \
                        R"(","hint":"","native":null,"diagnostics":[],)"                            \
-                       R"("suppressed":0,"location":null,"log":"","cause":null})",                 \
+                       R"("suppressed":0,"location":null,"values":[],"log":"","cause":null})",     \
                .message = description CCCL_C_NO_MEMORY},
 constinit std::array static_errors{CCCL_C_FAILURES(CCCL_C_STATIC_ERROR)};
 
@@ -83,8 +83,22 @@ std::string to_json(const cccl_native_error_t* native) {
 
 std::string to_json(const cccl_location_t* at) {
   if (at == nullptr) return "null";
-  return fmt::format(R"({{"file":{},"line":{},"block":{},"thread":{}}})", json_string(at->file),
-                     at->line, at->block, at->thread);
+  const auto known = [](int64_t position) {
+    return position < 0 ? "null" : fmt::to_string(position);
+  };
+  return fmt::format(R"({{"file":{},"line":{},"block":{},"thread":{},"index":{},"array":{},)"
+                     R"("segment":{},"begin":{},"end":{}}})",
+                     json_string(at->file), at->line, at->block, at->thread, known(at->index),
+                     json_string(at->array), known(at->segment), known(at->begin), known(at->end));
+}
+
+std::string to_json(std::span<const cccl_shown_value_t> values) {
+  std::string json;
+  for (const cccl_shown_value_t& value : values) {
+    json += fmt::format(R"({}{{"text":{},"hex":"{}","size":{}}})", json.empty() ? "" : ",",
+                        json_string(value.text), value.hex, value.size);
+  }
+  return '[' + json + ']';
 }
 
 std::string to_json(std::span<const cccl_diagnostic_t> diagnostics) {
@@ -101,10 +115,10 @@ std::string to_json(std::span<const cccl_diagnostic_t> diagnostics) {
 std::string to_json(const cccl_error_t& e) {
   return fmt::format(
       R"({{"status":"{}","function":{},"argument":{},"message":{},"hint":{},"native":{},)"
-      R"("diagnostics":{},"suppressed":{},"location":{},"log":{},"cause":{}}})",
+      R"("diagnostics":{},"suppressed":{},"location":{},"values":{},"log":{},"cause":{}}})",
       status_name(e.status), json_string(e.function), json_string(e.argument),
       json_string(e.message), json_string(e.hint), to_json(e.native), to_json(e.diagnostics),
-      e.suppressed, to_json(e.location), json_string(e.log),
+      e.suppressed, to_json(e.location), to_json(e.values), json_string(e.log),
       e.cause != nullptr ? e.cause->json : "null");
 }
 
@@ -125,9 +139,14 @@ class HeapError : public cccl_error_t {
       native = &native_;
     }
     if (const auto& at = details.location) {
-      location_ = {keep(at->file), at->line, at->block, at->thread};
+      location_ = {keep(at->file),  at->line,    at->block, at->thread, at->index,
+                   keep(at->array), at->segment, at->begin, at->end};
       location = &location_;
     }
+    for (const ShownValue& value : details.values) {
+      values_.push_back({keep(value.text), keep(value.hex), value.size});
+    }
+    values = values_;
     for (const Diagnostic& d : details.diagnostics) {
       diagnostics_.push_back(
           {d.severity, keep(d.file), d.line, d.column, keep(d.message), keep(d.source_line)});
@@ -147,6 +166,7 @@ class HeapError : public cccl_error_t {
   std::forward_list<std::string> strings_;
   cccl_native_error_t native_{};
   cccl_location_t location_{};
+  std::vector<cccl_shown_value_t> values_;
   std::vector<cccl_diagnostic_t> diagnostics_;
   ErrorObject cause_;
 };

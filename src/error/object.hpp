@@ -17,6 +17,7 @@ struct cccl_error_t {
   const char* log = "";
   const cccl_native_error_t* native = nullptr;
   const cccl_location_t* location = nullptr;
+  std::span<const cccl_shown_value_t> values;
   std::span<const cccl_diagnostic_t> diagnostics;
   size_t suppressed = 0;
   const cccl_error_t* cause = nullptr;

@@ -71,7 +71,7 @@ typedef enum cccl_severity_t CCCL_C_ENUM {
   CCCL_SEVERITY_NOTE = 2 /* belongs to the error before it, such as a caller of a template */
 } cccl_severity_t;
 
-/* The next three structs are only ever handed out by pointer, and may grow at the end. */
+/* The next four structs are only ever handed out by pointer, and may grow at the end. */
 
 typedef struct cccl_native_error_t {
   cccl_native_domain_t domain;
@@ -90,13 +90,25 @@ typedef struct cccl_diagnostic_t {
   const char* source_line;
 } cccl_diagnostic_t;
 
-/* Where the caller's code threw. On the CPU, block is 0 and thread is the worker. */
+/* Where a run failed, in the code and in the data. A position that is not known is -1. */
 typedef struct cccl_location_t {
-  const char* file;
+  const char* file; /* "" and 0 where the failure has no place in a source */
   uint32_t line;
-  uint32_t block;
-  uint32_t thread;
+  uint32_t block;    /* 0 on the CPU */
+  uint32_t thread;   /* on the CPU, the worker */
+  int64_t index;     /* of the element */
+  const char* array; /* the parameter that `index` counts in, such as "d_in"; or "" */
+  int64_t segment;
+  int64_t begin; /* the operands came from the input's elements begin to end - 1 */
+  int64_t end;
 } cccl_location_t;
+
+/* An element or operand that the message shows, for a binding that knows a struct's fields. */
+typedef struct cccl_shown_value_t {
+  const char* text; /* as it stands in the message */
+  const char* hex;  /* its first bytes, 256 at most, as two digits each */
+  size_t size;      /* of its type */
+} cccl_shown_value_t;
 
 /* Results are owned by the error. Absent text is "", an absent struct is NULL, and a NULL
  * error reads as success with every field absent. */
@@ -112,6 +124,8 @@ CCCL_C_API const cccl_native_error_t* cccl_error_native(const cccl_error_t* erro
 CCCL_C_API const cccl_location_t* cccl_error_location(const cccl_error_t* error);
 CCCL_C_API size_t cccl_error_diagnostic_count(const cccl_error_t* error);
 CCCL_C_API const cccl_diagnostic_t* cccl_error_diagnostic(const cccl_error_t* error, size_t index);
+CCCL_C_API size_t cccl_error_value_count(const cccl_error_t* error); /* in the message's order */
+CCCL_C_API const cccl_shown_value_t* cccl_error_value(const cccl_error_t* error, size_t index);
 CCCL_C_API size_t cccl_error_suppressed(const cccl_error_t* error); /* follow-on errors left out */
 CCCL_C_API const cccl_error_t* cccl_error_cause(const cccl_error_t* error); /* what led to it */
 
@@ -130,7 +144,8 @@ CCCL_C_API void cccl_set_error_callback(cccl_error_callback_t callback, void* us
 typedef enum cccl_check_mode_t CCCL_C_ENUM {
   CCCL_CHECK_DEFAULT = 0,  /* a run waits only if it can fail on its data */
   CCCL_CHECK_DEFERRED = 1, /* no run waits; cccl_synchronize reports */
-  CCCL_CHECK_STRICT = 2    /* every run waits, and comparators are checked */
+  CCCL_CHECK_STRICT = 2,   /* every run waits, and comparators are checked */
+  CCCL_CHECK_DEBUG = 3     /* and so are operators, sums and data: see debug.h */
 } cccl_check_mode_t;
 
 /* Sets this thread's mode and returns the old one. A value that is no mode changes nothing and
