@@ -60,7 +60,7 @@ cccl_error_t* cccl_error_from_native(cccl_native_domain_t domain, int code) {
 cccl_check_mode_t cccl_set_check_mode(cccl_check_mode_t mode) {
   const cccl_check_mode_t old = check_mode();
   guard(__func__, [&] {
-    check_enum(mode, CCCL_CHECK_STRICT, "mode", "cccl_check_mode_t");
+    check_enum(mode, CCCL_CHECK_DEBUG, "mode", "cccl_check_mode_t");
     set_check_mode(mode);
   });
   return old;

@@ -102,7 +102,7 @@ class Sort {
       layout_ == Layout::whole ? sort(sorting_, tasks_) : sort_segments();
       deliver();
     }
-    if (!radix_ && call_.mode == CCCL_CHECK_STRICT) check_order();
+    if (!radix_ && call_.mode >= CCCL_CHECK_STRICT) check_order();
   }
 
  private:

@@ -93,7 +93,7 @@ void SortLaunch::launch(Launcher& launcher) {
   } else if (!uses_output_ || args_.to.keys != main_.keys || may_break) {
     write(cccl_rt::output_both);
   }
-  if (has_comparator(spec_) && call.mode == CCCL_CHECK_STRICT) {
+  if (has_comparator(spec_) && call.mode >= CCCL_CHECK_STRICT) {
     launcher.launch(check_order, std::min(ceil_div(n_, tuning_.threads), looping_blocks),
                     tuning_.threads, {&args_, order.bytes()});
   }

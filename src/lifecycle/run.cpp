@@ -146,7 +146,7 @@ void run_on_device(const std::shared_ptr<Program>& program, Call call,
   call.mode = check_mode();
   const Image& image = program->image();
   const Spec& spec = image.spec();
-  const bool strict = call.mode == CCCL_CHECK_STRICT;
+  const bool strict = call.mode >= CCCL_CHECK_STRICT;
   const bool reports =
       image.can_throw() || can_fail_on_data(spec, call) || (strict && has_custom_comparator(spec));
 
@@ -220,7 +220,8 @@ cccl_check_mode_t check_mode() noexcept {
   if (thread_mode == kModeFromEnvironment) {
     const char* set = std::getenv("CCCL_C_CHECK");
     const auto is = [&](const char* name) { return set != nullptr && strcasecmp(set, name) == 0; };
-    thread_mode = is("strict")     ? CCCL_CHECK_STRICT
+    thread_mode = is("debug")      ? CCCL_CHECK_DEBUG
+                  : is("strict")   ? CCCL_CHECK_STRICT
                   : is("deferred") ? CCCL_CHECK_DEFERRED
                                    : CCCL_CHECK_DEFAULT;
   }

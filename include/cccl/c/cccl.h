@@ -4,6 +4,7 @@
 
 #include <cccl/c/binary_search.h>
 #include <cccl/c/cache.h>
+#include <cccl/c/debug.h>
 #include <cccl/c/environment.h>
 #include <cccl/c/error.h>
 #include <cccl/c/for.h>

@@ -145,7 +145,7 @@ void Launch::launch(Launcher& launcher) {
   const Call& call = launcher.call();
   if (has_offsets(spec_) ? call.shape.count == 0 : call.n == 0) return;
   const OrderParameter order(spec_, launcher);
-  args_.checks_order = has_comparator(spec_) && call.mode == CCCL_CHECK_STRICT;
+  args_.checks_order = has_comparator(spec_) && call.mode >= CCCL_CHECK_STRICT;
   const Batches batches = Batches::of(spec_, call, 32 * tuning_.items);
   args_.segments = batches.args;
 
