@@ -1,132 +1,27 @@
 #include "error/object.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
+#include <algorithm>
+#include <cstring>
 #include <forward_list>
 
+#include "error/format.hpp"
+#include "error/spare.hpp"
 #include "error/status.hpp"
 #include "error/text.hpp"
 
 namespace cccl_c {
 namespace {
 
-#define CCCL_C_NO_MEMORY " (no memory was left for details)"
-#define CCCL_C_STATIC_ERROR(name, description)                                                     \
-  cccl_error_t{.status = (name),                                                                   \
-               .text = description CCCL_C_NO_MEMORY,                                               \
-               .json = R"({"status":")" #name                                                      \
-                       R"(","function":"","argument":"","message":")" description CCCL_C_NO_MEMORY \
-                       R"(","hint":"","native":null,"diagnostics":[],)"                            \
-                       R"("suppressed":0,"location":null,"values":[],"log":"","cause":null})",     \
-               .message = description CCCL_C_NO_MEMORY},
-constinit std::array static_errors{CCCL_C_FAILURES(CCCL_C_STATIC_ERROR)};
-
-cccl_error_t* static_error(cccl_status_t status) {
-  for (cccl_error_t& error : static_errors) {
-    if (error.status == status) return &error;
-  }
-  return static_error(CCCL_ERROR_INTERNAL);
-}
-
-constexpr std::array kDomains{"driver", "runtime", "nvrtc", "nvjitlink"};
-constexpr std::array kSeverities{"error", "warning", "note"};
-
-// The source line, then a caret under the column. Tabs are kept so that the caret lines up.
-std::string excerpt(const cccl_diagnostic_t& diagnostic) {
-  const std::string_view line = diagnostic.source_line;
-  if (line.empty()) return {};
-  std::string text = fmt::format("\n    {}", line);
-  if (diagnostic.column == 0) return text;
-  text += "\n    ";
-  uint32_t column = 1;
-  for (const char c : line) {
-    if ((c & 0xC0) == 0x80) continue;
-    if (column++ == diagnostic.column) break;
-    text += c == '\t' ? '\t' : ' ';
-  }
-  return text + '^';
-}
-
-std::string to_text(const cccl_diagnostic_t& diagnostic) {
-  std::string text = diagnostic.file;
-  if (diagnostic.line != 0) text += fmt::format(":{}", diagnostic.line);
-  if (diagnostic.column != 0) text += fmt::format(":{}", diagnostic.column);
-  if (!text.empty()) text += ": ";
-  if (diagnostic.severity != CCCL_SEVERITY_ERROR) {
-    text += fmt::format("{}: ", kSeverities.at(diagnostic.severity));
-  }
-  return text + diagnostic.message + excerpt(diagnostic);
-}
-
-std::string to_text(const cccl_error_t& error) {
-  std::string text = *error.function != 0 ? fmt::format("{}: ", error.function) : "";
-  text += error.message;
-  for (const cccl_diagnostic_t& diagnostic : error.diagnostics) text += '\n' + to_text(diagnostic);
-  if (error.suppressed != 0) {
-    text += fmt::format("\n({} follow-on error{} hidden; the full log is in the error object)",
-                        error.suppressed, error.suppressed == 1 ? "" : "s");
-  }
-  for (const cccl_error_t* cause = error.cause; cause != nullptr; cause = cause->cause) {
-    text += fmt::format("\ncaused by: {}", cause->message);
-  }
-  if (*error.hint != 0) text += fmt::format("\nhint: {}", error.hint);
-  return text;
-}
-
-std::string to_json(const cccl_native_error_t* native) {
-  if (native == nullptr) return "null";
-  return fmt::format(R"({{"domain":"{}","code":{},"name":{},"explanation":{},"context_lost":{}}})",
-                     kDomains.at(native->domain), native->code, json_string(native->name),
-                     json_string(native->explanation), native->context_lost);
-}
-
-std::string to_json(const cccl_location_t* at) {
-  if (at == nullptr) return "null";
-  const auto known = [](int64_t position) {
-    return position < 0 ? "null" : fmt::to_string(position);
-  };
-  return fmt::format(R"({{"file":{},"line":{},"block":{},"thread":{},"index":{},"array":{},)"
-                     R"("segment":{},"begin":{},"end":{}}})",
-                     json_string(at->file), at->line, at->block, at->thread, known(at->index),
-                     json_string(at->array), known(at->segment), known(at->begin), known(at->end));
-}
-
-std::string to_json(std::span<const cccl_shown_value_t> values) {
-  std::string json;
-  for (const cccl_shown_value_t& value : values) {
-    json += fmt::format(R"({}{{"text":{},"hex":"{}","size":{}}})", json.empty() ? "" : ",",
-                        json_string(value.text), value.hex, value.size);
-  }
-  return '[' + json + ']';
-}
-
-std::string to_json(std::span<const cccl_diagnostic_t> diagnostics) {
-  std::string json;
-  for (const cccl_diagnostic_t& d : diagnostics) {
-    json += fmt::format(
-        R"({}{{"severity":"{}","file":{},"line":{},"column":{},"message":{},"source_line":{}}})",
-        json.empty() ? "" : ",", kSeverities.at(d.severity), json_string(d.file), d.line, d.column,
-        json_string(d.message), json_string(d.source_line));
-  }
-  return '[' + json + ']';
-}
-
-std::string to_json(const cccl_error_t& e) {
-  return fmt::format(
-      R"({{"status":"{}","function":{},"argument":{},"message":{},"hint":{},"native":{},)"
-      R"("diagnostics":{},"suppressed":{},"location":{},"values":{},"log":{},"cause":{}}})",
-      status_name(e.status), json_string(e.function), json_string(e.argument),
-      json_string(e.message), json_string(e.hint), to_json(e.native), to_json(e.diagnostics),
-      e.suppressed, to_json(e.location), to_json(e.values), json_string(e.log),
-      e.cause != nullptr ? e.cause->json : "null");
+const SharedError& shared(const cccl_error_t& error) {
+  return static_cast<const SharedError&>(error);
 }
 
 // Owns everything that its base points to.
-class HeapError : public cccl_error_t {
+class HeapError : public SharedError {
  public:
-  HeapError(cccl_status_t failure, const ErrorDetails& details, std::string_view entry_point) {
-    on_heap = true;
+  HeapError(cccl_status_t failure, const ErrorDetails& details, std::string_view entry_point,
+            ErrorObject caused_by)
+      : cause_(std::move(caused_by)) {
     status = failure;
     function = keep(entry_point);
     argument = keep(details.argument);
@@ -152,10 +47,20 @@ class HeapError : public cccl_error_t {
           {d.severity, keep(d.file), d.line, d.column, keep(d.message), keep(d.source_line)});
     }
     diagnostics = diagnostics_;
-    if (details.cause) cause_ = render(*details.cause, "");
     cause = cause_.get();
-    text = strings_.emplace_front(to_text(*this)).c_str();
-    json = strings_.emplace_front(to_json(*this)).c_str();
+    finish();
+  }
+
+  // Borrows the other fields from the error that had no context, so that the steps between go.
+  HeapError(const cccl_error_t& error, std::string line)
+      : context_(error.context.begin(), error.context.end()),
+        original_(share(error.context.empty()
+                            ? &error
+                            : static_cast<const HeapError&>(error).original_.get())) {
+    static_cast<cccl_error_t&>(*this) = error;
+    context_.push_back(std::move(line));
+    context = context_;
+    finish();
   }
 
  private:
@@ -163,28 +68,84 @@ class HeapError : public cccl_error_t {
     return bytes.empty() ? "" : strings_.emplace_front(clean_text(bytes, kMaxTextBytes)).c_str();
   }
 
+  void finish() {
+    on_heap = true;
+    text = strings_.emplace_front(format_text(*this)).c_str();
+    json = strings_.emplace_front(format_json(*this)).c_str();
+  }
+
   std::forward_list<std::string> strings_;
   cccl_native_error_t native_{};
   cccl_location_t location_{};
   std::vector<cccl_shown_value_t> values_;
   std::vector<cccl_diagnostic_t> diagnostics_;
+  std::vector<std::string> context_;
+  ErrorObject original_;
   ErrorObject cause_;
 };
+
+// Keeps the innermost causes, which say what went wrong and need no new text, behind a mark.
+ErrorObject within_limits(ErrorObject chain) {
+  size_t length = 0;
+  for (const cccl_error_t* at = chain.get(); at != nullptr; at = at->cause) ++length;
+  const auto fits = [&](const cccl_error_t* rest, size_t room) {
+    return length <= 1 || (length <= room && std::strlen(rest->json) <= kMaxCauseBytes);
+  };
+  if (fits(chain.get(), kMaxCauses)) return chain;
+
+  const cccl_error_t* kept = chain.get();
+  size_t cut = 0;
+  for (; shared(*kept).causes_cut != 0 || !fits(kept, kMaxCauses - 1); --length) {
+    cut += std::max<size_t>(shared(*kept).causes_cut, 1);
+    kept = kept->cause;
+  }
+  const ErrorDetails details{.message =
+                                 fmt::format("[... {} cause{} cut]", cut, cut == 1 ? "" : "s")};
+  auto* mark = new HeapError(chain->status, details, "", share(kept));
+  mark->causes_cut = cut;
+  return share(mark);
+}
 
 }  // namespace
 
 void ErrorDeleter::operator()(cccl_error_t* error) const noexcept {
-  if (error->on_heap) delete static_cast<HeapError*>(error);
+  if (--shared(*error).owners == 0 && shared(*error).on_heap) delete static_cast<HeapError*>(error);
 }
 
-ErrorObject render(const Error& error, std::string_view function) noexcept {
+ErrorObject share(const cccl_error_t* error) noexcept {
+  if (error != nullptr) ++shared(*error).owners;
+  return ErrorObject(const_cast<cccl_error_t*>(error));
+}
+
+ErrorObject render(const Error& error, std::string_view function, ErrorObject cause) noexcept {
   try {
     if (const ErrorDetails* details = error.details()) {
-      return ErrorObject(new HeapError(error.status(), *details, function));
+      if (!cause && details->cause) cause = render(*details->cause, "");
+      cause = within_limits(std::move(cause));
+      return share(new HeapError(error.status(), *details, function, std::move(cause)));
     }
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the static text stands in
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a spare stands in
   }
-  return ErrorObject(static_error(error.status()));
+  return spare_error(error.status());
+}
+
+ErrorObject make_error(cccl_status_t status, const char* function, const char* argument,
+                       const char* message, const char* hint, ErrorObject cause) noexcept {
+  const auto text = [](const char* given) { return given != nullptr ? given : ""; };
+  return render(Error(status, "{}", message != nullptr ? message : status_description(status))
+                    .argument(text(argument))
+                    .hint("{}", text(hint)),
+                text(function), std::move(cause));
+}
+
+ErrorObject append_context(const cccl_error_t& error, std::string_view line) noexcept {
+  if (error.context.size() > kMaxContextLines) return nullptr;
+  if (error.context.size() == kMaxContextLines) line = "[... more context cut]";
+  try {
+    return share(new HeapError(error, clean_text(line, kMaxContextLineBytes)));
+  } catch (const std::exception&) {
+    return nullptr;
+  }
 }
 
 }  // namespace cccl_c

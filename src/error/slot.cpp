@@ -2,9 +2,11 @@
 
 #include <cxxabi.h>
 #include <pthread.h>
+#include <cccl/c/error.hpp>
 
 #include <mutex>
 
+#include "error/log.hpp"
 #include "error/process.hpp"
 
 namespace cccl_c::slot {
@@ -58,26 +60,28 @@ class Observation {
   ErrorObject error_;
 };
 
+// How exceptions become errors inside the library: see cccl::c::detail::current_error.
+struct Boundary {
+  using exception = Error;
+  static constexpr cccl::c::detail::hints hints{
+      .no_memory = "free some memory and call again; nothing was lost",
+      .standard = "this exception is a bug in cccl_c; please report it with this message",
+      .unknown = "look for a replaced allocator or a hook that throws; otherwise please report it"};
+
+  static cccl_error_t* adopt(const Error& error, const char* function, cccl_error_t* cause) {
+    return render(error, function, ErrorObject(cause)).release();
+  }
+  static cccl_error_t* make(cccl_status_t status, const char* function, const char* message,
+                            const char* hint, cccl_error_t* cause) {
+    return make_error(status, function, nullptr, message, hint, ErrorObject(cause)).release();
+  }
+};
+
 }  // namespace
 
-// Cancellation has no exception object, so the sanitizer takes its handler for a null reference.
-__attribute__((no_sanitize("null"))) Error current_exception_as_error() {
-  try {
-    throw;
-  } catch (const abi::__forced_unwind&) {
-    throw;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return Error(CCCL_ERROR_OUT_OF_HOST_MEMORY, "host memory ran out")
-        .hint("free some memory and call again; nothing was lost");
-  } catch (const std::exception& other) {
-    return Error(CCCL_ERROR_INTERNAL, "unexpected exception: {}", other.what())
-        .hint("this is a bug in cccl_c; please report it with this message");
-  } catch (...) {
-    return Error(CCCL_ERROR_INTERNAL, "an exception of unknown type was thrown")
-        .hint("look for a replaced allocator or a hook that throws; otherwise please report it");
-  }
+ErrorObject current_error(const char* function) {
+  Boundary boundary;
+  return ErrorObject(cccl::c::detail::current_error(boundary, function));
 }
 
 const cccl_error_t* peek() noexcept { return current != nullptr ? current : observed; }
@@ -90,18 +94,26 @@ void put(ErrorObject error) noexcept {
   if (current != nullptr) free_at_thread_exit();
 }
 
-cccl_status_t record(const Error& error, std::string_view function) {
-  ErrorObject object = render(error, function);
+cccl_status_t raise(ErrorObject error) {
+  const cccl_status_t status = error->status;
+  log_failure(status, "", error->text);
   const Observer to = [] {
     const std::lock_guard lock(observer_mutex);
     return observer;
   }();
   if (to.callback != nullptr && observed == nullptr) {
-    Observation(std::move(object)).notify(to);
+    Observation(std::move(error)).notify(to);
   } else {
-    put(std::move(object));
+    put(std::move(error));
   }
-  return error.status();
+  return status;
+}
+
+void add_context(std::string_view line) noexcept {
+  ErrorObject longer = current != nullptr ? append_context(*current, line) : nullptr;
+  if (!longer) return;
+  log_failure(longer->status, "context: ", longer->context.back());
+  put(std::move(longer));
 }
 
 void set_observer(cccl_error_callback_t callback, void* user_data) noexcept {

@@ -11,10 +11,12 @@ const cccl_error_t* peek() noexcept;
 ErrorObject take() noexcept;
 void put(ErrorObject error) noexcept;
 
-// Fills the slot with a new failure, and tells the observer.
-cccl_status_t record(const Error& error, std::string_view function);
+// Fills the slot with a new failure, and tells the log and the observer.
+cccl_status_t raise(ErrorObject error);
+// Tells the log alone: an observer counts failures, and this is no new one.
+void add_context(std::string_view line) noexcept;
 // The exception being handled. Thread cancellation is thrown on.
-Error current_exception_as_error();
+ErrorObject current_error(const char* function);
 
 void set_observer(cccl_error_callback_t callback, void* user_data) noexcept;
 
@@ -23,15 +25,15 @@ void set_observer(cccl_error_callback_t callback, void* user_data) noexcept;
 // The body of every export that can fail. Not noexcept, as cancellation must unwind through it.
 template <class Body>
 cccl_status_t guard(const char* function, Body&& body) {
-  std::optional<Error> failure;
+  ErrorObject failure;
   try {
     body();
     return CCCL_SUCCESS;
   } catch (...) {
-    failure = slot::current_exception_as_error();
+    failure = slot::current_error(function);
   }
   // Outside the handler: the C++ runtime aborts if the observer is cancelled inside one.
-  return slot::record(*failure, function);
+  return slot::raise(std::move(failure));
 }
 
 }  // namespace cccl_c

@@ -1,4 +1,5 @@
-// The one table of statuses. A switch in status.cpp makes the compiler check it against the enum.
+// The one table of our statuses, and those that callers register. A switch in status.cpp makes the
+// compiler check the table against the enum.
 #pragma once
 
 #include <cccl/c/error.h>
@@ -25,7 +26,11 @@
 
 namespace cccl_c {
 
+inline constexpr size_t kMaxStatusNameBytes = 64;
+
 const char* status_name(cccl_status_t status) noexcept;
 const char* status_description(cccl_status_t status) noexcept;
+
+void register_status(int value, const char* name, const char* description);
 
 }  // namespace cccl_c

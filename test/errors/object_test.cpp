@@ -12,6 +12,7 @@ namespace {
 json from_accessors(const cccl_error_t* error) {
   json fields;
   fields["status"] = cccl_status_name(cccl_error_status(error));
+  fields["code"] = static_cast<int>(cccl_error_status(error));
   fields["function"] = cccl_error_function(error);
   fields["argument"] = cccl_error_argument(error);
   fields["message"] = cccl_error_message(error);
@@ -33,6 +34,20 @@ json from_accessors(const cccl_error_t* error) {
     to["line"] = at->line;
     to["block"] = at->block;
     to["thread"] = at->thread;
+    to["array"] = at->array;
+    const auto known = [](int64_t position) { return position < 0 ? json() : json(position); };
+    to["index"] = known(at->index);
+    to["segment"] = known(at->segment);
+    to["begin"] = known(at->begin);
+    to["end"] = known(at->end);
+  }
+  json& values = fields["values"] = json::array();
+  for (size_t i = 0; const cccl_shown_value_t* value = cccl_error_value(error, i); ++i) {
+    values[i] = {{"text", value->text}, {"hex", value->hex}, {"size", value->size}};
+  }
+  json& context = fields["context"] = json::array();
+  for (size_t i = 0; i < cccl_error_context_count(error); ++i) {
+    context[i] = cccl_error_context(error, i);
   }
   json& diagnostics = fields["diagnostics"] = json::array();
   for (size_t i = 0; const cccl_diagnostic_t* diagnostic = cccl_error_diagnostic(error, i); ++i) {

@@ -24,12 +24,19 @@ typedef enum cccl_status_t CCCL_C_ENUM {
   CCCL_ERROR_CUDA = 1013,         /* another CUDA failure: see cccl_error_native */
   CCCL_ERROR_CONTEXT_LOST = 1014, /* a kernel faulted: restart the process */
   CCCL_ERROR_INVALID_DATA = 1015, /* a serialized build is damaged or another algorithm's */
-  CCCL_ERROR_INTERNAL = 1016
+  CCCL_ERROR_INTERNAL = 1016,
+  CCCL_STATUS_USER = 5000 /* this and all above it are left to other libraries */
 } cccl_status_t;
 
-/* Static text, also for values that are no status. */
+/* Text that lives as long as the process, also for values that are no status. */
 CCCL_C_API const char* cccl_status_name(cccl_status_t status);
 CCCL_C_API const char* cccl_status_description(cccl_status_t status);
+
+/* Names a status of your own, from CCCL_STATUS_USER up, and copies both texts. `name` is a C
+ * identifier of at most 64 characters that does not start with CCCL_. `description` may be NULL.
+ * Repeating a value and its name changes nothing. Any other name for that value, or a bad value or
+ * name, gives CCCL_ERROR_INVALID_ARGUMENT. */
+CCCL_C_API cccl_status_t cccl_register_status(int value, const char* name, const char* description);
 
 /* ---- This thread's slot. Every failure replaces it; success never touches it. ---- */
 
@@ -44,6 +51,10 @@ CCCL_C_API cccl_status_t cccl_set_error(cccl_status_t status, const char* messag
 /* The same, with printf's format. */
 CCCL_C_API cccl_status_t cccl_set_errorf(cccl_status_t status, const char* format, ...)
     CCCL_C_PRINTF(2, 3);
+/* Adds a line of context to the slot's error, keeps its other fields, and returns its status.
+ * Changes nothing if the slot is empty, `text` is NULL or "", or no memory is left. The line goes
+ * to CCCL_C_LOG, but the observer is not called again. */
+CCCL_C_API cccl_status_t cccl_add_context(const char* text);
 /* Empties the slot. */
 CCCL_C_API void cccl_clear_error(void);
 
@@ -57,6 +68,24 @@ CCCL_C_API CCCL_C_MUST_USE cccl_error_t* cccl_error_take(void);
 CCCL_C_API void cccl_error_restore(cccl_error_t* error);
 /* Accepts NULL. */
 CCCL_C_API void cccl_error_free(cccl_error_t* error);
+/* The same error for one more owner, who frees it. Cannot fail; NULL gives NULL. */
+CCCL_C_API CCCL_C_MUST_USE cccl_error_t* cccl_error_copy(const cccl_error_t* error);
+
+/* Records a whole error in the slot and returns `status`. Texts are copied, are no formats, and may
+ * be NULL or belong to the slot's error or to `cause`. Always takes ownership of `cause`, which may
+ * be NULL. CCCL_SUCCESS clears the slot. */
+CCCL_C_API cccl_status_t cccl_set_error_ex(cccl_status_t status, const char* function,
+                                           const char* argument, const char* message,
+                                           const char* hint, cccl_error_t* cause);
+/* Its first half: makes the error, and tells nobody. NULL only for CCCL_SUCCESS. */
+CCCL_C_API CCCL_C_MUST_USE cccl_error_t* cccl_error_create(cccl_status_t status,
+                                                           const char* function,
+                                                           const char* argument,
+                                                           const char* message, const char* hint,
+                                                           cccl_error_t* cause);
+/* Its second half: as cccl_error_restore, but as a new failure, which the observer and CCCL_C_LOG
+ * are told of. Returns the error's status. */
+CCCL_C_API cccl_status_t cccl_error_raise(cccl_error_t* error);
 
 typedef enum cccl_native_domain_t CCCL_C_ENUM {
   CCCL_DOMAIN_DRIVER = 0,  /* CUresult */
@@ -126,6 +155,8 @@ CCCL_C_API size_t cccl_error_diagnostic_count(const cccl_error_t* error);
 CCCL_C_API const cccl_diagnostic_t* cccl_error_diagnostic(const cccl_error_t* error, size_t index);
 CCCL_C_API size_t cccl_error_value_count(const cccl_error_t* error); /* in the message's order */
 CCCL_C_API const cccl_shown_value_t* cccl_error_value(const cccl_error_t* error, size_t index);
+CCCL_C_API size_t cccl_error_context_count(const cccl_error_t* error); /* innermost first */
+CCCL_C_API const char* cccl_error_context(const cccl_error_t* error, size_t index);
 CCCL_C_API size_t cccl_error_suppressed(const cccl_error_t* error); /* follow-on errors left out */
 CCCL_C_API const cccl_error_t* cccl_error_cause(const cccl_error_t* error); /* what led to it */
 
