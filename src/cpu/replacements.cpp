@@ -7,6 +7,7 @@
 #include <exception>
 #include <new>
 
+#include "cpu/division.hpp"
 #include "cpu/exceptions.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's, which no header declares
@@ -154,7 +155,7 @@ void* replacement_for(std::string_view symbol) {
   for (const auto& [name, replacement] : table) {
     if (name == symbol) return replacement;
   }
-  return nullptr;
+  return division_replacement_for(symbol);
 }
 
 }  // namespace cccl_c::cpu

@@ -32,6 +32,14 @@ Strings options_for(const Source& source) {
       // Signed overflow wraps around, as it does in practice on the GPU.
       "-fwrapv", "-fvisibility=hidden", "-fvisibility-inlines-hidden", "-Werror=return-type",
       "-Wno-narrowing", "-fdiagnostics-color=never", "-ftabstop=1"};
+  if (might_divide(source)) {
+    // -Wp hides these from the driver, which would link the sanitizer's library. Their handlers
+    // are in jit/runtime/host_division.cuh.
+    options.insert(options.end(), {"-Wp,-fsanitize=integer-divide-by-zero",
+                                   "-Wp,-fno-sanitize-recover=integer-divide-by-zero",
+                                   "-Wp,-fsanitize=signed-integer-overflow",
+                                   "-Wp,-fsanitize-recover=signed-integer-overflow"});
+  }
   for (const std::string& folder : source.path.own) options.push_back("-I" + folder);
   if (source.includes.uses_toolkit || source.includes.computed) {
     for (const std::string& folder : source.path.toolkit) {
@@ -53,10 +61,10 @@ Compiled compile_source(const Source& source, const Body& body) {
     return std::move(outcome.output);
   };
 
-  // Exceptions are caught whatever the probe finds. It serves to name the function that threw,
-  // and to refuse one that always does.
+  // Exceptions are caught whatever the probe finds. It serves to name the function that failed,
+  // and to refuse one that always throws.
   Compiled compiled{CCCL_PAYLOAD_HOST_LIBRARY};
-  if (might_throw(source)) {
+  if (might_throw(source) || might_divide(source)) {
     const std::string assembly = compile(probe_unit(source), HostCompiler::Output::assembly);
     compiled.throwers = read_probe(source, Listing::from_assembly(assembly)).throwers;
   }

@@ -59,6 +59,12 @@ void track_move(const std::vector<std::string_view>& words,
   values[words[1]] = known != values.end() ? known->second : words[2];
 }
 
+// The C library's, on the host.
+bool calls_div(const std::vector<std::string_view>& words) {
+  return words.size() >= 2 && is_one_of(words[0], {"call", "callq", "jmp", "bl", "b"}) &&
+         is_one_of(words[1], {"div", "ldiv", "lldiv", "imaxdiv"});
+}
+
 bool computes(std::string_view line) {
   const std::string_view operation = before(trim(line), ".");
   return line.ends_with(';') && !is_one_of(operation, {"", "ld", "st", "mov", "cvta"});
@@ -170,6 +176,7 @@ bool Listing::is_kernel(std::string_view name) const {
 
 Listing Listing::from_assembly(std::string_view text) {
   Listing listing;
+  listing.is_from_gcc_ = contains(text, "\t.ident\t\"GCC: ");
   Node* node = nullptr;
   for (const std::string_view line : split(text, "\n")) {
     const std::vector<std::string_view> words = words_of(line);
@@ -237,13 +244,40 @@ Listing::Site Listing::read_site(std::string_view operands, const Values& regist
           {number(values[4]), number(values[5])}};
 }
 
+// The node may be a DivisionSite of jit/runtime/host_division.cuh: a file, a line, a column, a
+// type.
+std::optional<Listing::Site> Listing::read_division(const Node& node) const {
+  if (node.lines.size() < 4) return std::nullopt;
+  const auto field = [&](size_t index, std::initializer_list<std::string_view> directives) {
+    const std::vector<std::string_view> words = words_of(node.lines[index]);
+    return words.size() >= 2 && is_one_of(words[0], directives) ? words[1] : "";
+  };
+  const std::string_view type = field(3, {".quad", ".xword"});
+  if (!type.starts_with(".Lubsan_type") && !type.starts_with(".L__unnamed_")) return std::nullopt;
+  const auto file = nodes_.find(field(0, {".quad", ".xword"}));
+  const auto line = number_in<uint32_t>(field(1, {".long", ".word"}));
+  if (file == nodes_.end() || !file->second.text || !line) return std::nullopt;
+  return Site{.file = *file->second.text, .line = *line};
+}
+
+// A check of a division or, since GCC leaves some to the assembler's guards, what those guard.
+bool Listing::divides(std::string_view word) const {
+  return word.starts_with("__ubsan_handle_divrem") ||
+         (is_from_gcc_ &&
+          is_one_of(word, {"divb", "divw", "divl", "divq", "idivb", "idivw", "idivl", "idivq",
+                           "ud2", "__divti3", "__udivti3", "__modti3", "__umodti3", "__divmodti4",
+                           "__udivmodti4"}));
+}
+
 Listing::Paths Listing::paths_from(std::string_view symbol) const {
   Paths paths;
   std::set<const Node*> seen;
   std::vector<const Node*> waiting;
   // The host's standard exceptions copy their text, so a site there does not name it.
   std::string_view last_text;
+  bool may_divide = false;
   const auto visit = [&](std::string_view word) {
+    may_divide = may_divide || divides(word);
     // On the host, the standard library throws through such functions.
     if (unbounded_.contains(word) || contains_any(word, {"__throw_", "__cxa_throw"})) {
       paths.can_fail_elsewhere = true;
@@ -259,6 +293,10 @@ Listing::Paths Listing::paths_from(std::string_view symbol) const {
   for (visit(symbol); !waiting.empty();) {
     const Node& node = *waiting.back();
     waiting.pop_back();
+    if (std::optional<Site> division = read_division(node)) {
+      paths.divisions.push_back(std::move(*division));
+      continue;
+    }
     Values registers;
     paths.can_fail_elsewhere = paths.can_fail_elsewhere || node.traps;
     for (const std::string_view line : node.lines) {
@@ -271,6 +309,7 @@ Listing::Paths Listing::paths_from(std::string_view symbol) const {
       } else {
         const std::vector<std::string_view> words = words_of(line);
         track_move(words, registers);
+        paths.can_fail_elsewhere = paths.can_fail_elsewhere || calls_div(words);
         std::ranges::for_each(words, visit);
       }
     }
@@ -280,6 +319,7 @@ Listing::Paths Listing::paths_from(std::string_view symbol) const {
     }
     visit(node.next);
   }
+  if (may_divide && paths.divisions.empty()) paths.can_fail_elsewhere = true;
   return paths;
 }
 

@@ -28,6 +28,7 @@ class Listing {
   struct Paths {
     bool returns = false;
     std::vector<Site> sites;
+    std::vector<Site> divisions;      // that the host checks; these have only a file and a line
     bool can_fail_elsewhere = false;  // in a library, by a trap, or for lack of stack
     // Of what is inlined into the symbol itself:
     size_t own_instructions = 0;  // of PTX, but for those that only move data
@@ -68,12 +69,16 @@ class Listing {
   [[nodiscard]] Site read_site(std::string_view operands, const Values& registers,
                                std::string_view last_text) const;
 
+  [[nodiscard]] std::optional<Site> read_division(const Node& node) const;
+  [[nodiscard]] bool divides(std::string_view word) const;
+
   void find_unbounded_functions();
 
   // Views into the text, which must outlive the listing.
   std::map<std::string_view, Node> nodes_;
   std::vector<std::string> undefined_;
   std::set<std::string_view> unbounded_;
+  bool is_from_gcc_ = false;
 };
 
 // The function or kernel that a line of PTX declares or starts to define; else empty.

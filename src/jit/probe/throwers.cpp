@@ -86,6 +86,9 @@ Findings read_probe(const Source& source, const Listing& listing) {
     for (const Site& site : sites) {
       found.throwers.push_back({functions[i]->label(), site.file, site.line});
     }
+    for (const Site& site : paths.divisions) {
+      found.throwers.push_back({functions[i]->label(), site.file, site.line});
+    }
     if (!paths.returns && !sites.empty() && refused.insert(functions[i]->name).second) {
       problems.add(unavoidable(source, *functions[i], sites));
     }

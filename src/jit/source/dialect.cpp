@@ -121,12 +121,21 @@ bool is_half_header(std::string_view name) {
   return name == "cuda_fp16.h" || name == "cuda_bf16.h";
 }
 
+bool has_division_sign(std::string_view text) {
+  for (Lexer lexer(text); const Token token = lexer.next();) {
+    if (token == "/" || token == "%") return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string dialect_prelude(const Source& source) {
   const bool on_host = source.recipe.on_host();
   std::string text = library_declarations(source) +
                      embedded_source({"jit/runtime/calls.cuh", "jit/runtime/throws.cuh"});
+  if (on_host && might_divide(source))
+    text += embedded_source({"jit/runtime/host_division_x86.cuh"});
   if (on_host) text += "#undef __noinline__\n#define __noinline__ __attribute__((noinline))\n";
   // Site's operator= does not return. The host's `throw` only gives the expression its type.
   return text + fmt::format(
@@ -244,6 +253,14 @@ bool includes_libraries(const Includes& includes) {
 bool might_throw(const Source& source) {
   return includes_libraries(source.includes) ||
          source.mentions_any({"throw", "assert", "__assertfail", "new", "abort", "terminate"});
+}
+
+bool might_divide(const Source& source) {
+  return includes_libraries(source.includes) ||
+         source.mentions_any({"div", "ldiv", "lldiv", "imaxdiv"}) ||
+         has_division_sign(source.flags.directives) ||
+         std::ranges::any_of(source.pieces, has_division_sign, &SourceFile::text) ||
+         std::ranges::any_of(source.headers, has_division_sign, &SourceFile::text);
 }
 
 bool is_long(const Source& source) {

@@ -33,4 +33,7 @@ bool includes_libraries(const Includes& includes);
 bool might_throw(const Source& source);
 bool is_long(const Source& source);
 
+// Whether the source may divide integers, which the CPU must check.
+bool might_divide(const Source& source);
+
 }  // namespace cccl_c::jit
