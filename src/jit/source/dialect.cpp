@@ -121,6 +121,11 @@ bool is_half_header(std::string_view name) {
   return name == "cuda_fp16.h" || name == "cuda_bf16.h";
 }
 
+bool uses_span(const Source& source) {
+  return source.includes.computed ||
+         (source.names.contains("cccl") && source.names.contains("span"));
+}
+
 bool has_division_sign(std::string_view text) {
   for (Lexer lexer(text); const Token token = lexer.next();) {
     if (token == "/" || token == "%") return true;
@@ -134,6 +139,7 @@ std::string dialect_prelude(const Source& source) {
   const bool on_host = source.recipe.on_host();
   std::string text = library_declarations(source) +
                      embedded_source({"jit/runtime/calls.cuh", "jit/runtime/throws.cuh"});
+  if (uses_span(source)) text += embedded_source({"jit/runtime/span.cuh"});
   if (on_host && might_divide(source))
     text += embedded_source({"jit/runtime/host_division_x86.cuh"});
   if (on_host) text += "#undef __noinline__\n#define __noinline__ __attribute__((noinline))\n";
@@ -251,7 +257,7 @@ bool includes_libraries(const Includes& includes) {
 }
 
 bool might_throw(const Source& source) {
-  return includes_libraries(source.includes) ||
+  return includes_libraries(source.includes) || uses_span(source) ||
          source.mentions_any({"throw", "assert", "__assertfail", "new", "abort", "terminate"});
 }
 
