@@ -119,7 +119,7 @@ void execute_on_host(const Request& request, Call call, const Regions& regions) 
   const auto program = program_for(request, CCCL_CC_HOST);
   const auto storage = std::make_unique_for_overwrite<char[]>(program->storage_bytes(call));
   call.storage = storage.get();
-  run_on_host(*program, call);
+  run_on_host(program, call);
 }
 
 void execute_on_device(const Request& request, Call call, const Regions& regions,

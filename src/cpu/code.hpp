@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "cpu/builtins.hpp"
+#include "cpu/place.hpp"
 #include "model/call.hpp"
 #include "model/failure.hpp"
 #include "model/limits.hpp"
@@ -86,6 +87,7 @@ class Port {
   Port(const Code& code, const Call& call, Slot slot)
       : address_(call.iterators.at(slot)),
         transfer_(code.steps.transfers[slot]),
+        slot_(slot),
         size_(code.spec.working_type(slot).size),
         is_array_(is_array_of(code.spec.iterators[slot], code.spec.working_type(slot))) {}
 
@@ -102,12 +104,14 @@ class Port {
   }
 
   void read(uint64_t index, uint64_t count, void* to) const {
-    if (transfer_ != nullptr) return transfer_(address_, index, to, 0, count);
+    if (transfer_ != nullptr)
+      return on_elements(slot_, index, count, [&] { transfer_(address_, index, to, 0, count); });
     std::memcpy(to, element(address_, index, size_), count * size_);
   }
 
   void write(uint64_t index, uint64_t count, void* from) const {
-    if (transfer_ != nullptr) return transfer_(from, 0, address_, index, count);
+    if (transfer_ != nullptr)
+      return on_elements(slot_, index, count, [&] { transfer_(from, 0, address_, index, count); });
     std::byte* to = element(address_, index, size_);
     if (to != from) std::memcpy(to, from, count * size_);
   }
@@ -121,6 +125,7 @@ class Port {
  private:
   void* address_;
   rt::Transfer transfer_;  // null: the bytes need no change
+  Slot slot_;
   uint64_t size_;
   bool is_array_;
 };
@@ -132,6 +137,10 @@ struct Rows {
   uint64_t first = 0;
   uint64_t width = 1;
   uint64_t stride = width;
+
+  static Rows of(const Port& port, const Segment& segment) {
+    return {port, segment.begin, segment.width, segment.stride};
+  }
 
   [[nodiscard]] std::byte* array_or(uint64_t row, std::byte* otherwise) const {
     return width == stride ? port.array_or(first + row * stride, otherwise) : otherwise;

@@ -9,6 +9,8 @@
 #include <exception>
 #include <utility>
 
+#include "cpu/place.hpp"
+
 namespace cccl_c::cpu {
 namespace {
 
@@ -82,6 +84,7 @@ class Task {
 
   [[noreturn]] void abandon(const Report& report) {
     report_ = report;
+    Tracker::fail_scopes_within(outer_scope_);
     if (uncaught_before_ >= 0) end_exceptions();
     while (held_ != 0) {
       const Lock& last = locks_[--held_];
@@ -116,6 +119,7 @@ class Task {
 
   Report& report_;
   Task* outer_;
+  const Tracker::Scope* outer_scope_ = Tracker::innermost();
   std::array<Lock, 32> locks_;
   size_t held_ = 0;
   int uncaught_before_ = -1;

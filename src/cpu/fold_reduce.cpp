@@ -26,31 +26,37 @@ void reduce_part(const Folding& job, uint64_t begin, uint64_t length, void* tota
     const uint64_t count = blocks.size(block);
     if (is_strided) {
       std::byte* rows = job.in.port.array_or(job.in.first + first * job.in.stride, nullptr);
-      return fold.reduce_rows({rows, job.in.stride}, count, result);
+      return job.segment.on_rows(first, first + count, [&] {
+        fold.reduce_rows({rows, job.in.stride}, count, result);
+      });
     }
     Buffer<kBlockBytes> values;
-    fold.reduce(job.in.view(first, count, values.data), count, result);
+    const std::byte* rows = job.in.view(first, count, values.data);
+    job.segment.on_rows(first, first + count, [&] { fold.reduce(rows, count, result); });
   };
   if (length <= blocks.length) return reduce_block(0, total);
 
   // Totals of blocks are reduced as a block in turn, which keeps float sums accurate.
   Buffer<kBlockBytes> pending;
   uint64_t held = 0;
-  for (uint64_t block = 0; block < blocks.count(); ++block) {
-    if (held == room) fold.reduce(pending.data, std::exchange(held, 1), pending.data);
-    reduce_block(block, fold.at(pending.data, held++));
-  }
-  fold.reduce(pending.data, held, total);
+  job.segment.on_rows(begin, begin + length, [&] {
+    for (uint64_t block = 0; block < blocks.count(); ++block) {
+      if (held == room) fold.reduce(pending.data, std::exchange(held, 1), pending.data);
+      reduce_block(block, fold.at(pending.data, held++));
+    }
+    fold.reduce(pending.data, held, total);
+  });
 }
 
 // `total` is unset if there are no elements.
 void finish(const Folding& job, void* total) {
+  const uint64_t n = job.segment.length;
   if (job.init != nullptr) {
     Value init;  // the caller's may be unaligned
-    job.fold.copy(job.n != 0 ? init.data : total, job.init);
-    if (job.n != 0) job.fold.prepend(init.data, total);
+    job.fold.copy(n != 0 ? init.data : total, job.init);
+    if (n != 0) job.segment.on_rows(0, n, [&] { job.fold.prepend(init.data, total); });
   }
-  if (job.init != nullptr || job.n != 0) job.out.write(0, 1, total);
+  if (job.init != nullptr || n != 0) job.out.write(0, 1, total);
 }
 
 }  // namespace
@@ -63,20 +69,21 @@ size_t reduce_all_storage(uint64_t n, uint64_t size) {
 
 void reduce_all(const Folding& job, void* storage, TaskGroup& tasks) {
   const Combiner& fold = job.fold;
-  if (tasks.is_nested() || job.n == 0) {
+  const uint64_t n = job.segment.length;
+  if (tasks.is_nested() || n == 0) {
     return tasks.once([&] {
       Value total;
-      if (job.n != 0) reduce_part(job, 0, job.n, total.data);
+      if (n != 0) reduce_part(job, 0, n, total.data);
       finish(job, total.data);
     });
   }
-  const Parts parts = parts_of(job.n, fold.size);
+  const Parts parts = parts_of(n, fold.size);
   std::byte* totals = aligned(storage);
   tasks.for_each(parts.count(), [&](uint64_t part) {
     reduce_part(job, parts.begin(part), parts.size(part), fold.at(totals, part));
   });
   tasks.once([&] {
-    fold.reduce(totals, parts.count(), totals);
+    job.segment.on_rows(0, n, [&] { fold.reduce(totals, parts.count(), totals); });
     finish(job, totals);
   });
 }

@@ -78,8 +78,8 @@ void scan_all(const Folding& job, bool exclusive, TaskGroup& tasks) {
   const Combiner& fold = job.fold;
   const void* init = job.init;
   const uint64_t size = fold.size;
-  const Parts tiles{job.n, kTileBytes / size};
-  const bool is_alone = job.n <= tiles.length;
+  const Parts tiles{job.segment.length, kTileBytes / size};
+  const bool is_alone = job.segment.length <= tiles.length;
   Totals totals(fold, is_alone ? nullptr : init, tasks);
 
   tasks.for_each(tiles.count(), [&](uint64_t tile) {
@@ -91,7 +91,8 @@ void scan_all(const Folding& job, bool exclusive, TaskGroup& tasks) {
 
     TileScan local(fold, exclusive ? count - 1 : count);
     Value before;
-    if (exclusive) {
+    job.segment.on_rows(begin, begin + count, [&] {
+      if (!exclusive) return fold.copy(before.data, local.start(values, results));
       // Its results lie one place on, which in place takes a move.
       fold.copy(before.data, fold.at(values, count - 1));
       if (count > 1) {
@@ -99,18 +100,22 @@ void scan_all(const Folding& job, bool exclusive, TaskGroup& tasks) {
                      before.data);
         if (values == results) std::memmove(results + size, results, (count - 1) * size);
       }
-    } else {
-      fold.copy(before.data, local.start(values, results));
-    }
+    });
     if (is_alone && init != nullptr) fold.copy(before.data, init);
-    if (!is_alone && !totals.trade(tile, before.data)) return;
+    // A tile may add the totals of later ones, which are waiting for it.
+    bool has_total = is_alone;
+    if (!is_alone)
+      job.segment.on_rows(0, tiles.n, [&] { has_total = totals.trade(tile, before.data); });
+    if (!has_total) return;
 
-    if (exclusive) {
-      fold.copy(results, before.data);
-      if (count > 1) local.finish(before.data, results + size);
-    } else {
-      local.finish(init != nullptr || tile != 0 ? before.data : nullptr, results);
-    }
+    job.segment.on_rows(0, begin + count, [&] {
+      if (exclusive) {
+        fold.copy(results, before.data);
+        if (count > 1) local.finish(before.data, results + size);
+      } else {
+        local.finish(init != nullptr || tile != 0 ? before.data : nullptr, results);
+      }
+    });
     job.out.write(begin, count, results);
   });
 }

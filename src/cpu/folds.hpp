@@ -10,7 +10,7 @@ struct Folding {
   const Combiner& fold;
   Rows in;
   Rows out;
-  uint64_t n;
+  Segment segment;   // of the input
   const void* init;  // a row, or null
 };
 

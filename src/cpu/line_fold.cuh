@@ -14,12 +14,14 @@ struct LineFold {
   static void reduce(const FoldSteps& fold, const void* state, const void* values, Lines lines,
                      const void* init, void* results) {
     auto op = from_state<Op>(state);
+    const Cursor<Op::can_fail> cursor;
     const auto start = from_state<T>(init);
     const auto* in = static_cast<const T*>(values);
     auto* out = static_cast<T*>(results);
     const u64 width = lines.width;
     for (u64 line = 0, begin = 0; line < lines.count; begin = lines.ends[line++]) {
       const u64 end = lines.ends[line];
+      cursor.move_to(line);
       if (end - begin > kLongLine) {
         fold.reduce(state, in + begin, end - begin, out + line);
         if (init != nullptr) out[line] = op(start, out[line]);
@@ -35,7 +37,10 @@ struct LineFold {
         for (u64 i = begin; i < end; i += ceil_div<u64>(64, sizeof(T))) fetch_ahead(in + i);
         out[line] = total_of(in, 1);
       } else {
-        for (u64 i = 0; i < width; ++i) out[line * width + i] = total_of(in + i, width);
+        for (u64 i = 0; i < width; ++i) {
+          cursor.move_to(line * width + i);
+          out[line * width + i] = total_of(in + i, width);
+        }
       }
     }
   }
@@ -43,6 +48,7 @@ struct LineFold {
   static void scan(const void* state, const void* values, Lines lines, const void* init,
                    bool exclusive, void* results) {
     auto op = from_state<Op>(state);
+    const Cursor<Op::can_fail> cursor;
     const auto start = from_state<T>(init);
     const auto* in = static_cast<const T*>(values);
     auto* out = static_cast<T*>(results);
@@ -51,6 +57,7 @@ struct LineFold {
       for (u64 line = 0, i = column; line < lines.count; ++line) {
         const u64 end = lines.ends[line] * width;
         if (i >= end) continue;
+        cursor.move_to(line * width + column);
         T earlier = in[i];
         T total = out[i] = init == nullptr ? earlier : exclusive ? start : op(start, earlier);
         for (i += width; i < end; i += width) {
@@ -65,11 +72,13 @@ struct LineFold {
   static void combine(const void* state, Strided left, Strided right, Strided results, u64 rows,
                       u64 width) {
     auto op = from_state<Op>(state);
+    const Cursor<Op::can_fail> cursor;
     for (u64 row = 0; row < rows; ++row) {
       const T* first = static_cast<const T*>(left.data) + row * left.stride;
       const T* second = static_cast<const T*>(right.data) + row * right.stride;
       T* out = static_cast<T*>(results.data) + row * results.stride;
       for (u64 i = 0; i < width; ++i) {
+        cursor.move_to(i);
         if constexpr (same<T, Bool>) {  // as plain bytes, or GCC's vector loop is not used
           const auto byte = [i](const T* of) { return Bool{reinterpret_cast<const u8*>(of)[i]}; };
           reinterpret_cast<u8*>(out)[i] = op(byte(first), byte(second)).bits;

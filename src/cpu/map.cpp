@@ -19,10 +19,11 @@ uint64_t widest_element(const Spec& spec) {
   return widest;
 }
 
-Mapper::Mapper(const Code& code, const Call& call, Slot slot)
+Mapper::Mapper(const Code& code, const Call& call, Slot slot, Slot input)
     : map_(code.steps.operators[slot].map),
       state_(call.operators.at(slot)),
       operand_(code.spec.working_type(code.spec.description->operators[slot].operand)),
+      input_(input),
       divides_integers_(code.spec.divides_integers(slot)) {
   const Operator& op = code.spec.operators[slot];
   if (op.function || gives_truth(op.kind)) return;
@@ -33,8 +34,10 @@ Mapper::Mapper(const Code& code, const Call& call, Slot slot)
 
 void Mapper::operator()(uint64_t index, uint64_t count, void* first, const void* second,
                         void* results) const {
-  if (divides_integers_) check_divisors(index, count, second);
-  if (to_truth_ == nullptr) return map_(state_, first, second, results, count);
+  if (divides_integers_) check_divisors(index, count, first, second);
+  if (to_truth_ == nullptr) {
+    return on_elements(input_, index, count, [&] { map_(state_, first, second, results, count); });
+  }
   Value values;
   const Parts parts{count, sizeof values / operand_.size};
   for (uint64_t part = 0; part < parts.count(); ++part) {
@@ -46,13 +49,17 @@ void Mapper::operator()(uint64_t index, uint64_t count, void* first, const void*
   }
 }
 
-void Mapper::check_divisors(uint64_t index, uint64_t count, const void* divisors) const {
-  const uint64_t zero = with_primitive(operand_, [&]<class T>(T) -> uint64_t {
-    const auto* words = static_cast<const cccl_rt::Word<sizeof(T)>*>(divisors);
-    return std::find(words, words + count, 0) - words;
+void Mapper::check_divisors(uint64_t index, uint64_t count, const void* dividends,
+                            const void* divisors) const {
+  with_primitive(operand_, [&]<class T>(T) {
+    using Word = cccl_rt::Word<sizeof(T)>;
+    const auto* words = static_cast<const Word*>(divisors);
+    const uint64_t zero = std::find(words, words + count, 0) - words;
+    if (zero == count) return;
+    cccl_rt::Report report{.what = describe(cccl_rt::Fault::division), .numbers = {index + zero}};
+    report.values.set(0, static_cast<const Word*>(dividends)[zero], Word{});
+    fail_task(report);
   });
-  if (zero == count) return;
-  fail_task({.what = describe(cccl_rt::Fault::division), .numbers = {index + zero}});
 }
 
 void for_each_tile(const Code& code, const Call& call, Callback<uint64_t, uint64_t> visit) {

@@ -11,7 +11,9 @@ template <class Op, class Result, class First, class... Second>
 void serial_map(const void* state, void* first, [[maybe_unused]] const void* second, void* results,
                 u64 count) {
   auto op = from_state<Op>(state);
+  const Cursor<Op::can_fail> cursor;
   for (u64 i = 0; i < count; ++i) {
+    cursor.move_to(i);
     First& element = static_cast<First*>(first)[i];
     if constexpr (same<Result, void>) {
       op(&element);

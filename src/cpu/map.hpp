@@ -15,18 +15,21 @@ uint64_t widest_element(const Spec& spec);
 // Only for use inside a task.
 class Mapper {
  public:
-  Mapper(const Code& code, const Call& call, Slot slot);
+  // Of the operator in `slot`, whose elements count in the iterator in `input`.
+  Mapper(const Code& code, const Call& call, Slot slot, Slot input = 0);
 
   // As rt::Map. `index` is the position of the first element in the whole input.
   void operator()(uint64_t index, uint64_t count, void* first, const void* second,
                   void* results) const;
 
  private:
-  void check_divisors(uint64_t index, uint64_t count, const void* divisors) const;
+  void check_divisors(uint64_t index, uint64_t count, const void* dividends,
+                      const void* divisors) const;
 
   rt::Map map_;
   const void* state_;
   const Type& operand_;
+  Slot input_;
   bool divides_integers_;
   rt::Transfer to_truth_ = nullptr;  // for a built-in whose result only stands for a truth value
 };

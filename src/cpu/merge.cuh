@@ -71,9 +71,11 @@ struct SerialMerge {
 
   static void sort_lines(const void* state, Columns from, Columns spare, Columns to, Lines lines) {
     auto less = from_state<Order>(state);
+    const Cursor<Order::can_fail> cursor;
     for (u64 line = 0, first = 0; line < lines.count; first = lines.ends[line++]) {
       const u64 end = lines.ends[line];
       if (end == first) continue;
+      cursor.move_to(line);
       Columns source = from;
       u64 passes_left = 64 - __builtin_clzll((end - first - 1) | 1);
       for (u64 width = 1; passes_left != 0; width *= 2, --passes_left) {

@@ -6,6 +6,7 @@
 #include "cpu/replacements.hpp"
 #include "jit/embedded.hpp"
 #include "jit/glue.hpp"
+#include "model/inspections.hpp"
 #include "support/large_stack.hpp"
 
 namespace cccl_c::cpu {
@@ -111,6 +112,7 @@ namespace cccl_rt::host {{
 static Fail fail_hook;
 extern "C" __attribute__((visibility("default"))) void {}(Fail fail, Steps* steps) {{
   fail_hook = fail;
+  current_trail = steps->trail;
 {}}}
 }}
 CCCL_RT_INLINE void cccl_rt::fail(u32 what, const char* file, u32 line, const char* message,
@@ -123,20 +125,29 @@ CCCL_RT_INLINE void cccl_rt::fail(u32 what, const char* file, u32 line, const ch
 
 bool is_precompiled(const Spec& spec) { return spec.functions().empty(); }
 
-std::string body(const Spec& spec) {
-  std::string text = jit::glue(spec) + jit::embedded_source({"cpu/transfer.cuh"});
+std::string body(const Recipe& recipe) {
+  const Spec& spec = recipe.spec;
+  std::string text = jit::glue(recipe) + jit::embedded_source({"cpu/transfer.cuh"});
   for (const OperatorParameter& parameter : spec.description->operators) {
     text += jit::embedded_source({parameter.role == Role::fold         ? "cpu/fold.cuh"
                                   : parameter.role == Role::comparator ? "cpu/merge.cuh"
                                                                        : "cpu/map.cuh"});
   }
   if (has_segments(spec)) text += jit::embedded_source({"cpu/line_fold.cuh"});
-  return text + fmt::format(kEntry, rt::kEntryName, custom_steps(spec));
+  std::string steps = custom_steps(spec);
+  if (recipe.is_debug()) {
+    for (const Inspection& inspection : inspections_of(spec)) {
+      steps += fmt::format("  steps->inspections[{0}] = inspect{0};\n",
+                           static_cast<int>(inspection.kind));
+    }
+  }
+  return text + jit::inspections(recipe) + fmt::format(kEntry, rt::kEntryName, steps);
 }
 
 Program::Program(const Spec& spec, const jit::Compiled& compiled) : code_{spec, compiled.throwers} {
   add_builtin_steps(code_);
-  if (is_precompiled(spec)) return;
+  if (compiled.kind == CCCL_PAYLOAD_HOST_BUILTIN) return;
+  code_.steps.trail = Tracker::trail;
   object_ = SharedObject(compiled.payload, replacement_for);
   if (void* entry = object_.find(rt::kEntryName)) {
     reinterpret_cast<rt::Entry>(entry)(fail_by_throw, &code_.steps);

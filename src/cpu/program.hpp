@@ -13,7 +13,7 @@ namespace cccl_c::cpu {
 bool is_precompiled(const Spec& spec);
 
 // The jit::Body for all other specs.
-std::string body(const Spec& spec);
+std::string body(const Recipe& recipe);
 
 // An algorithm's CPU version, as the life cycle sees it.
 struct Backend {

@@ -13,17 +13,24 @@ struct Stretch {
   rt::Lines lines;
 
   [[nodiscard]] uint64_t size() const { return lines.ends[lines.count - 1] * lines.width; }
-};
 
-// A longer segment, or `width` neighbouring columns, a row of which fits in a Value.
-struct Segment {
-  uint64_t index;
-  uint64_t begin;
-  uint64_t length;
-  uint64_t width = 1;
-  uint64_t stride = 1;
+  // The one that a loop over the lines was at.
+  [[nodiscard]] Segment segment_at(uint64_t cursor) const {
+    const uint64_t line = cursor / lines.width;
+    const uint64_t first_row = line != 0 ? lines.ends[line - 1] : 0;
+    return {index + cursor, begin + first_row * lines.width + cursor % lines.width,
+            lines.ends[line] - first_row, 1, lines.width};
+  }
 
-  [[nodiscard]] Rows rows(const Port& port) const { return {port, begin, width, stride}; }
+  // For a step that folds each line.
+  template <class Body>
+  void on_lines(Body body) const {
+    located(body, [&](uint64_t cursor, Place& place) {
+      const Segment segment =
+          cursor != kNoCursor ? segment_at(cursor) : Segment{Segment::kWhole, begin, size()};
+      segment.locate(0, segment.length, cursor, place);
+    });
+  }
 };
 
 struct SegmentWork {

@@ -99,7 +99,7 @@ class Sort {
       sort_columns();
     } else {
       gather();
-      layout_ == Layout::whole ? sort(sorting_, tasks_) : sort_segments();
+      layout_ == Layout::whole ? sort(sorting_, Segment::whole(call_.n), tasks_) : sort_segments();
       deliver();
     }
     if (!radix_ && call_.mode >= CCCL_CHECK_STRICT) check_order();
@@ -123,7 +123,7 @@ class Sort {
   // By their positions in the arrays that are sorted. A whole input is one segment.
   void for_each_segment(Callback<const Stretch&> on_stretch,
                         Callback<const Segment&, TaskGroup&> on_segment) {
-    if (layout_ == Layout::whole) return on_segment({0, 0, call_.n}, tasks_);
+    if (layout_ == Layout::whole) return on_segment(Segment::whole(call_.n), tasks_);
     const uint64_t room = room_for_lines(sorting_, !radix_);
     const uint64_t longest = radix_ ? kShortKeysPerDigit * std::max(radix_->digits(), 1U) : room;
     const SegmentWork work{.element_size = std::min(sorting_.pair_size(), sizeof(Value)),
@@ -172,10 +172,21 @@ class Sort {
     sorting_.current = sorting_.spare;
   }
 
-  void sort(Sorting& sorting, TaskGroup& tasks) const {
+  // Where a segment of the arrays that are sorted lies in the input and the output.
+  [[nodiscard]] Segment outside(Segment segment) const {
+    if (layout_ != Layout::columns) return segment;
+    segment.stride = call_.shape.inner;
+    segment.begin -= segment.index % segment.stride * (segment.length - 1);
+    return segment;
+  }
+
+  void sort(Sorting& sorting, const Segment& segment, TaskGroup& tasks) const {
     if (radix_) return radix_passes(sorting, *radix_, free_, tasks);
     tasks.attempt(
-        [&] { merge_passes(sorting, code_.steps.operators[0].order, call_.operators[0], tasks); },
+        [&] {
+          merge_passes(sorting, outside(segment), code_.steps.operators[0].order,
+                       call_.operators[0], tasks);
+        },
         // The pass that failed may have overwritten part of an input that is also the output.
         [&] {
           if (sorting.current.keys == sorting.spare.keys) sorting.copy_home();
@@ -196,12 +207,18 @@ class Sort {
         [&](const Stretch& stretch) {
           const Sorting part = sorting_.part(stretch.begin, stretch.size());
           if (part.n == 0) return;
-          radix_ ? sort_lines(part, stretch.lines, *radix_)
-                 : sort_lines(part, stretch.lines, code_.steps.segments, call_.operators[0]);
+          if (radix_) return sort_lines(part, stretch.lines, *radix_);
+          located(
+              [&] { sort_lines(part, stretch.lines, code_.steps.segments, call_.operators[0]); },
+              [&](uint64_t cursor, Place& place) {
+                if (cursor == kNoCursor) return;
+                const Segment segment = outside(stretch.segment_at(cursor));
+                segment.locate(0, segment.length, cursor, place);
+              });
         },
         [&](const Segment& segment, TaskGroup& tasks) {
           Sorting part = sorting_.part(segment.begin, segment.length);
-          sort(part, tasks);
+          sort(part, segment, tasks);
           bring_home(part, tasks);
         });
     sorting_.current = sorting_.home;
@@ -258,32 +275,36 @@ class Sort {
   void check_order() {
     for_each_segment(
         [&](const Stretch& stretch) {
-          const rt::Lines& lines = stretch.lines;
-          for (uint64_t line = 0, begin = 0; line < lines.count; begin = lines.ends[line++]) {
-            const uint64_t length = lines.ends[line] - begin;
-            check_keys(stretch.begin + begin, length, {0, length});
+          for (uint64_t line = 0; line < stretch.lines.count; ++line) {
+            const Segment segment = stretch.segment_at(line);
+            check_keys(segment, {0, segment.length});
           }
         },
         [&](const Segment& segment, TaskGroup& tasks) {
           const Parts parts{segment.length, kChecksInTask};
           tasks.for_each(parts.count(), [&](uint64_t part) {
-            check_keys(segment.begin, segment.length, {parts.begin(part), parts.end(part)});
+            check_keys(segment, {parts.begin(part), parts.end(part)});
           });
         });
   }
 
-  // Checks some positions of the `length` sorted keys from `begin`.
-  void check_keys(uint64_t begin, uint64_t length, rt::Range positions) const {
+  // Checks some positions of a segment's sorted keys.
+  void check_keys(const Segment& segment, rt::Range positions) const {
     cccl_rt::Witness witness{};
-    const void* keys = sorting_.from(sorting_.current, begin).keys;
+    void* keys = sorting_.from(sorting_.current, segment.begin).keys;
     const rt::OrderSteps& order = code_.steps.operators[0].order;
-    if (order.check(call_.operators[0], keys, length, positions, &witness)) return;
-    const uint64_t inner = layout_ == Layout::columns ? call_.shape.inner : 1;
-    const uint64_t column = begin / length % inner;
-    for (auto& position : witness.position) {
-      position = begin - column * length + position * inner + column;
+    const Segment original = outside(segment);
+    bool is_ordered = true;
+    original.on_rows(0, segment.length, [&] {
+      is_ordered = order.check(call_.operators[0], keys, segment.length, positions, &witness);
+    });
+    if (is_ordered) return;
+    cccl_rt::Report report{.what = describe(cccl_rt::Fault::ordering), .witness = witness};
+    for (auto& position : report.witness.position) {
+      report.values.add(element(keys, position, sorting_.key_size), sorting_.key_size);
+      position = original.begin + position * original.stride;
     }
-    fail_task({.what = describe(cccl_rt::Fault::ordering), .witness = witness});
+    fail_task(report);
   }
 
   const Code& code_;

@@ -12,8 +12,10 @@ constexpr uint64_t kMostParts = 256;
 
 class MergeSort {
  public:
-  MergeSort(Sorting& sorting, const rt::OrderSteps& order, const void* state, TaskGroup& tasks)
+  MergeSort(Sorting& sorting, const Segment& segment, const rt::OrderSteps& order,
+            const void* state, TaskGroup& tasks)
       : sorting_(sorting),
+        segment_(segment),
         order_(order),
         state_(state),
         tasks_(tasks),
@@ -23,17 +25,17 @@ class MergeSort {
 
   void run() {
     uint64_t passes_left = 1 + std::bit_width((sorting_.n - 1) / tile_);
-    pass(passes_left, [&](uint64_t part, rt::Columns to) { sort_tiles(part, to); });
+    pass(passes_left, parts_.length, [&](uint64_t part, rt::Columns to) { sort_tiles(part, to); });
     for (uint64_t width = tile_; --passes_left != 0; width *= 2) {
       if (width < parts_.length) {
-        pass(passes_left, [&](uint64_t part, rt::Columns to) {
+        pass(passes_left, parts_.length, [&](uint64_t part, rt::Columns to) {
           const uint64_t begin = parts_.begin(part);
           order_.merge_runs(state_, sorting_.from(sorting_.current, begin),
                             sorting_.from(to, begin), parts_.size(part), width);
         });
       } else {
-        tasks_.once([&] { plan_shares(width); });
-        pass(passes_left, [&](uint64_t part, rt::Columns to) {
+        tasks_.once([&] { segment_.on_rows(0, sorting_.n, [&] { plan_shares(width); }); });
+        pass(passes_left, 2 * width, [&](uint64_t part, rt::Columns to) {
           order_.merge(state_, sorting_.current, shares_[part].left, shares_[part].right, to,
                        parts_.begin(part));
         });
@@ -48,9 +50,13 @@ class MergeSort {
     rt::Range right;
   };
 
-  void pass(uint64_t passes_left, Callback<uint64_t, rt::Columns> task) {
+  // A part draws on the `span` keys around it.
+  void pass(uint64_t passes_left, uint64_t span, Callback<uint64_t, rt::Columns> task) {
     const rt::Columns to = sorting_.target(passes_left);
-    tasks_.for_each(parts_.count(), [&](uint64_t part) { task(part, to); });
+    tasks_.for_each(parts_.count(), [&](uint64_t part) {
+      const uint64_t begin = parts_.begin(part) / span * span;
+      segment_.on_rows(begin, std::min(begin + span, sorting_.n), [&] { task(part, to); });
+    });
     sorting_.current = to;
   }
 
@@ -61,11 +67,13 @@ class MergeSort {
       const uint64_t count = std::min(tile_, sorting_.n - begin);
       rt::Columns source = sorting_.from(sorting_.current, begin);
       uint64_t width = 1;
-      for (size_t side = 0; 2 * width < count; width *= 2, side ^= 1) {
-        const rt::Columns buffer{buffers[side].data, buffers[side].data + items_at};
-        order_.merge_runs(state_, std::exchange(source, buffer), buffer, count, width);
-      }
-      order_.merge_runs(state_, source, sorting_.from(to, begin), count, width);
+      segment_.on_rows(begin, begin + count, [&] {
+        for (size_t side = 0; 2 * width < count; width *= 2, side ^= 1) {
+          const rt::Columns buffer{buffers[side].data, buffers[side].data + items_at};
+          order_.merge_runs(state_, std::exchange(source, buffer), buffer, count, width);
+        }
+        order_.merge_runs(state_, source, sorting_.from(to, begin), count, width);
+      });
     }
   }
 
@@ -88,6 +96,7 @@ class MergeSort {
   }
 
   Sorting& sorting_;
+  const Segment& segment_;
   const rt::OrderSteps& order_;
   const void* state_;
   TaskGroup& tasks_;
@@ -98,9 +107,9 @@ class MergeSort {
 
 }  // namespace
 
-void merge_passes(Sorting& sorting, const rt::OrderSteps& order, const void* state,
-                  TaskGroup& tasks) {
-  MergeSort(sorting, order, state, tasks).run();
+void merge_passes(Sorting& sorting, const Segment& segment, const rt::OrderSteps& order,
+                  const void* state, TaskGroup& tasks) {
+  MergeSort(sorting, segment, order, state, tasks).run();
 }
 
 }  // namespace cccl_c::cpu

@@ -53,8 +53,9 @@ size_t radix_counter_bytes(uint64_t n);
 // Nested tasks need no counters.
 void radix_passes(Sorting& sorting, const RadixOrder& order, void* counters, TaskGroup& tasks);
 
-void merge_passes(Sorting& sorting, const rt::OrderSteps& order, const void* state,
-                  TaskGroup& tasks);
+// `segment` is where the keys were in the input.
+void merge_passes(Sorting& sorting, const Segment& segment, const rt::OrderSteps& order,
+                  const void* state, TaskGroup& tasks);
 
 // These two sort each of some short lines from `current` to `home`, inside a task. Together the
 // lines have at most room_for_lines() elements. A failure leaves `home` as it was.

@@ -2,6 +2,7 @@
 // hold this table, so a changed layout or meaning needs a new entry point beside the old one.
 #pragma once
 
+#include "device/debug/args.cuh"
 #include "device/protocol.cuh"
 
 namespace cccl_rt::host {
@@ -87,12 +88,27 @@ struct SegmentSteps {
   void (*sort)(const void* state, Columns from, Columns spare, Columns to, Lines lines);
 };
 
+// What a thread's steps leave for the library to read if they fail.
+struct Trail {
+  // How far a loop is: the element of a map or a transfer, the column of `combine`, or the line
+  // times the width plus the column. Only code that can fail sets it.
+  u64 cursor;
+  u64 element;  // as Place's. This and the values are debug mode's
+  ReportedValues values;
+};
+
+using Inspect = void (*)(const InspectionArgs& args, u64 begin, u64 end, const void* first,
+                         const void* second);
+
 // By slot. A compiled unit fills in the steps that run the caller's code, and the library all
 // others. A transfer goes between an iterator and an array of its working type.
 struct Steps {
   Transfer transfers[kMostIterators];
   OperatorSteps operators[kMostOperators];
-  SegmentSteps segments;  // last, since stored code may not know of it
+  // Stored code may not know of the rest.
+  SegmentSteps segments;
+  Trail* (*trail)();  // the library's
+  Inspect inspections[kInspections];
 };
 
 // The table of entry points 1 and 2: of two inputs and two outputs at most, and one operator.
@@ -113,6 +129,20 @@ inline constexpr char kEntryName[] = "cccl_rt_host_entry_v3";  // `fail` throws
 inline constexpr char kOldEntryName[] = "cccl_rt_host_entry_v2";
 // Code of release 1.0 destroys what it throws before it fails, so `fail` must jump past it.
 inline constexpr char kJumpingEntryName[] = "cccl_rt_host_entry_v1";
+
+// A compiled unit's copy of Steps::trail.
+[[maybe_unused]] static Trail* (*current_trail)();
+
+template <bool can_fail>
+class Cursor {
+ public:
+  CCCL_RT_INLINE void move_to([[maybe_unused]] u64 position) const {
+    if constexpr (can_fail) *at_ = position;
+  }
+
+ private:
+  volatile u64* at_ = can_fail ? &current_trail()->cursor : nullptr;
+};
 
 // For a loop that does little but read. Hardware stops fetching at the end of each page.
 CCCL_RT_INLINE void fetch_ahead(const void* address) {

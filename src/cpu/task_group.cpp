@@ -13,7 +13,7 @@ constexpr uint64_t kBytesPerWorker = uint64_t{256} << 10;
 }  // namespace
 
 TaskGroup::TaskGroup(const Code& code, const Call& call, uint64_t bytes)
-    : code_(code), state_(failure_state(code.spec, call)) {
+    : code_(code), state_(failure_state(code.spec, call)), failure_(call.failure) {
   set_job_size(bytes);
 }
 
@@ -33,7 +33,9 @@ void TaskGroup::for_each(uint64_t count, Callback<uint64_t> task) {
     }
   };
   share_work(std::min(workers_, count), [&](unsigned worker) { work(worker, take_tasks); });
-  if (stopped()) throw run_failure(report_, code_.spec, code_.throwers, state_, true);
+  if (!stopped()) return;
+  if (failure_ != nullptr) *failure_ = {report_, state_};
+  throw run_failure({report_, state_}, code_.spec, code_.throwers, true);
 }
 
 void TaskGroup::once(Callback<> task) {
@@ -54,6 +56,7 @@ void TaskGroup::attempt(Callback<> steps, Callback<> undo) const {
 
 void TaskGroup::work(unsigned worker, Callback<> tasks) {
   cccl_rt::Report report;
+  Tracker tracker;
   try {
     if (try_task(tasks, report) || stopped_.exchange(true)) return;
   } catch (...) {
@@ -62,6 +65,7 @@ void TaskGroup::work(unsigned worker, Callback<> tasks) {
   }
   report_ = report;
   report_.thread = worker;
+  tracker.complete(report_);
 }
 
 }  // namespace cccl_c::cpu

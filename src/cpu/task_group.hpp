@@ -38,6 +38,7 @@ class TaskGroup {
   bool is_nested_ = false;
   uint64_t workers_ = 0;
   FailureState state_{};
+  RunFailure* failure_ = nullptr;
   std::atomic<bool> stopped_ = false;
   cccl_rt::Report report_;  // unset until a failure, as it is large
 };

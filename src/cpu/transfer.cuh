@@ -19,7 +19,11 @@ template <class From, class To>
 void transfer(void* from, u64 from_index, void* to, u64 to_index, u64 count) {
   const auto source = iterator_at<From>(from);
   const auto target = iterator_at<To>(to);
-  for (u64 i = 0; i < count; ++i) store(target, to_index + i, source.read(from_index + i));
+  const Cursor<From::can_fail || To::can_fail> cursor;
+  for (u64 i = 0; i < count; ++i) {
+    cursor.move_to(i);
+    store(target, to_index + i, source.read(from_index + i));
+  }
 }
 
 }  // namespace cccl_rt::host

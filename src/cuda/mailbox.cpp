@@ -116,7 +116,10 @@ const cccl_rt::Report* Mailbox::report() const {
 }
 
 void Mailbox::clear() {
-  std::atomic_ref(slab_->reports[index_].what).store(0, std::memory_order_release);
+  cccl_rt::Report& report = slab_->reports[index_];
+  report.place = {};
+  report.values.count = 0;
+  std::atomic_ref(report.what).store(0, std::memory_order_release);
 }
 
 Mailbox::Doorbell Mailbox::doorbell() const {

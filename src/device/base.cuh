@@ -40,15 +40,19 @@ using Either = typename Choose<condition, A, B>::type;
 template <u64 size>
 using Word = Either<size == 1, u8, Either<size == 2, u16, Either<size == 4, u32, u64>>>;
 
+CCCL_RT_INLINE void copy_bytes(void* to, const void* from, u64 size) {
+#ifdef __CUDACC__
+  memcpy(to, from, size);
+#else
+  __builtin_memcpy(to, from, size);
+#endif
+}
+
 template <class To, class From>
 CCCL_RT_INLINE To bit_cast(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-#ifdef __CUDACC__
-  memcpy(&to, &from, sizeof to);
-#else
-  __builtin_memcpy(&to, &from, sizeof to);
-#endif
+  copy_bytes(&to, &from, sizeof to);
   return to;
 }
 

@@ -36,6 +36,7 @@ struct ColumnChunk {
   u64 stride;
   u64 rows;
   bool is_first;
+  u64 segment;
 
   CCCL_RT_INLINE explicit ColumnChunk(const ColumnArgs& args)
       : thread(u64{blockIdx.x} * blockDim.x + threadIdx.x), stride(args.inner) {
@@ -45,6 +46,16 @@ struct ColumnChunk {
     position = (outer * args.length + row) * args.inner + (thread - line * args.inner);
     rows = smaller(args.length - row, args.chunk);
     is_first = row == 0;
+    segment = outer * args.inner + (thread - line * args.inner);
+  }
+
+  // The operands come from the thread's own rows, or else from anywhere in the column.
+  CCCL_RT_INLINE void mark(const ColumnArgs& args, bool are_own) const {
+    const u64 top = segment / stride * stride * (args.input_length - 1) + segment;
+    const u64 first = are_own ? position : top;
+    const u64 count = are_own ? rows : args.input_length;
+    mark_thread_range<kColumnThreads>(
+        {first, first + (count - 1) * stride + 1, SegmentMark::of(segment)});
   }
 
   // Calls visit(values, count, position) with up to kLoads rows, which are in flight together.
@@ -106,9 +117,10 @@ extern "C" __global__ void __launch_bounds__(kColumnThreads)
                          type_of::d_out out, type_of::init init) {
   using Operand = type_of::init;
   follow_previous_kernel();
-  watch(run, true);
+  watch<kColumnThreads>(run, true);
   const ColumnChunk<Operand> chunk(args);
   if (chunk.thread >= args.threads) return;
+  chunk.mark(args, args.values == nullptr);
   Accumulator<Operand> sum;
   if (args.values != nullptr) {
     sum = chunk.fold(Pointer<Operand>{static_cast<Operand*>(args.values)}, op);

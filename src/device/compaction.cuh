@@ -70,6 +70,9 @@ struct Compaction {
         begin(threadIdx.x * kItems),
         items(count_within(begin, count, kItems)) {}
 
+  // In the input, of this thread's element `i`.
+  CCCL_RT_INLINE u64 index_of(u32 i) const { return first + begin + i; }
+
   // Of the type that the tile posts. Kernels call its prefetch() first.
   template <class T>
   CCCL_RT_INLINE BlockLookBack<T, kThreads> look_back() const {
@@ -147,7 +150,7 @@ struct Compaction {
     const bool starts_input = first + begin == 0;
     return mark(keys, [&](const T& key, u32 i) {
       const bool is_head =
-          (i == 0 && starts_input) || !apply(run, first + begin + i, equal, earlier, key);
+          (i == 0 && starts_input) || !apply(run, index_of(i), equal, earlier, key);
       earlier = key;
       return is_head;
     });

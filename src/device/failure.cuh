@@ -4,6 +4,7 @@
 // garbage. So after each of them, the survivors look at their block's flag and exit too.
 #pragma once
 
+#include "device/place.cuh"
 #include "device/protocol.cuh"
 #include "device/values.cuh"
 
@@ -31,8 +32,9 @@ CCCL_RT_INLINE bool run_has_failed(const Run& run) {
   return kChecked && *static_cast<volatile u64*>(run.failed) == run.nonce;
 }
 
-// Starts a kernel. One that `follows` another of the same run does nothing after a failure.
-CCCL_RT_INLINE void watch(const Run& run, bool follows) {
+// Starts a kernel that calls none of the caller's code. One that `follows` another of the same run
+// does nothing after a failure.
+CCCL_RT_INLINE void watch_others(const Run& run, bool follows) {
   if constexpr (kChecked) {
     if (threadIdx.x == 0) {
       block_run = run;
@@ -44,6 +46,13 @@ CCCL_RT_INLINE void watch(const Run& run, bool follows) {
     __syncthreads();
     stop_if_block_failed();
   }
+}
+
+// Starts any other. If its threads mark ranges of their own, `threads` is their number.
+template <u32 threads = 0>
+CCCL_RT_INLINE void watch(const Run& run, bool follows) {
+  clear_marks<threads>();
+  watch_others(run, follows);
 }
 
 // True for the run's first failure, unless an earlier run's report is still unread.
@@ -77,19 +86,34 @@ CCCL_RT_INLINE void report_data_fault(const Run& run, Fault fault, u32 slot, u64
 }
 
 // Out of line, so that each division costs the hot path one branch.
-template <class = void>
-CCCL_RT_OUTLINE void report_division(Run run, u64 index) {
-  report_data_fault(run, Fault::division, 0, index);
+template <class T>
+CCCL_RT_OUTLINE void report_division(Run run, u64 index, T dividend) {
+  if (!claim_data_report(run)) return;
+  run.report->numbers[0] = index;
+  run.report->values.set(0, dividend, T{});
+  send_report(run, describe(Fault::division));
 }
 
-// Calls an operator for element `index`, and reports a built-in division by zero.
+// Calls an operator for element `index` of the iterator in `slot`.
+template <class Op, class... Operands>
+CCCL_RT_INLINE auto call_at(u32 slot, u64 index, Op& op, const Operands&... operands) {
+  struct Mark {
+    CCCL_RT_INLINE ~Mark() {
+      if constexpr (Op::can_fail) mark_element(0);
+    }
+  } mark;
+  if constexpr (Op::can_fail) mark_element(element_of(slot, index));
+  return op(operands...);
+}
+
+// The same for the first iterator, which also reports a built-in division by zero.
 template <class Op, class First, class... Second>
 CCCL_RT_INLINE auto apply(const Run& run, u64 index, Op& op, const First& first,
                           const Second&... second) {
   if constexpr (Op::divides_integers) {
-    if (((widen(second) == 0) && ...)) report_division(run, index);
+    if (((widen(second) == 0) && ...)) report_division(run, index, first);
   }
-  return op(first, second...);
+  return call_at(0, index, op, first, second...);
 }
 
 template <u32 size>
@@ -105,7 +129,7 @@ CCCL_RT_INLINE void copy_text(char (&to)[size], const char* from) {
 #if CCCL_RT_CHECKED
 // Out of line, so that a throw site costs the hot path one branch.
 CCCL_RT_OUTLINE void report_throw(u32 what, const char* file, u32 line, const char* message,
-                                  u64 first, u64 second) {
+                                  u64 first, u64 second, u64 element) {
   if (claim_report(block_run)) {
     Report& report = *block_run.report;
     report.line = line;
@@ -113,6 +137,7 @@ CCCL_RT_OUTLINE void report_throw(u32 what, const char* file, u32 line, const ch
     report.numbers[1] = second;
     copy_text(report.file, file);
     copy_text(report.message, message);
+    report_place(report, element);
     send_report(block_run, what);
   }
   abandon_block();
@@ -120,7 +145,7 @@ CCCL_RT_OUTLINE void report_throw(u32 what, const char* file, u32 line, const ch
 
 CCCL_RT_INLINE void fail(u32 what, const char* file, u32 line, const char* message, u64 first,
                          u64 second) {
-  report_throw(what, file, line, message, first, second);
+  report_throw(what, file, line, message, first, second, marked_element());
   exit_thread();
 }
 #endif

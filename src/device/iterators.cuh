@@ -2,6 +2,7 @@
 // are the pointer, or the iterator's state.
 #pragma once
 
+#include "device/report.cuh"
 #include "device/values.cuh"
 
 namespace cccl_rt {
@@ -10,19 +11,27 @@ template <class T>
 struct Pointer {
   using Value = T;
   static constexpr bool is_pointer = true;
+  static constexpr bool can_fail = false;
   T* data;
 
   CCCL_RT_INLINE T read(u64 index) const { return data[index]; }
   CCCL_RT_INLINE void write(u64 index, const T& value) const { data[index] = value; }
 };
 
-template <class Advance, class Dereference, class State, class T>
+#ifdef __CUDACC__
+CCCL_RT_INLINE void mark_element(u64 element);
+#else
+// Here the loops that call an iterator keep track.
+CCCL_RT_INLINE void mark_element(u64) {}
+#endif
+
+template <u32 slot, class Advance, class Dereference, class State, class T>
 struct CustomIterator {
   using Value = T;
   static constexpr bool is_pointer = false;
-  State state;
-
   static constexpr bool is_large = Advance::is_large || Dereference::is_large;
+  static constexpr bool can_fail = Advance::can_fail || Dereference::can_fail;
+  State state;
 
   CCCL_RT_INLINE T read(u64 index) const {
     if constexpr (is_large) return read_out_of_line(*this, index);
@@ -37,9 +46,11 @@ struct CustomIterator {
   }
 
   CCCL_RT_INLINE void access(u64 index, T* value) const {
+    if constexpr (can_fail) mark_element(element_of(slot, index));
     State moved = state;
     Advance::call(&moved, &index);
     Dereference::call(&moved, value);
+    if constexpr (can_fail) mark_element(0);
   }
 
   static CCCL_RT_OUTLINE T read_out_of_line(CustomIterator self, u64 index) {

@@ -22,7 +22,7 @@ CCCL_RT_INLINE u64 size_of(const JobQueue& queue) { return smaller(*queue.size, 
 
 // The whole warp calls this, each lane with the tiles of its own segment or with 0. Gives the slot
 // of that segment's first job, or kNoRoom.
-CCCL_RT_INLINE u64 enqueue(const JobQueue& queue, Segment own, u32 tiles) {
+CCCL_RT_INLINE u64 enqueue(const JobQueue& queue, u64 index, Segment own, u32 tiles) {
   if (!__any_sync(kAllLanes, tiles != 0)) return kNoRoom;
   Sum sum;
   const u64 through = warp_inclusive_scan(u64{tiles}, 32, sum);
@@ -38,7 +38,9 @@ CCCL_RT_INLINE u64 enqueue(const JobQueue& queue, Segment own, u32 tiles) {
 #pragma unroll 1
     for (job.tile = lane_id(); job.tile < count; job.tile += 32) store_pack(jobs + job.tile, job);
   }
-  return fits && tiles != 0 ? slot : kNoRoom;
+  if (!fits || tiles == 0) return kNoRoom;
+  queue.owners[slot] = index << 16;
+  return slot;
 }
 
 // First in the kernel that fills the queue. It spares the run a launch that clears.

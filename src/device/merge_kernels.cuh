@@ -13,7 +13,7 @@ namespace cccl_rt {
 inline constexpr bool kFourWay = CCCL_RT_FOUR_WAY;
 
 CCCL_RT_INLINE u32 merge_tile(const MergeArgs& args) {
-  return kThreads * args.items_per_thread - kMergeSlack;
+  return merge_tile(kThreads, args.items_per_thread);
 }
 
 template <class Input, class T>
@@ -60,6 +60,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
   }
   fill_tile(tile.keys, tile.items, in, in_items, args.originals, first, count);
   KeyOrder less = order_of(op, args.originals);
+  mark_warp_range({first, first + count});
   Block::sort(tile, count, args.items_per_thread, less);
   write_tile(args.to, first, tile, count);
 }
@@ -78,11 +79,13 @@ CCCL_RT_INLINE bool earlier_pass_broke(const MergeArgs& args) {
 extern "C" __global__ void __launch_bounds__(kSplitThreads)
     cccl_rt_split(Run run, MergeArgs args, Op op) {
   follow_previous_kernel();
-  watch(run, true);
+  watch<kSplitThreads>(run, true);
   const u32 tile = blockIdx.x * blockDim.x + threadIdx.x;
   if (tile >= args.tiles || earlier_pass_broke(args)) return;
   KeyOrder less = order_of(op, args.originals);
-  find_splits(args.splits + 4 * u64{tile}, args.from, group_of(args, run.n, tile), less);
+  const Group group = group_of(args, run.n, tile);
+  mark_thread_range<kSplitThreads>({group.first, group.first + group.count});
+  find_splits(args.splits + 4 * u64{tile}, args.from, group, less);
 }
 #endif
 
@@ -119,6 +122,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
   const u32 count = count_within(group.rank, group.count, merge_tile(args));
   const Key* const keys = keys_of(args.from) + group.first;
   KeyOrder less = order_of(op, args.originals);
+  mark_warp_range({group.first, group.first + group.count});
 
   // Find the tile's part of each run.
   if (kFourWay && args.ways == 4) {
@@ -202,6 +206,7 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     cccl_rt_check_order(Run run, MergeArgs args, Op op) {
   follow_previous_kernel();
   watch(run, true);
+  mark_warp_range({0, run.n});
   const Key* const keys = keys_of(final_buffer(args));
   const auto key = [&](u64 i) -> const Operand& { return operand_of(keys[i], args.originals); };
   for (u64 i = u64{blockIdx.x} * kThreads + threadIdx.x; i < run.n;
@@ -210,6 +215,7 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     if (check_order_at(i, run.n, key, op, witness)) continue;
     if (claim_report(run)) {
       run.report->witness = witness;
+      show_keys(witness, key, run.report->values);
       send_report(run, describe(Fault::ordering));
     }
     return;

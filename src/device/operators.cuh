@@ -40,6 +40,7 @@ struct BuiltinFunction {
   static constexpr bool selects = kind == Builtin::minimum || kind == Builtin::maximum;
   static constexpr bool divides_integers =
       (kind == Builtin::divides || kind == Builtin::modulus) && !is_float<T>;
+  static constexpr bool can_fail = false;
   using Result = Either<gives_truth, Bool, T>;
   using Bits = Either<sizeof(T) == 8, u64, u32>;
 
@@ -105,6 +106,7 @@ template <Builtin kind, class T>
 struct BuiltinFold {
   // Of -0 and +0, or of two NaNs, the left one is selected.
   static constexpr bool commutes = !(BuiltinFunction<kind, T>::selects && is_float<T>);
+  static constexpr bool can_fail = false;
 
   CCCL_RT_INLINE T operator()(T left, T right) const {
     return convert<T>(BuiltinFunction<kind, T>{}(left, right));
@@ -115,6 +117,7 @@ struct BuiltinFold {
 template <Builtin kind, class T>
 struct BuiltinTest {
   static constexpr bool divides_integers = BuiltinFunction<kind, T>::divides_integers;
+  static constexpr bool can_fail = false;
 
   template <class... Operands>
   CCCL_RT_INLINE bool operator()(Operands... operands) const {
@@ -125,6 +128,8 @@ struct BuiltinTest {
 // Puts NaN last in both directions, and takes -0 for +0.
 template <class T, bool descending>
 struct BuiltinOrder {
+  static constexpr bool divides_integers = false;
+  static constexpr bool can_fail = false;
   using Bits = Word<sizeof(T)>;
 
   CCCL_RT_INLINE bool operator()(T left, T right) const {
@@ -214,6 +219,7 @@ template <class Function, class State, class Result, class... Operands>
 struct CustomFunction {
   static constexpr bool commutes = false;
   static constexpr bool divides_integers = false;
+  static constexpr bool can_fail = Function::can_fail;
   State state;
 
   CCCL_RT_INLINE Result operator()(Argument<Operands>... operands) {
@@ -244,6 +250,7 @@ struct CustomFunction {
 template <class Function, class State, class... Operands>
 struct CustomTest {
   static constexpr bool divides_integers = false;
+  static constexpr bool can_fail = Function::can_fail;
   CustomFunction<Function, State, Answer, Operands...> call;
 
   CCCL_RT_INLINE bool operator()(const Operands&... operands) {
@@ -253,6 +260,8 @@ struct CustomTest {
 
 template <class Function, class State, class T>
 struct CustomVisitor {
+  static constexpr bool divides_integers = false;
+  static constexpr bool can_fail = Function::can_fail;
   State state;
 
   CCCL_RT_INLINE void operator()(T* element) {

@@ -48,4 +48,10 @@ CCCL_RT_INLINE bool check_order_at(u64 a, u64 n, Keys key, Order& less, Witness&
   return false;
 }
 
+// The witness has room for only the start of each key.
+template <class Keys>
+CCCL_RT_INLINE void show_keys(const Witness& witness, Keys key, ReportedValues& values) {
+  values.set(0, key(witness.position[0]), key(witness.position[1]), key(witness.position[2]));
+}
+
 }  // namespace cccl_rt

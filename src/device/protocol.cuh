@@ -57,6 +57,9 @@ struct SortBuffer {
 // A merged tile leaves this many slots free, so that both halves of a four-way merge can start at
 // a thread's first slot.
 inline constexpr u32 kMergeSlack = 32;
+CCCL_RT_INLINE constexpr u32 merge_tile(u32 threads, u32 items) {
+  return threads * items - kMergeSlack;
+}
 inline constexpr u32 kSplitThreads = 32;
 
 struct MergeArgs {

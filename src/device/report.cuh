@@ -20,6 +20,10 @@ enum class Fault : u32 {
   offsets,        // the numbers are the input's length, and 1 if that is only what its memory holds
   empty_segment,  // with no initial value
   overlap,        // the segments hold more elements than the input
+  // The rest are debug mode's, and come with values.
+  unwritten,        // the operands; the numbers are the range of bytes, or zeros for all
+  read_first,       // the operands
+  not_associative,  // a, b, c, (a b) c and a (b c)
 };
 enum class NumberKind : u32 { none, signed_integer, unsigned_integer, float32, float64 };
 
@@ -44,6 +48,56 @@ struct Witness {
   u8 key[3][kShownBytes];
 };
 
+// Where in the data a failure happened. Zeros are "not known".
+struct Place {
+  u64 element;  // from element_of()
+  u64 begin;    // of the input that holds the operands
+  u64 end;
+  u64 segment;  // its index, plus one
+};
+
+inline constexpr u32 kIndexBits = 48;
+// Position `index` of the iterator in `slot`.
+CCCL_RT_INLINE constexpr u64 element_of(u32 slot, u64 index) {
+  return u64{slot + 1} << kIndexBits | index;
+}
+
+inline constexpr u32 kMostValues = 5;
+inline constexpr u32 kMostValueBytes = 256;  // of each; the rest are not shown
+inline constexpr u32 kFirstIteratorSubject = 8;
+
+// Elements or operands to show.
+template <u32 capacity>
+struct Values {
+  u16 subject;  // whose they are: an operator's slot, or kFirstIteratorSubject plus an iterator's
+  u16 count;
+  u32 stride;  // a multiple of 8
+  alignas(8) u8 bytes[capacity];
+
+  template <class... T>
+  static constexpr u32 kStride = [] {
+    u64 widest = 0;
+    ((widest = larger<u64>(widest, sizeof(T))), ...);
+    return smaller<u32>(ceil_div<u32>(widest, 8) * 8, kMostValueBytes);
+  }();
+
+  template <class... T>
+  CCCL_RT_INLINE void set(u32 whose, const T&... all) {
+    subject = whose;
+    count = sizeof...(T);
+    stride = kStride<T...>;
+    [[maybe_unused]] u32 i = 0;
+    (copy_bytes(bytes + kStride<T...> * i++, &all, smaller<u64>(sizeof all, kMostValueBytes)), ...);
+  }
+
+  // For values of one type, which is known only at run time.
+  CCCL_RT_INLINE void add(const void* value, u64 size) {
+    stride = kMostValueBytes;
+    copy_bytes(bytes + stride * count++, value, smaller<u64>(size, kMostValueBytes));
+  }
+};
+using ReportedValues = Values<kMostValues * kMostValueBytes>;
+
 struct Report {
   u32 what;  // from describe(); 0 while the report is empty
   u32 line;
@@ -54,6 +108,9 @@ struct Report {
   Witness witness;
   char file[1040];     // cut if the last byte is not NUL
   char message[1024];  // likewise; each "{}" stands for a number
+  // The host zeroes the place and the count of values, since stored kernels may not know of them.
+  Place place;
+  ReportedValues values;
 };
 
 // Ends the calling GPU thread or CPU task. Each target defines it; throw sites call it.

@@ -30,6 +30,7 @@ struct JobQueue {
   Job* jobs;
   u64* size;  // counts the jobs that found no room too
   u64 capacity;
+  u64* owners;  // at a segment's first job: its index, over 16 bits for the algorithm's own use
 };
 
 // A queue in dirty storage. The first block zeroes `size` and the word after it, and then stamps
@@ -53,6 +54,7 @@ struct ColumnArgs {
   u64 threads;
   u32 has_init;
   u32 is_inclusive;
+  u64 input_length;
 };
 
 }  // namespace cccl_rt

@@ -12,7 +12,14 @@ namespace cccl_rt {
 struct Segment {
   u64 start;
   u64 length;
+
+  CCCL_RT_INLINE u64 end() const { return start + length; }
 };
+
+// In a kernel that reads the segments.
+CCCL_RT_INLINE void mark_segment(u64 index, Segment segment) {
+  mark_thread_range<kBatchThreads>({segment.start, segment.end(), SegmentMark::of(index)});
+}
 
 inline constexpr bool kHasOffsets = CCCL_RT_HAS_OFFSETS;
 #if CCCL_RT_HAS_OFFSETS
@@ -154,6 +161,12 @@ struct Share {
   u32 before;      // lanes of the same segment
   bool continues;  // the last lane of the previous round had the same segment
   bool is_last;    // of its segment
+  u64 start;       // likewise
+
+  template <u32 pack>
+  CCCL_RT_INLINE Segment segment() const {
+    return {start, extent - start % pack};
+  }
 };
 
 // Cuts each lane's segment into shares of `share_length` elements, whose bases are multiples of
@@ -174,7 +187,8 @@ CCCL_RT_INLINE void for_each_round(u64 start, u32 length, u32 share_length, Visi
   }
 #pragma unroll 1
   for (u32 done = 0; done < total;) {
-    Share share{start - own_skip, own_skip, own_extent, lane_id(), own_extent, 0, false, true};
+    Share share{
+        start - own_skip, own_skip, own_extent, lane_id(), own_extent, 0, false, true, start};
     if (is_direct) {
       done = total;
     } else {
@@ -187,11 +201,11 @@ CCCL_RT_INLINE void for_each_round(u64 start, u32 length, u32 share_length, Visi
       const u32 first_id = __shfl_sync(kAllLanes, through - shares, share.owner);
       const u32 end_id = __shfl_sync(kAllLanes, through, share.owner);
       share.extent = __shfl_sync(kAllLanes, own_extent, share.owner);
-      const u64 owner_start = shuffle(start, share.owner);
+      share.start = shuffle(start, share.owner);
       const bool is_due = id < total && (end_id <= done + 32 || first_id <= done);
       const u32 offset = (id - first_id) * share_length;
-      share.base = owner_start - owner_start % pack + offset;
-      share.skip = offset == 0 ? owner_start % pack : 0;
+      share.base = share.start - share.start % pack + offset;
+      share.skip = offset == 0 ? share.start % pack : 0;
       share.stop = is_due ? smaller(share.extent - offset, share_length) : 0;
       share.before = is_due ? id - larger(first_id, done) : 0;
       share.continues = first_id < done;

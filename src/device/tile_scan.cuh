@@ -96,12 +96,12 @@ struct ScanShared {
   Operand before_group;
 };
 
-// In every tile but the last, each warp has an element.
+// In every tile but the last, each warp has an element. The tiles start at `start`.
 template <class ReadInit>
 CCCL_RT_INLINE void scan_tile(ScanShared& shared, const LookBack<Operand>& look_back,
                               const type_of::d_in& in, const type_of::d_out& out, u64 tile_first,
                               u32 tile_count, u32 per_thread, bool is_inclusive, bool has_init,
-                              ReadInit read_init, Op& op) {
+                              ReadInit read_init, Op& op, u64 start = 0, SegmentMark segment = {}) {
   const u32 lane = lane_id();
   const u32 warp = warp_id();
   const u64 first = tile_first + warp * 32 * per_thread;
@@ -121,6 +121,7 @@ CCCL_RT_INLINE void scan_tile(ScanShared& shared, const LookBack<Operand>& look_
   }
 
   // Sum within threads, then within warps. The very first thread takes in init.
+  mark_warp_range({first, first + count, segment});
   Accumulator<Operand> sum = reduce_items(items, own_count, op);
   Accumulator<Operand> running;
   if (has_init && look_back.index == 0 && threadIdx.x == 0) {
@@ -136,6 +137,7 @@ CCCL_RT_INLINE void scan_tile(ScanShared& shared, const LookBack<Operand>& look_
   stop_if_block_failed();
 
   // Post the tile's sum and look back: warp 0 within the group, warp 1 over the groups.
+  mark_warp_range({start, tile_first + tile_count, segment});
   const bool closes_group = look_back.closes_group() && threadIdx.x == kWarps - 1;
   Accumulator<Operand> in_group;
   if (warp == 0) {

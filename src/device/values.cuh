@@ -123,6 +123,9 @@ template <class To, class From>
 CCCL_RT_INLINE To convert(const From& from) {
   if constexpr (same<To, From>) {
     return from;
+  } else if constexpr (is_blob<To> && !is_blob<From>) {  // debug mode's 128-bit sums
+    const auto low = convert<u64>(convert<Either<is_float<From>, i64, From>>(from));
+    return {{low, !same<From, u64> && static_cast<i64>(low) < 0 ? ~0ULL : 0}};
 #ifdef __CUDACC__
   } else if constexpr (is_rolled<To> || is_rolled<From>) {
     To to;

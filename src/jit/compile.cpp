@@ -1,5 +1,6 @@
 #include "jit/compile.hpp"
 
+#include "jit/source/debug_text.hpp"
 #include "jit/targets.hpp"
 #include "jit/toolchain/nvjitlink.hpp"
 
@@ -12,6 +13,10 @@ Compiled compile(const Recipe& recipe, const Body& body) {
 
 Compiled link(const Recipe& recipe, const Body& body, std::span<const Piece> blobs) {
   return compile_for_gpu(recipe, body, blobs);
+}
+
+std::optional<Diagnostic> definition_of(const Recipe& recipe, const Function& function) {
+  return find_definition(Source(recipe), function);
 }
 
 NativeError describe_code(cccl_native_domain_t domain, int code) {

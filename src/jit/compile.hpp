@@ -44,6 +44,9 @@ std::optional<std::string> environment_fingerprint(const Recipe& recipe);
 class HeadersRead;
 bool fingerprint_covers(const Recipe& recipe, const HeadersRead& read);
 
+// Where a function's source defines it, with no message. Nothing for LTO-IR, or behind a macro.
+std::optional<Diagnostic> definition_of(const Recipe& recipe, const Function& function);
+
 // Lines for the environment report: compilers and headers found, with a fix for each problem.
 std::string toolchain_report();
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "jit/embedded.hpp"
+#include "model/inspections.hpp"
 
 namespace cccl_c::jit {
 namespace {
@@ -18,12 +19,17 @@ std::string spell_function(const Spec& spec, const Function& function) {
   return fmt::format("User{}", std::ranges::find(all, &function) - all.begin());
 }
 
-std::string spell_iterator(const Spec& spec, const Iterator& iterator) {
+std::string spell_iterator(const Spec& spec, Slot slot, bool is_debug) {
+  const Iterator& iterator = spec.iterators[slot];
   if (!iterator.custom) return fmt::format("Pointer<{}>", spell(iterator.value));
-  return fmt::format("CustomIterator<{}, {}, {}, {}>",
-                     spell_function(spec, iterator.custom->advance),
-                     spell_function(spec, iterator.custom->dereference),
-                     spell_state(iterator.custom->state), spell(iterator.value));
+  const std::string types =
+      fmt::format("{}, {}", spell_state(iterator.custom->state), spell(iterator.value));
+  std::string dereference = spell_function(spec, iterator.custom->dereference);
+  if (is_debug && iterator.custom->dereference.role == Role::read) {
+    dereference = fmt::format("DebugRead<{}, {}, {}>", slot, dereference, types);
+  }
+  return fmt::format("CustomIterator<{}, {}, {}, {}>", slot,
+                     spell_function(spec, iterator.custom->advance), dereference, types);
 }
 
 std::string spell_builtin(cccl_op_kind_t kind, Role role, const Type& operand) {
@@ -38,7 +44,7 @@ std::string spell_builtin(cccl_op_kind_t kind, Role role, const Type& operand) {
   return fmt::format("Builtin{}<Builtin::{}, {}>", form, name, spell(operand));
 }
 
-std::string spell_operator(const Spec& spec, Slot slot) {
+std::string spell_operator(const Spec& spec, Slot slot, bool is_debug) {
   const Operator& op = spec.operators[slot];
   const Role role = spec.description->operators[slot].role;
   const Signature signature = spec.signature(slot);
@@ -49,7 +55,32 @@ std::string spell_operator(const Spec& spec, Slot slot) {
   if (signature.result && !gives_truth) text += ", " + spell(*signature.result);
   for (const Type& operand : signature.operands) text += ", " + spell(operand);
   const char* form = gives_truth ? "Test" : signature.result ? "Function" : "Visitor";
-  return fmt::format("Custom{}<{}>", form, text);
+  if (!is_debug) return fmt::format("Custom{}<{}>", form, text);
+  return fmt::format("Debug{}<{}, {}, {}>", role == Role::fold ? "Fold" : form, slot,
+                     !may_have_effects(role), text);
+}
+
+std::string spell_inspection(const Spec& spec, const Inspection& inspection) {
+  const Description& description = *spec.description;
+  const auto of_iterator = [&](Slot slot) {
+    return fmt::format("type_of::{}", description.iterators[slot].name);
+  };
+  if (inspection.kind == cccl_rt::inspect_functions) {
+    std::vector<std::string> all;
+    for (const Function* function : spec.functions())
+      all.push_back(spell_function(spec, *function));
+    return fmt::format("Empty, Empty, InspectFunctions<{}>", fmt::join(all, ", "));
+  }
+  if (inspection.kind == cccl_rt::inspect_offsets) {
+    return fmt::format("{}, {}, InspectOffsets", of_iterator(description.offsets),
+                       of_iterator(inspection.iterator));
+  }
+  return fmt::format("type_of::{}, {}, Inspect{}<{}, {}>",
+                     description.operators[inspection.op].name, of_iterator(inspection.iterator),
+                     inspection.kind == cccl_rt::inspect_order    ? "Order"
+                     : inspection.kind == cccl_rt::inspect_replay ? "Replay"
+                                                                  : "Suspects",
+                     inspection.iterator, spell(spec.working_type(inspection.iterator)));
 }
 
 }  // namespace
@@ -60,22 +91,34 @@ std::string spell(const Type& type) {
                           : type.facts().spelled;
 }
 
-std::string glue(const Spec& spec) {
+std::string glue(const Recipe& recipe) {
+  const Spec& spec = recipe.spec;
   const Description& description = *spec.description;
   std::string types = fmt::format("using init = {};\n", spell(spec.init));
   std::string slots;
   for (const Slot slot : slots_of(spec.iterators)) {
     const char* name = description.iterators[slot].name;
-    types += fmt::format("using {} = {};\n", name, spell_iterator(spec, spec.iterators[slot]));
+    types += fmt::format("using {} = {};\n", name, spell_iterator(spec, slot, recipe.is_debug()));
     slots += fmt::format("inline constexpr u32 {} = {};\n", name, slot);
   }
   for (const Slot slot : slots_of(spec.operators)) {
     types += fmt::format("using {} = {};\n", description.operators[slot].name,
-                         spell_operator(spec, slot));
+                         spell_operator(spec, slot, recipe.is_debug()));
   }
   return embedded_source({"device/operators.cuh", "device/iterators.cuh"}) +
+         (recipe.is_debug() ? embedded_source({"device/debug/fold.cuh"}) : "") +
          fmt::format("namespace cccl_rt::type_of {{\n{}}}\nnamespace cccl_rt::slot_of {{\n{}}}\n",
                      types, slots);
+}
+
+std::string inspections(const Recipe& recipe) {
+  if (!recipe.is_debug()) return {};
+  std::string text = embedded_source({"device/debug/inspections.cuh"}) + "namespace cccl_rt {\n";
+  for (const Inspection& inspection : inspections_of(recipe.spec)) {
+    text += fmt::format("CCCL_RT_INSPECTION({}, {})\n", static_cast<int>(inspection.kind),
+                        spell_inspection(recipe.spec, inspection));
+  }
+  return text + "}\n";
 }
 
 }  // namespace cccl_c::jit

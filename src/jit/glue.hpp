@@ -12,7 +12,10 @@ namespace cccl_c::jit {
 //                           bytes are the pointer or the state
 //   cccl_rt::slot_of::NAME  an iterator's slot
 // and type_of::init, the type of an initial value.
-std::string glue(const Spec& spec);
+std::string glue(const Recipe& recipe);
+
+// To follow the kernels: those of model/inspections.hpp, if the build is debug mode's.
+std::string inspections(const Recipe& recipe);
 
 // The C++ type of an element.
 std::string spell(const Type& type);

@@ -11,6 +11,7 @@
 #include "jit/source/rewrite.hpp"
 #include "jit/source/unit.hpp"
 #include "jit/targets.hpp"
+#include "jit/text.hpp"
 #include "jit/toolchain/nvjitlink.hpp"
 
 namespace cccl_c::jit {
@@ -42,7 +43,9 @@ class GpuCompilation {
     const bool needs_linker =
         !ltoir_.empty() || std::ranges::any_of(recipe_.spec.functions(),
                                                [](const Function* f) { return is_linked(*f); });
-    return needs_linker ? from_ltoir(body) : from_source(body);
+    Compiled compiled = needs_linker ? from_ltoir(body) : from_source(body);
+    if (recipe_.is_debug() && compiled.throwers.empty()) compiled.throwers.emplace_back();
+    return compiled;
   }
 
  private:
@@ -98,19 +101,19 @@ class GpuCompilation {
         can_start_threads(2 * threads)) {
       options.push_back(fmt::format("--split-compile={}", threads));
     }
-    return compile(
-        kernel_unit(source_, body(checks != Checks::none), checks, found.large_functions), output,
-        options);
+    return compile(kernel_unit(source_, body(checks != Checks::none), checks, found), output,
+                   options);
   }
 
-  static Checks checks_for(const Findings& found) {
-    return found.throwers.empty() ? Checks::none : Checks::throws;
+  [[nodiscard]] Checks checks_for(const Findings& found) const {
+    return found.throwers.empty() && !recipe_.is_debug() ? Checks::none : Checks::throws;
   }
 
   // The probe is a shortcut. What proves that kernels without checks cannot fail is their own PTX.
   [[nodiscard]] Compiled from_source(const Body& body) const {
     std::string probe;
-    if (!source_.pieces.empty() && (might_throw(source_) || is_long(source_))) {
+    if (!source_.pieces.empty() &&
+        (might_throw(source_) || is_long(source_) || recipe_.is_debug())) {
       probe = compile_probe(Nvrtc::Output::ptx);
     }
     Findings found = examine(probe);
@@ -211,6 +214,7 @@ class GpuCompilation {
     problems.check([&] { require_functions(source_, listing); });
     problems.check([&] { found = read_probe(source_, listing); });
     problems.raise_if_any();
+    found.has_effects = contains_any(probe_ptx, {"\tatom.", "\tred.", "vprintf", "%clock"});
     return found;
   }
 

@@ -63,14 +63,15 @@ Compiled compile_source(const Source& source, const Body& body) {
 
   // Exceptions are caught whatever the probe finds. It serves to name the function that failed,
   // and to refuse one that always throws.
-  Compiled compiled{CCCL_PAYLOAD_HOST_LIBRARY};
+  Findings found;
   if (might_throw(source) || might_divide(source)) {
     const std::string assembly = compile(probe_unit(source), HostCompiler::Output::assembly);
-    compiled.throwers = read_probe(source, Listing::from_assembly(assembly)).throwers;
+    found = read_probe(source, Listing::from_assembly(assembly));
+    found.large_functions.clear();
   }
-  compiled.payload =
-      compile(kernel_unit(source, body(true), Checks::throws), HostCompiler::Output::shared_object);
-  return compiled;
+  const std::string unit = kernel_unit(source, body(true), Checks::throws, found);
+  return {CCCL_PAYLOAD_HOST_LIBRARY, compile(unit, HostCompiler::Output::shared_object),
+          found.throwers};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // An algorithm's GPU version, as the life cycle sees it.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -14,8 +15,9 @@ using KernelNames = std::vector<const char*>;
 
 struct GpuBackend {
   TuningWords (*tune)(const Spec& spec);
-  bool (*is_valid)(const TuningWords& tuning);  // for one that comes from outside
-  std::string (*source)(const Image& image);    // to follow the glue
+  bool (*is_valid)(const TuningWords& tuning);          // for one that comes from outside
+  uint64_t (*most_threads)(const TuningWords& tuning);  // in a block that calls the caller's code
+  std::string (*source)(const Image& image);            // to follow the glue
   KernelNames (*kernels)(const Image& image);
   void (*reserve)(const Image& image, const Call& call, Arena& arena);
   void (*launch)(const Image& image, Arena& arena, Launcher& launcher);
@@ -38,7 +40,7 @@ Tuning tuning_from(const TuningWords& words) {
 }
 
 // Makes the table from a class that has:
-//   Tuning, with is_valid()
+//   Tuning, with is_valid(), and most_threads() if a block may have over 256
 //   static tune(spec), source(spec, tuning) and kernels(spec, tuning)
 //   a constructor (image, tuning, call, arena), which takes a run's storage. That follows from the
 //     call's n and shape alone, and never shrinks as the counts grow, so that callers can size it
@@ -51,6 +53,12 @@ constexpr GpuBackend gpu_backend() noexcept {
           [](const TuningWords& words) {
             return words.size() * sizeof(uint64_t) == sizeof(Tuning) &&
                    tuning_from<Tuning>(words).is_valid();
+          },
+          []([[maybe_unused]] const TuningWords& words) -> uint64_t {
+            if constexpr (requires(Tuning tuning) { tuning.most_threads(); }) {
+              return std::max<uint64_t>(tuning_from<Tuning>(words).most_threads(), 256);
+            }
+            return 256;
           },
           [](const Image& image) {
             return Gpu::source(image.spec(), tuning_from<Tuning>(image.tuning));

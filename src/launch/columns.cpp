@@ -29,7 +29,8 @@ ColumnLevels::ColumnLevels(const Spec& spec, const Call& call, uint64_t uncut_fr
                             .inner = call.shape.inner,
                             .chunk = chunk,
                             .chunks = chunks,
-                            .threads = columns * chunks};
+                            .threads = columns * chunks,
+                            .input_length = call.shape.length};
     if (chunks == 1) return;
     values = std::exchange(next, next + columns * chunks * size);
     length = chunks;

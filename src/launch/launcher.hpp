@@ -16,9 +16,15 @@ class Arena {
  public:
   explicit Arena(void* storage = nullptr)
       : begin_(round_up(reinterpret_cast<uintptr_t>(storage))), end_(begin_) {}
+  // Goes on in the call's further storage, once a piece does not fit its own.
+  explicit Arena(const Call& call) : Arena(call.storage) {
+    room_ = call.storage_room - (kAlignment - 1);
+    more_ = call.more_storage;
+  }
 
   template <class T>
   T* take(uint64_t count) {
+    if (round_up(end_) - begin_ + count * sizeof(T) > room_) *this = Arena(more_);
     const uintptr_t piece = round_up(end_);
     end_ = piece + count * sizeof(T);
     return reinterpret_cast<T*>(piece);  // NOLINT(performance-no-int-to-ptr)
@@ -34,6 +40,8 @@ class Arena {
 
   uintptr_t begin_;
   uintptr_t end_;
+  size_t room_ = SIZE_MAX;
+  void* more_ = nullptr;
 };
 
 // How many cells (device/handoff.cuh) carry `count` values of `size` bytes.

@@ -26,7 +26,8 @@ inline cccl_rt::DirtyQueue take_dirty_queue(Arena& arena, uint64_t capacity) {
   auto* const opened = arena.take<cccl_rt::Cell>(1);
   return {{.jobs = arena.take<cccl_rt::Job>(capacity),
            .size = arena.take<cccl_rt::u64>(2),
-           .capacity = capacity},
+           .capacity = capacity,
+           .owners = arena.take<cccl_rt::u64>(capacity)},
           opened};
 }
 

@@ -134,7 +134,7 @@ void SortLaunch::launch_merges(Launcher& launcher, const void* order) {
                   {&args_, order, launcher.iterator(kKeysIn), launcher.iterator(kItemsIn)});
 
   args_.items_per_thread = merge_items;
-  const uint64_t merge_tile = merge_items * tuning_.threads - cccl_rt::kMergeSlack;
+  const uint64_t merge_tile = cccl_rt::merge_tile(tuning_.threads, merge_items);
   for (args_.run = first_run; args_.run < n_; args_.run *= args_.ways) {
     const uint64_t group = args_.run * args_.ways;
     std::swap(args_.from, args_.to);

@@ -23,6 +23,7 @@ struct SortTuning {
   // Whether the keys and items can take a radix sort. If so, fills in its three constants.
   bool add_radix(const Spec& spec);
 
+  [[nodiscard]] uint64_t most_threads() const { return std::max(threads, radix_threads); }
   [[nodiscard]] bool is_valid() const {
     return is_block_size(threads) && threads >= 128 && within(items, 1024) &&
            within(first_run_items, 1024) && within(blocks, INT32_MAX) &&

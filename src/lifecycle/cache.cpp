@@ -116,7 +116,14 @@ void remember(const std::string& key, const std::shared_ptr<Program>& program) {
   State& all = state();
   all.entries.try_emplace(key, Entry{program, ++all.clock});
   const auto size_of = [](const auto& entry) {
-    return entry.second.program->image().compiled.payload.size();
+    const Program& held = *entry.second.program;
+    size_t size = held.image().compiled.payload.size();
+    if (const auto& ingredients = held.ingredients()) {
+      for (const auto* pieces : {&ingredients->recipe.pieces, &ingredients->blobs}) {
+        for (const Piece& piece : *pieces) size += piece.bytes.size();
+      }
+    }
+    return size;
   };
   size_t bytes = 0;
   for (const auto& entry : all.entries) bytes += size_of(entry);
@@ -134,10 +141,14 @@ void remember(const std::string& key, const std::shared_ptr<Program>& program) {
 std::shared_ptr<Program> find_or_make(const Algorithm& algorithm, const Image& request,
                                       std::span<const Piece> blobs,
                                       const std::function<Image()>& make) {
+  const auto program_of = [&](Image image) {
+    return std::make_shared<Program>(algorithm, std::move(image),
+                                     Ingredients{request.recipe, {blobs.begin(), blobs.end()}});
+  };
   const auto compile = [&] {
     const jit::TimeLimit limit;
     count(CCCL_CACHE_MISSES);
-    return std::make_shared<Program>(algorithm, make());
+    return program_of(make());
   };
   const Level use = level();
   const auto environment =
@@ -164,7 +175,7 @@ std::shared_ptr<Program> find_or_make(const Algorithm& algorithm, const Image& r
   if (use == Level::disk && !kBuildId.empty()) disk.emplace();
   std::shared_ptr<Program> program;
   if (auto stored = disk ? disk->load(key, algorithm) : std::nullopt) {
-    program = std::make_shared<Program>(algorithm, std::move(*stored));
+    program = program_of(std::move(*stored));
     count(CCCL_CACHE_DISK_HITS);
   } else {
     jit::HeadersRead read;

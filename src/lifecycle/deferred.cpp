@@ -192,7 +192,7 @@ void attach(const std::shared_ptr<Channel>& channel, const GraphKey& key, CUgrap
 }  // namespace
 
 Error Caller::explain(const cccl_rt::Report& report) const {
-  return run_failure(report, program->spec(), program->image().compiled.throwers, state, false);
+  return run_failure({report, state}, program->spec(), program->image().compiled.throwers, false);
 }
 
 void defer(const Launch& launch) {

@@ -4,10 +4,12 @@
 #include <cstdint>
 
 #include "error/error.hpp"
+#include "model/call.hpp"
+#include "model/spec.hpp"
 
 namespace cccl_c::history {
 
-void note_run(cccl_stream_t stream, const char* function, uint64_t n) noexcept;
+void note_run(const Spec& spec, const Call& call) noexcept;
 void note_synchronize(cccl_stream_t stream) noexcept;
 
 // Adds the stream's recent runs to the message of a lost context.

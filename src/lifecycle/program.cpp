@@ -7,6 +7,7 @@
 #include "cuda/stack.hpp"
 #include "jit/glue.hpp"
 #include "lifecycle/cache.hpp"
+#include "model/inspections.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c {
@@ -14,13 +15,13 @@ namespace {
 
 jit::Body body_of(const Algorithm& algorithm, const Image& image) {
   return [&](bool checked) {
-    if (image.recipe.on_host()) return cpu::body(image.spec());
-    return jit::glue(image.spec()) +
-           fmt::format(
+    if (image.recipe.on_host()) return cpu::body(image.recipe);
+    return fmt::format(
                "#define CCCL_RT_CHECKED {0:d}\n"
-               "namespace cccl_rt {{ constexpr bool kChecked = {0}, kPortable = {1}; }}\n",
-               checked, image.portable) +
-           algorithm.gpu.source(image);
+               "namespace cccl_rt {{ constexpr bool kChecked = {0}, kPortable = {1};\n"
+               "constexpr u32 kMostThreads = {2}; }}\n",
+               checked, image.portable, algorithm.gpu.most_threads(image.tuning)) +
+           jit::glue(image.recipe) + algorithm.gpu.source(image) + jit::inspections(image.recipe);
   };
 }
 
@@ -53,7 +54,13 @@ void fill_once(std::atomic<const T*>& slot, Make make) {
 
 }  // namespace
 
+Program::Program(const Algorithm& algorithm, Image image, std::optional<Ingredients> ingredients)
+    : algorithm_(algorithm), image_(std::move(image)), ingredients_(std::move(ingredients)) {
+  if (!ingredients_ && spec().functions().empty()) ingredients_ = {.recipe = image_.recipe};
+}
+
 Program::~Program() {
+  for (const auto& build : debug_builds_) delete build;
   delete host_code_;
   delete module_;
 }
@@ -73,12 +80,40 @@ std::shared_ptr<Program> Program::obtain(const Algorithm& algorithm, Recipe reci
   });
 }
 
-std::shared_ptr<Program> Program::linked_with(std::span<const Piece> blobs) const {
+std::shared_ptr<Program> Program::link(const Algorithm& algorithm, const Recipe& recipe,
+                                       std::span<const Piece> blobs) {
   // The kernels are this release's, whichever release stored the recipe.
-  const Image image = tuned(algorithm_, image_.recipe);
-  return cache::find_or_make(algorithm_, image, blobs, [&] {
-    return finished(image, jit::link(image.recipe, body_of(algorithm_, image), blobs));
+  const Image image = tuned(algorithm, recipe);
+  return cache::find_or_make(algorithm, image, blobs, [&] {
+    return finished(image, jit::link(image.recipe, body_of(algorithm, image), blobs));
   });
+}
+
+std::shared_ptr<Program> Program::linked_with(std::span<const Piece> blobs) const {
+  return link(algorithm_, image_.recipe, blobs);
+}
+
+std::shared_ptr<Program> Program::variant(Callback<Recipe&> change) const {
+  if (!ingredients_) throw std::logic_error("the program has no ingredients");
+  Recipe recipe = ingredients_->recipe;
+  recipe.spec.description = &algorithm_.description;
+  change(recipe);
+  const std::span<const Piece> blobs = ingredients_->blobs;
+  auto made =
+      blobs.empty() ? obtain(algorithm_, std::move(recipe)) : link(algorithm_, recipe, blobs);
+  if (spec().description != &algorithm_.description) {
+    Image renamed = made->image_;
+    renamed.recipe.spec.description = spec().description;
+    made = std::make_shared<Program>(algorithm_, std::move(renamed), made->ingredients_);
+  }
+  made->load();
+  return made;
+}
+
+const DebugBuild& Program::debug_build(DebugBuild::Kind kind,
+                                       const std::function<DebugBuild()>& make) const {
+  fill_once(debug_builds_.at(kind), [&] { return std::make_unique<DebugBuild>(make()); });
+  return *debug_builds_.at(kind);
 }
 
 void Program::load() {
@@ -90,7 +125,12 @@ void Program::load() {
   check_runs_on(scope.device());
   const cuda::OutsideCapture outside;
   fill_once(module_, [&] {
-    return std::make_unique<cuda::Module>(image_.compiled.payload, algorithm_.gpu.kernels(image_));
+    KernelNames names = algorithm_.gpu.kernels(image_);
+    if (ingredients_ && ingredients_->recipe.is_debug()) {
+      for (const Inspection& inspection : inspections_of(spec()))
+        names.push_back(kernel_of(inspection));
+    }
+    return std::make_unique<cuda::Module>(image_.compiled.payload, names);
   });
   module().preload();
   // Pins the mailboxes now, so that no run has to.
@@ -109,7 +149,7 @@ size_t Program::storage_bytes(const Call& call) const {
   if (on_host()) {
     return algorithm_.cpu.storage_bytes != nullptr ? algorithm_.cpu.storage_bytes(spec(), call) : 1;
   }
-  Arena arena;
+  Arena arena(call);
   arena.take<decltype(cccl_rt::Run::nonce)>(1);
   algorithm_.gpu.reserve(image_, call, arena);
   return arena.bytes_needed();

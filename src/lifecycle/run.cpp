@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <bitset>
 
-#include "cuda/mailbox.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/stream.hpp"
+#include "lifecycle/debug/run.hpp"
 #include "lifecycle/deferred.hpp"
 #include "lifecycle/history.hpp"
 #include "model/rules.hpp"
@@ -57,12 +57,6 @@ void check_regions(const Regions& regions, Call& call, Check check) {
   regions.check_overlaps();
 }
 
-bool has_custom_comparator(const Spec& spec) {
-  return std::ranges::any_of(spec.operators, [](const Operator& op) {
-    return op.function && op.function->role == Role::comparator;
-  });
-}
-
 void refuse_capture(const cuda::ContextScope& scope, const char* reason) {
   if (!scope.is_capturing()) return;
   throw refusal(CCCL_ERROR_UNSUPPORTED, "stream", "is being captured into a graph, {}", reason)
@@ -108,7 +102,7 @@ void run(const Build& build, const RunArguments& arguments) {
       cuda::check_on_host(region);
       return wanted;
     });
-    run_on_host(program, call, build.tag);
+    run_on_host(build.program, call, build.tag);
     return;
   }
   with_context(
@@ -126,11 +120,12 @@ void run(const Build& build, const RunArguments& arguments) {
       [&](Error& error) { history::name_suspects(error, call.stream); });
 }
 
-void run_on_host(const Program& program, Call call, const BuildTag& tag) {
+void run_on_host(const std::shared_ptr<Program>& program, Call call, const BuildTag& tag) {
   call.mode = check_mode();
   cuda::wait_before_host_work(call.stream);
+  if (call.mode == CCCL_CHECK_DEBUG) return debug::run(program, call, nullptr, tag);
   try {
-    program.run_on_host(call);
+    program->host_code().run(program->algorithm().cpu, call);
   } catch (const Error& error) {
     // As on the GPU, so that error handling can be tested without one.
     const bool is_in_data = error.status() == CCCL_ERROR_OPERATOR_FAILED ||
@@ -142,53 +137,14 @@ void run_on_host(const Program& program, Call call, const BuildTag& tag) {
 
 void run_on_device(const std::shared_ptr<Program>& program, Call call,
                    const cuda::ContextScope& scope, const BuildTag& tag) {
-  const bool capturing = scope.is_capturing();
   call.mode = check_mode();
-  const Image& image = program->image();
-  const Spec& spec = image.spec();
-  const bool strict = call.mode >= CCCL_CHECK_STRICT;
-  const bool reports =
-      image.can_throw() || can_fail_on_data(spec, call) || (strict && has_custom_comparator(spec));
-
   if (!scope.is_callers() && cuda::is_default_stream(call.stream) &&
       cuda::driver().devices.size() > 1) {
     visited_devices(call.stream).set(scope.device().handle);
   }
 
-  Arena arena(call.storage);
-  cccl_rt::Run run{.n = call.n, .nonce = fresh_nonce()};
-  if (spec.description->takes_storage) run.failed = arena.take<cccl_rt::u64>(1);
-  run.stack_bytes = program->provide_stack(scope);
-  const auto launch = [&] {
-    Launcher launcher(image, program->module(), scope.device(), call, run, capturing);
-    if (reports) launcher.forget_stamps(run.failed, run.failed + 1);
-    program->algorithm().gpu.launch(image, arena, launcher);
-    if (!capturing) history::note_run(call.stream, call.function, call.n);
-  };
-  const auto caller = [&] {
-    return deferred::Caller{program, call.function, failure_state(spec, call)};
-  };
-
-  if (!capturing) deferred::note_run(scope);
-  if (capturing) {
-    deferred::capture({scope, tag, caller(), run, std::ref(launch)}, reports);
-  } else if (!reports) {
-    launch();
-    if (strict) CCCL_C_CUDA(cuStreamSynchronize, call.stream);
-  } else if (call.mode == CCCL_CHECK_DEFERRED) {
-    deferred::defer({scope, tag, caller(), run, std::ref(launch)});
-  } else {
-    const cuda::Mailbox mailbox(scope);
-    mailbox.attach(run);
-    with_context(
-        [&] {
-          launch();
-          CCCL_C_CUDA(cuStreamSynchronize, call.stream);
-        },
-        // No kernel may still be running when the mailbox goes to another call.
-        [&](Error&) { cuda::driver().cuStreamSynchronize(call.stream); });
-    if (const auto* report = mailbox.report()) throw caller().explain(*report);
-  }
+  if (call.mode == CCCL_CHECK_DEBUG) return debug::run(program, call, &scope, tag);
+  enqueue(program, call, scope, tag);
 }
 
 void synchronize(cccl_stream_t stream, const Build* build) {

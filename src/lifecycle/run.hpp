@@ -1,7 +1,7 @@
 // Runs a loaded program on its target, and waits for streams.
 #pragma once
 
-#include "cuda/context.hpp"
+#include "lifecycle/enqueue.hpp"
 #include "lifecycle/registry.hpp"
 
 namespace cccl_c {
@@ -11,8 +11,7 @@ void run(const Build& build, const RunArguments& arguments);
 
 // The last steps of run(), for a call whose memory is already checked. Code that cannot fail needs
 // no tag.
-using BuildTag = std::shared_ptr<deferred::BuildTag>;
-void run_on_host(const Program& program, Call call, const BuildTag& tag = {});
+void run_on_host(const std::shared_ptr<Program>& program, Call call, const BuildTag& tag = {});
 void run_on_device(const std::shared_ptr<Program>& program, Call call,
                    const cuda::ContextScope& scope, const BuildTag& tag = {});
 

@@ -13,6 +13,8 @@
 
 namespace cccl_c {
 
+struct RunFailure;
+
 struct Call {
   const char* function = "";  // the entry point; static text
   // The address of a pointer's data, or of the host bytes of a state; null if there is none.
@@ -30,6 +32,11 @@ struct Call {
   cccl_stream_t stream = nullptr;
   cccl_check_mode_t mode = CCCL_CHECK_DEFAULT;
   std::vector<std::shared_ptr<char[]>> padded_states;  // copies that the addresses may lead to
+
+  // These are debug mode's.
+  size_t storage_room = SIZE_MAX;  // what does not fit in this many bytes goes to `more_storage`
+  void* more_storage = nullptr;
+  RunFailure* failure = nullptr;  // receives the report of a failure
 };
 
 }  // namespace cccl_c

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "device/values.cuh"
-#include "model/limits.hpp"
-#include "model/rules.hpp"
+#include "model/data_failure.hpp"
+#include "model/values.hpp"
 #include "support/bytes.hpp"
 
 namespace cccl_c {
@@ -17,8 +16,6 @@ using cccl_rt::Fault;
 using cccl_rt::NumberKind;
 using cccl_rt::Report;
 using cccl_rt::Witness;
-
-Fault fault_of(const Report& report) { return static_cast<Fault>(report.what & 0xFF); }
 
 template <size_t size>
 std::string text_of(const char (&field)[size]) {
@@ -33,56 +30,6 @@ std::string show_number(NumberKind kind, uint64_t bits) {
     case NumberKind::float64: return fmt::to_string(read_as<double>(&bits));
     default: return fmt::to_string(bits);
   }
-}
-
-std::string show_key(const Type& type, const uint8_t* bytes) {
-  switch (type.kind) {
-    case CCCL_INT8: return fmt::to_string(int{read_as<int8_t>(bytes)});
-    case CCCL_INT16: return fmt::to_string(read_as<int16_t>(bytes));
-    case CCCL_INT32: return fmt::to_string(read_as<int32_t>(bytes));
-    case CCCL_INT64: return fmt::to_string(read_as<int64_t>(bytes));
-    case CCCL_FLOAT16: return fmt::to_string(widen(read_as<cccl_rt::f16>(bytes)));
-    case CCCL_BFLOAT16: return fmt::to_string(widen(read_as<cccl_rt::bf16>(bytes)));
-    case CCCL_FLOAT32: return fmt::to_string(read_as<float>(bytes));
-    case CCCL_FLOAT64: return fmt::to_string(read_as<double>(bytes));
-    case CCCL_STORAGE: {
-      const size_t shown = std::min<size_t>(type.size, Witness::kShownBytes);
-      return fmt::format("bytes {:02x}{}", fmt::join(bytes, bytes + shown, " "),
-                         shown < type.size ? " ..." : "");
-    }
-    default: {
-      uint64_t value = 0;
-      std::memcpy(&value, bytes, type.size);
-      return fmt::to_string(value);
-    }
-  }
-}
-
-Error ordering_failure(const Witness& witness, const Spec& spec) {
-  const OperatorParameter& comparator = spec.description->operators.front();
-  const std::optional<Function>& function = spec.operators.front().function;
-  const auto key = [&](int i) {
-    return fmt::format("key {} ({})", witness.position[i],
-                       show_key(spec.working_type(comparator.operand), witness.key[i]));
-  };
-  const auto verb = [&](int bit) {
-    return (witness.answers >> bit & 1) != 0 ? "goes before" : "ties with";
-  };
-  std::string evidence;
-  const char* fix = "look for NaN, a tolerance, overflow in a subtraction, or a changing answer";
-  if (witness.rule == Witness::before_itself) {
-    evidence = fmt::format("{} goes before itself", key(0));
-    fix = "return false for equal keys: use < or >, not <= or >=";
-  } else if (witness.rule == Witness::out_of_order) {
-    evidence = fmt::format("{} goes before {}, against its other answers", key(2), key(0));
-  } else {
-    evidence = fmt::format("{0} {3} {1} and {1} {4} {2}, yet {0} {5} {2}", key(0), key(1), key(2),
-                           verb(0), verb(1), verb(2));
-  }
-  return Error(CCCL_ERROR_OPERATOR_FAILED, "{} is not a strict weak ordering: in the output, {}",
-               function ? function->label() : "the comparator", evidence)
-      .argument(comparator.name)
-      .hint("{}. The output holds every element, in no particular order", fix);
 }
 
 // The function that reaches this site, if only one does. For a site that the probe did not see,
@@ -104,15 +51,6 @@ const Function* culprit(const Spec& spec, std::span<const Thrower> throwers, con
   return !suspects.empty() && std::ranges::all_of(suspects, is_first) ? suspects[0] : nullptr;
 }
 
-bool may_be_writer(const Report& report, const Spec& spec, std::span<const Thrower> throwers) {
-  const Function* function = culprit(spec, throwers, {text_of(report.file), report.line});
-  return std::ranges::any_of(spec.iterators, [&](const Iterator& out) {
-    return out.custom && out.custom->dereference.role == Role::write &&
-           (function == nullptr || function->name == out.custom->advance.name ||
-            function->name == out.custom->dereference.name);
-  });
-}
-
 const char* verb_for(Fault fault) {
   switch (fault) {
     case Fault::assertion: return "failed an assertion";
@@ -122,184 +60,255 @@ const char* verb_for(Fault fault) {
   }
 }
 
-// The error's message says `when` it failed.
-Error thrown_error(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
-                   std::string_view when) {
-  const Location at{text_of(report.file), report.line, report.block, report.thread};
-  const Function* function = culprit(spec, throwers, at);
-  return Error(CCCL_ERROR_OPERATOR_FAILED, "{} {}{} ({}): {}",
-               function != nullptr ? function->label() : "the caller's code",
-               verb_for(fault_of(report)),
-               at.file.empty() ? "" : fmt::format(" at {}:{}", at.file, at.line), when,
-               message_of(report))
-      .argument(function != nullptr ? function->argument : "")
-      .edit([&](ErrorDetails& details) { details.location = at; });
-}
-
-std::string describe(FailureState state, bool on_host) {
-  const auto with_context = [&](std::string_view data, std::string_view joint) {
-    return on_host ? std::string(data)
-                   : fmt::format("{}{} the CUDA context is intact", data, joint);
-  };
-  switch (state) {
-    case FailureState::input_overwritten:
-      return with_context(
-          "the output is incomplete, and in place it has replaced part of the input", ";");
-    case FailureState::input_unknown:
-      return with_context(
-          "the output is incomplete, and may have replaced input that shares its memory", ";");
-    case FailureState::elements_kept:
-      return with_context("the output is not sorted; the input still holds every element", ", and");
-    case FailureState::partly_updated:
-      return with_context("only some elements have been visited, in no particular order", ";");
-    default:
-      return on_host ? "the output is incomplete; the input is intact"
-                     : "the output is incomplete; the input and the CUDA context are intact";
+Location location_of(const Report& report, const Spec& spec) {
+  const cccl_rt::Place& place = report.place;
+  Location at{text_of(report.file), report.line, report.block, report.thread};
+  at.segment = static_cast<int64_t>(place.segment) - 1;
+  if (place.begin < place.end) {
+    at.begin = static_cast<int64_t>(place.begin);
+    at.end = static_cast<int64_t>(place.end);
   }
+  const uint64_t slot = (place.element >> cccl_rt::kIndexBits) - 1;
+  if (slot >= spec.iterators.size()) return at;
+  const IteratorParameter& parameter = spec.description->iterators[slot];
+  at.index = static_cast<int64_t>(place.element - cccl_rt::element_of(slot, 0));
+  at.array = parameter.name;
+  if (spec.description->has_segments && parameter.extent == Extent::counted) at.segment = at.index;
+  return at;
 }
 
-Error division_failure(const Report& report, const Spec& spec) {
-  const auto slots = slots_of(spec.operators);
-  const Slot slot =
-      *std::ranges::find_if(slots, [&](Slot op) { return spec.divides_integers(op); });
-  const char* argument = spec.description->operators[slot].name;
-  return Error(CCCL_ERROR_OPERATOR_FAILED, "{} ({}) failed on element {}: division by zero",
-               argument, name_of(spec.operators[slot].kind), report.numbers[0])
-      .argument(argument);
-}
+class Explanation {
+ public:
+  Explanation(const RunFailure& failure, const Spec& spec, std::span<const Thrower> throwers,
+              bool on_host, const DebugFacts* debug)
+      : report_(failure.report),
+        spec_(spec),
+        debug_(debug),
+        on_host_(on_host),
+        state_(failure.state),
+        blamed_operand_(failure.blamed_operand),
+        at_(location_of(report_, spec)),
+        function_(has_values() ? subject() : culprit(spec, throwers, at_)) {}
 
-Error limit_failure(const Report& report, const Spec& spec) {
-  const IteratorParameter& parameter = spec.description->iterators[report.line];
-  const Type& type = spec.iterators.at(report.line).value;
-  const auto [selected, limit] = report.numbers;
-  if (parameter.element == Element::count) {
-    return invalid(parameter.name, "has type {}, which holds at most {}, but the count is {}", type,
-                   limit, selected)
-        .hint("give it a 64-bit type; the other outputs are written");
+  Error of_run() { return shown_.attach_to(by_fault()); }
+
+  // The message says `where` it failed.
+  [[nodiscard]] Error thrown(std::string_view where) const {
+    return blame("{} {}{}{}: {}", name(), verb_for(fault_of(report_)), in_source(), where,
+                 message_of(report_));
   }
-  return invalid(parameter.name, "has room for {} {} element{}, but {} {} selected", limit, type,
-                 limit == 1 ? "" : "s", selected, selected == 1 ? "was" : "were")
-      .hint(
-          "allocate {}, or room for every item to be safe; its room ends with its allocation or "
-          "where "
-          "another argument begins, and nothing was written past that",
-          selected);
-}
 
-Error offsets_failure(const Report& report, const Spec& spec, std::string_view state) {
-  const auto [segment, start, end] = report.witness.position;
-  const auto [limit, is_open] = report.numbers;
-  const bool blames_start = start > limit;
-  const Slot slot = spec.description->offsets + (blames_start ? 0 : 1);
-  const auto show = [&](Slot of, uint64_t offset) {
-    return spec.iterators[of].value.is_signed_integer()
-               ? fmt::to_string(static_cast<int64_t>(offset))
-               : fmt::to_string(offset);
-  };
-  const std::string from = show(spec.description->offsets, start);
-  const std::string to = show(spec.description->offsets + 1, end);
-  const char* input = spec.description->iterators.front().name;
-  const bool is_negative = (blames_start ? from : to).starts_with('-');
-  const std::string reason = is_negative    ? "an offset cannot be negative"
-                             : is_open == 0 ? fmt::format("the input has {} elements", limit)
-                             : limit == limits::kItems
-                                 ? fmt::format("the limit is {} elements", limit)
-                                 : fmt::format("{}'s allocation holds {} elements", input, limit);
-  return Error(CCCL_ERROR_INVALID_ARGUMENT, "segment {} runs from {} to {}, but {}", segment, from,
-               to, reason)
-      .argument(spec.description->iterators[slot].name)
-      .hint("{}, and must be of the declared type, {}; {}",
-            is_negative ? "offsets count from the start of the input, may have overflowed"
-                        : "offsets count elements, not bytes",
-            spec.iterators[slot].value, state);
-}
+ private:
+  Error by_fault() {
+    switch (fault_of(report_)) {
+      case Fault::ordering: return ordering();
+      case Fault::division: return division();
+      case Fault::unwritten: return unwritten();
+      case Fault::read_first: return read_first();
+      case Fault::not_associative: return not_associative();
+      case Fault::overlap:
+        if (state_ == FailureState::elements_kept) state_ = FailureState::input_unknown;
+        break;
+      default: break;
+    }
+    if (is_in_arguments(fault_of(report_))) return data_failure(report_, spec_, state());
+    // Elements cannot be put back through an iterator that has failed.
+    if (state_ == FailureState::elements_kept && may_be_writer()) {
+      state_ = FailureState::input_unknown;
+    }
+    return thrown(in_data() + operands())
+        .hint("{}{}{}",
+              fault_of(report_) == Fault::stack
+                  ? "use a loop, or raise cudaLimitStackSize with cudaDeviceSetLimit; "
+                  : "",
+              state(),
+              debug_ == nullptr && at_.index < 0 && at_.end > 0
+                  ? "; CCCL_C_CHECK=debug finds the element"
+                  : "");
+  }
 
-Error segment_failure(const Report& report, const Spec& spec, std::string_view state) {
-  if (fault_of(report) == Fault::offsets) return offsets_failure(report, spec, state);
-  const char* argument = spec.description->iterators[spec.description->offsets].name;
-  if (fault_of(report) == Fault::overlap) {
-    return Error(CCCL_ERROR_INVALID_ARGUMENT,
-                 "the segments overlap: together they hold more elements than the input")
-        .argument(argument)
-        .hint("let each element belong to at most one segment; {}", state);
+  template <class... Args>
+  [[nodiscard]] Error blame(fmt::format_string<Args...> format, Args&&... args) const {
+    return Error(CCCL_ERROR_OPERATOR_FAILED, format, std::forward<Args>(args)...)
+        .argument(function_ != nullptr ? function_->argument : "")
+        .edit([&](ErrorDetails& details) { details.location = at_; });
   }
-  const auto [segment, start, end] = report.witness.position;
-  return Error(CCCL_ERROR_INVALID_ARGUMENT,
-               "segment {} is empty (from {} to {}), and there is no initial value", segment, start,
-               end)
-      .argument(argument)
-      .hint("pass an initial value, which is then the result of an empty segment; {}", state);
-}
 
-bool is_in_arguments(Fault fault) { return fault >= Fault::over_limit; }
+  [[nodiscard]] std::string state() const { return describe(state_, on_host_); }
+  [[nodiscard]] std::string name() const {
+    return function_ != nullptr ? function_->label() : "the caller's code";
+  }
+  [[nodiscard]] std::string in_source() const {
+    return at_.file.empty() ? "" : fmt::format(" at {}:{}", at_.file, at_.line);
+  }
 
-Error explain(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
-              FailureState state, bool on_host) {
-  const Fault fault = fault_of(report);
-  if (fault == Fault::ordering) return ordering_failure(report.witness, spec);
-  if (fault == Fault::over_limit) return limit_failure(report, spec);
-  if (fault == Fault::overlap && state == FailureState::elements_kept) {
-    state = FailureState::input_unknown;
+  [[nodiscard]] std::string in_data() const {
+    const std::string segment = at_.segment >= 0 ? fmt::format(" in segment {}", at_.segment) : "";
+    const char* comma = at_.segment >= 0 ? "," : "";
+    if (at_.index >= 0) {
+      const bool is_input = at_.array == spec_.description->iterators.front().name;
+      return fmt::format("{}{} on element {}{}", segment, comma, at_.index,
+                         is_input ? "" : " of " + at_.array);
+    }
+    if (at_.end == at_.begin + 1)
+      return fmt::format("{}{} on element {}", segment, comma, at_.begin);
+    if (at_.end > 0) {
+      return fmt::format("{}{} on elements {} to {}", segment, comma, at_.begin, at_.end - 1);
+    }
+    return segment;
   }
-  if (is_in_arguments(fault)) return segment_failure(report, spec, describe(state, on_host));
-  if (fault == Fault::division) {
-    return division_failure(report, spec)
-        .hint("remove the zeros, or pass a function that handles them; {}",
-              describe(state, on_host));
+
+  [[nodiscard]] bool has_values() const {
+    return report_.values.count != 0 || fault_of(report_) >= Fault::unwritten;
   }
-  // Elements cannot be put back through an iterator that has failed.
-  if (state == FailureState::elements_kept && may_be_writer(report, spec, throwers)) {
-    state = FailureState::input_unknown;
+  [[nodiscard]] bool is_of_iterator() const {
+    return report_.values.subject >= cccl_rt::kFirstIteratorSubject;
   }
-  const std::string block = on_host ? "" : fmt::format("block {}, ", report.block);
-  return thrown_error(report, spec, throwers, fmt::format("{}thread {}", block, report.thread))
-      .hint("{}{}",
-            fault == Fault::stack
-                ? "use a loop, or raise cudaLimitStackSize with cudaDeviceSetLimit; "
-                : "",
-            describe(state, on_host));
-}
+
+  // The function whose values the report holds; null if it is built in.
+  [[nodiscard]] const Function* subject() const {
+    const size_t slot = report_.values.subject % cccl_rt::kFirstIteratorSubject;
+    if (is_of_iterator()) {
+      const auto& custom = spec_.iterators.at(slot).custom;
+      return custom ? &custom->dereference : nullptr;
+    }
+    const auto& function = spec_.operators.at(slot).function;
+    return function ? &*function : nullptr;
+  }
+
+  std::string value(size_t index) {
+    const std::vector<Type> types = spec_.signature(report_.values.subject).operands;
+    const size_t operand = std::min(index, types.size() - 1);
+    return shown_.add(show_value(types[operand], bytes_of(report_.values, index),
+                                 pointee_of(debug_, spec_, function_, operand)));
+  }
+
+  // Of an element-wise call, these are the element.
+  std::string operands() {
+    if (debug_ == nullptr || report_.values.count == 0) return "";
+    if (report_.values.count == 1) return fmt::format(" ({})", value(0));
+    const std::string element =
+        blamed_operand_ ? fmt::format(" ({})", value(*blamed_operand_)) : "";
+    const std::string first = value(0);
+    const std::string both = fmt::format("{} and {}", first, value(1));
+    return spec_.description->operators[report_.values.subject].role == Role::binary
+               ? fmt::format(" ({})", both)
+               : fmt::format("{}, with operands {}", element, both);
+  }
+
+  [[nodiscard]] bool may_be_writer() const {
+    return std::ranges::any_of(spec_.iterators, [&](const Iterator& out) {
+      return out.custom && out.custom->dereference.role == Role::write &&
+             (function_ == nullptr || function_->name == out.custom->advance.name ||
+              function_->name == out.custom->dereference.name);
+    });
+  }
+
+  Error ordering() {
+    const Witness& witness = report_.witness;
+    const OperatorParameter& comparator = spec_.description->operators.front();
+    const std::optional<Function>& function = spec_.operators.front().function;
+    const auto key = [&](int i) {
+      const std::string shown =
+          report_.values.count != 0
+              ? value(i)
+              : shown_.add(show_value(spec_.working_type(comparator.operand), witness.key[i]));
+      return fmt::format("key {} ({})", witness.position[i], shown);
+    };
+    // In the order of the arguments, since values are listed as they are shown.
+    const auto compared = [&](int left, const char* verb, int right) {
+      const std::string first = key(left);
+      return fmt::format("{} {} {}", first, verb, key(right));
+    };
+    const auto answer = [&](int left, int right, int bit) {
+      return compared(left, (witness.answers >> bit & 1) != 0 ? "goes before" : "ties with", right);
+    };
+    std::string evidence;
+    const char* fix = "look for NaN, a tolerance, overflow in a subtraction, or a changing answer";
+    if (witness.rule == Witness::before_itself) {
+      evidence = key(0) + " goes before itself";
+      fix = "return false for equal keys: use < or >, not <= or >=";
+    } else if (witness.rule == Witness::out_of_order) {
+      evidence = compared(2, "goes before", 0) + ", against its other answers";
+    } else {
+      evidence = answer(0, 1, 0);
+      evidence += " and " + answer(1, 2, 1);
+      evidence += ", yet " + answer(0, 2, 2);
+    }
+    const auto outputs = spec_.description->iterators;
+    return on_element(
+        Error(CCCL_ERROR_OPERATOR_FAILED, "{} is not a strict weak ordering: in the output, {}",
+              function ? function->label() : "the comparator", evidence)
+            .argument(comparator.name)
+            .hint("{}. The output holds every element, in no particular order", fix),
+        witness.position[0],
+        std::ranges::find(outputs, Access::write, &IteratorParameter::access)->name);
+  }
+
+  Error division() {
+    const auto slots = slots_of(spec_.operators);
+    const Slot slot =
+        *std::ranges::find_if(slots, [&](Slot op) { return spec_.divides_integers(op); });
+    const char* argument = spec_.description->operators[slot].name;
+    return on_element(
+        Error(CCCL_ERROR_OPERATOR_FAILED, "{} ({}) failed on element {}{}: division by zero",
+              argument, name_of(spec_.operators[slot].kind), report_.numbers[0], operands())
+            .argument(argument)
+            .hint("remove the zeros, or pass a function that handles them; {}", state()),
+        report_.numbers[0], spec_.description->iterators.front().name);
+  }
+
+  Error unwritten() {
+    const auto [begin, end] = report_.numbers;
+    const std::string part = end == 0           ? ""
+                             : end == begin + 1 ? fmt::format("byte {} of ", begin)
+                                                : fmt::format("bytes {} to {} of ", begin, end - 1);
+    return blame("{}{} did not write {}its result{}{}", name(), in_source(), part, in_data(),
+                 operands())
+        .hint("the result starts as garbage, so assign {} on every path; {}",
+              end == 0 ? "it" : "all of it", state());
+  }
+
+  Error read_first() {
+    return blame("{}{} read its result before writing it{}{}", name(), in_source(), in_data(),
+                 operands())
+        .hint("the result starts as garbage, so assign it with = before any += or test; {}",
+              state());
+  }
+
+  Error not_associative() {
+    std::array<std::string, cccl_rt::kMostValues> values;
+    for (size_t i = 0; i < values.size(); ++i) values.at(i) = value(i);
+    return blame(
+               "{0}{1} is not associative{2}: for a = {4}, b = {5} and c = {6}, {3}({3}(a, b), c) "
+               "is {7}, but {3}(a, {3}(b, c)) is {8}",
+               name(), in_source(), in_data(), function_ != nullptr ? function_->name : "op",
+               values[0], values[1], values[2], values[3], values[4])
+        .hint(
+            "either operand may be a partial result, so treat both alike: transform the elements "
+            "first, with an iterator or a transform, then reduce; {}",
+            state());
+  }
+
+  const Report& report_;
+  const Spec& spec_;
+  const DebugFacts* debug_;
+  bool on_host_;
+  FailureState state_;
+  std::optional<size_t> blamed_operand_;
+  Location at_;
+  const Function* function_;
+  ShownValues shown_;
+};
 
 }  // namespace
 
-bool is_same_place(const Spec& spec, const Call& call, Slot first, Slot second) {
-  const auto& ours = spec.iterators[first].custom;
-  const auto& theirs = spec.iterators[second].custom;
-  const void* here = call.iterators.at(first);
-  const void* there = call.iterators.at(second);
-  if (here == nullptr || there == nullptr) return false;
-  if (!ours || !theirs) return here == there;
-  return ours->state == theirs->state && std::memcmp(here, there, ours->state.size) == 0;
-}
-
-FailureState failure_state(const Spec& spec, const Call& call) {
-  const Description& description = *spec.description;
-  if (description.after_failure != FailureState::input_overwritten)
-    return description.after_failure;
-  FailureState state = FailureState::output_incomplete;
-  for (const Slot out : slots_of(spec.iterators)) {
-    const Slot allowed = description.iterators[out].in_place_with;
-    for (Slot in = 0; in < out; ++in) {
-      if (in != allowed && allowed != kAnyInput) continue;
-      if (is_same_place(spec, call, in, out)) return FailureState::input_overwritten;
-      if (spec.iterators[in].custom || spec.iterators[out].custom) {
-        state = FailureState::input_unknown;
-      }
-    }
-  }
-  return state;
-}
-
-bool can_fail_on_data(const Spec& spec, const Call& call) {
-  const auto may_overflow = [&](Slot slot) {
-    const IteratorParameter& parameter = spec.description->iterators[slot];
-    return (parameter.extent == Extent::compacted || parameter.element == Element::count) &&
-           call.limits.at(slot) < call.n;
-  };
-  return (has_offsets(spec) && call.shape.count != 0) ||
-         std::ranges::any_of(slots_of(spec.iterators), may_overflow) ||
-         std::ranges::any_of(slots_of(spec.operators),
-                             [&](Slot op) { return spec.divides_integers(op); });
+const cccl_rt::Pointee* pointee_of(const DebugFacts* facts, const Spec& spec,
+                                   const Function* function, size_t operand) {
+  const std::vector<const Function*> all = spec.functions();
+  const size_t index = std::ranges::find(all, function) - all.begin();
+  if (facts == nullptr || function == nullptr || index >= facts->size()) return nullptr;
+  return &(*facts)[index].parameters[operand + (function->stateful ? 1 : 0)];
 }
 
 std::string message_of(const Report& report) {
@@ -331,18 +340,20 @@ std::string message_of(const Report& report) {
   return message;
 }
 
-Error run_failure(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
-                  FailureState state, bool on_host) noexcept {
+Error run_failure(const RunFailure& failure, const Spec& spec, std::span<const Thrower> throwers,
+                  bool on_host, const DebugFacts* debug) noexcept {
   try {
-    return explain(report, spec, throwers, state, on_host);
+    return Explanation(failure, spec, throwers, on_host, debug).of_run();
   } catch (const std::exception&) {  // no memory for the text
-    return Error(is_in_arguments(fault_of(report)) ? CCCL_ERROR_INVALID_ARGUMENT
-                                                   : CCCL_ERROR_OPERATOR_FAILED);
+    return Error(is_in_arguments(fault_of(failure.report)) ? CCCL_ERROR_INVALID_ARGUMENT
+                                                           : CCCL_ERROR_OPERATOR_FAILED);
   }
 }
 
 Error initialiser_failure(const Report& report, const Spec& spec) {
-  return thrown_error(report, spec, {}, "while its globals were initialised")
+  const RunFailure failure{report};
+  return Explanation(failure, spec, {}, true, nullptr)
+      .thrown(" (while its globals were initialised)")
       .hint("remove the cause and build again; nothing was loaded");
 }
 

@@ -4,10 +4,9 @@
 #include <span>
 #include <string>
 
-#include "device/report.cuh"
+#include "device/debug/args.cuh"
 #include "error/error.hpp"
-#include "model/call.hpp"
-#include "model/spec.hpp"
+#include "model/failure_state.hpp"
 
 namespace cccl_c {
 
@@ -18,20 +17,24 @@ struct Thrower {
   uint32_t line = 0;  // 0, with no file, for what has no place in the caller's source
 };
 
-// Whether both are the same pointer, or iterators with the same state.
-bool is_same_place(const Spec& spec, const Call& call, Slot first, Slot second);
+struct RunFailure {
+  cccl_rt::Report report;
+  FailureState state = FailureState::output_incomplete;
+  std::optional<size_t> blamed_operand;  // that is the element of the report's place
+};
 
-// What a failure of this call would leave behind.
-FailureState failure_state(const Spec& spec, const Call& call);
-
-// Whether the data alone can fail this call: by a divisor, an offset or too small an output.
-bool can_fail_on_data(const Spec& spec, const Call& call);
+// One for each of Spec::functions(), or none if debug mode could not learn them.
+using DebugFacts = std::vector<cccl_rt::FunctionFacts>;
+// Null if it is not known.
+const cccl_rt::Pointee* pointee_of(const DebugFacts* facts, const Spec& spec,
+                                   const Function* function, size_t operand);
 
 // Each number takes the place of the next "{}", or else follows the message.
 std::string message_of(const cccl_rt::Report& report);
 
-Error run_failure(const cccl_rt::Report& report, const Spec& spec,
-                  std::span<const Thrower> throwers, FailureState state, bool on_host) noexcept;
+// `debug` is null outside debug mode.
+Error run_failure(const RunFailure& failure, const Spec& spec, std::span<const Thrower> throwers,
+                  bool on_host, const DebugFacts* debug = nullptr) noexcept;
 // On the CPU, as the code is loaded.
 Error initialiser_failure(const cccl_rt::Report& report, const Spec& spec);
 

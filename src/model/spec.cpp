@@ -99,6 +99,16 @@ bool Spec::divides_integers(Slot op) const {
          !working_type(description->operators[op].operand).facts().is_float;
 }
 
+Slot Spec::input_of(Slot op) const {
+  const Slot operand = description->operators[op].operand;
+  const auto slots = slots_of(iterators);
+  return *std::ranges::find_if(slots, [&](Slot slot) {
+    return slot == operand || description->iterators[slot].works_as == operand;
+  });
+}
+
+bool Recipe::is_debug() const { return std::ranges::find(flags, kDebugFlag) != flags.end(); }
+
 std::vector<const Function*> Spec::functions() const {
   std::vector<const Function*> all;
   for (const Operator& op : operators) {

@@ -100,6 +100,9 @@ struct Spec {
   // Whether the operator is a built-in division of integers, which fails on a zero.
   [[nodiscard]] bool divides_integers(Slot op) const;
 
+  // The iterator whose elements become the left operands of this operator.
+  [[nodiscard]] Slot input_of(Slot op) const;
+
   // The operators, then each iterator's advance and dereference, in argument order.
   [[nodiscard]] std::vector<const Function*> functions() const;
 };
@@ -120,6 +123,9 @@ struct Piece {
   std::string bytes;
 };
 
+// Among a recipe's flags, it asks for debug mode's build.
+inline constexpr std::string_view kDebugFlag = "-DCCCL_C_INTERNAL_DEBUG";
+
 // All that decides the compiled code, apart from the toolchain and included files.
 struct Recipe {
   Spec spec;
@@ -130,6 +136,7 @@ struct Recipe {
   std::vector<std::string> include_dirs;  // bare folders: the config's, then the target's
 
   [[nodiscard]] bool on_host() const { return cc == CCCL_CC_HOST; }
+  [[nodiscard]] bool is_debug() const;
 };
 
 }  // namespace cccl_c

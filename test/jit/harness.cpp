@@ -84,7 +84,7 @@ void add_iterator(Recipe& recipe, std::string advance, std::string dereference) 
 jit::Body body_of(const Recipe& recipe) {
   return [&recipe](bool checked) {
     const bool on_host = recipe.on_host();
-    return jit::glue(recipe.spec) + (on_host ? kHostKernel : kGpuKernel) +
+    return jit::glue(recipe) + (on_host ? kHostKernel : kGpuKernel) +
            (checked && !on_host ? kGpuFail : "");
   };
 }

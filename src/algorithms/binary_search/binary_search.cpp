@@ -47,6 +47,7 @@ class Gpu {
     uint64_t searches;  // for a thread at a time
     uint64_t levels;    // the most in shared memory
 
+    [[nodiscard]] uint64_t most_threads() const { return threads; }
     [[nodiscard]] bool is_valid() const {
       return is_block_size(threads) && within(searches, 64) && within(levels, 16);
     }

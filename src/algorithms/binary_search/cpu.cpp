@@ -28,7 +28,7 @@ class Search {
         data_(code, call, kData),
         values_(code, call, kValues),
         out_(code, call, kOut),
-        goes_before_(code, call, 0) {}
+        goes_before_(code, call, 0, kValues) {}
 
   void run(uint64_t begin, uint64_t count) const {
     Buffer<kBatchBytes> buffer;
@@ -39,9 +39,9 @@ class Search {
       Buffer<2 * sizeof(uint64_t)> outermost;
       const std::array<uint64_t, 2> ends{0, count - 1};
       gather<uint64_t>(values, ends, data_.element_size(), outermost.data);
-      find(outermost.data, 0, n_, extremes);
+      find(begin, outermost.data, 0, n_, extremes);
     }
-    find(values, extremes[0], std::max(extremes[0], extremes[1]), {bounds.data(), count});
+    find(begin, values, extremes[0], std::max(extremes[0], extremes[1]), {bounds.data(), count});
     out_.write(begin, count, bounds.data());
   }
 
@@ -54,8 +54,8 @@ class Search {
     return std::memchr(answers.data(), 1, count - 1) == nullptr;
   }
 
-  // The values' bounds, which lie from `least` to `greatest`.
-  void find(std::byte* values, uint64_t least, uint64_t greatest,
+  // The bounds of the values from `first`, which lie from `least` to `greatest`.
+  void find(uint64_t first, std::byte* values, uint64_t least, uint64_t greatest,
             std::span<uint64_t> bounds) const {
     Buffer<kBatchBytes> probes;
     std::array<uint8_t, kMostInBatch> answers;
@@ -66,7 +66,7 @@ class Search {
       // Exact halves of a power of two would all fall in a few sets of the cache.
       const uint64_t step = choices / 2 - choices / 256;
       read(step - 1, bounds, probes.data);
-      goes_before_(0, bounds.size(), is_upper_ ? values : probes.data,
+      goes_before_(first, bounds.size(), is_upper_ ? values : probes.data,
                    is_upper_ ? probes.data : values, answers.data());
       for (uint64_t i = 0; i < bounds.size(); ++i) {
         bounds[i] += step & -static_cast<uint64_t>(answers[i] ^ stays);

@@ -20,9 +20,6 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   __shared__ Operand tree[1U << Tuning::kLevels];
   watch(run, false);
   const auto element = [&](u64 position) { return data.read(smaller(position, run.n - 1)); };
-  const auto precedes = [&](const Operand& splitter, const Operand& value) {
-    return Tuning::kUpper ? !op(value, splitter) : op(splitter, value);
-  };
   const u32 leaves = 1U << args.levels;
 #pragma unroll(sizeof(Operand) <= 16 ? 4 : 1)
   for (u32 node = threadIdx.x; node < leaves && run.n != 0; node += kThreads) {
@@ -38,20 +35,24 @@ extern "C" __global__ void __launch_bounds__(kThreads)
        first += u64{gridDim.x} * kThreads * kSearches) {
     // The last tile repeats a thread's first search in place of those that it lacks.
     const auto exists = [&](u32 i) { return first + i * kThreads < args.values; };
+    const auto index_of = [&](u32 i) { return exists(i) ? first + i * kThreads : first; };
     Operand sought[kSearches];
+    const auto precedes = [&](const Operand& splitter, u32 i) {
+      return Tuning::kUpper ? !call_at(slot_of::d_values, index_of(i), op, sought[i], splitter)
+                            : call_at(slot_of::d_values, index_of(i), op, splitter, sought[i]);
+    };
     u32 nodes[kSearches];
     u64 bounds[kSearches] = {};
     if (run.n != 0) {
 #pragma unroll
       for (u32 i = 0; i < kSearches; ++i) {
-        sought[i] = load<Operand>(values, exists(i) ? first + i * kThreads : first);
+        sought[i] = load<Operand>(values, index_of(i));
         nodes[i] = 1;
       }
 #pragma unroll 1
       for (u32 level = 0; level < args.levels; ++level) {
 #pragma unroll
-        for (u32 i = 0; i < kSearches; ++i)
-          nodes[i] = 2 * nodes[i] + precedes(tree[nodes[i]], sought[i]);
+        for (u32 i = 0; i < kSearches; ++i) nodes[i] = 2 * nodes[i] + precedes(tree[nodes[i]], i);
       }
 #pragma unroll
       for (u32 i = 0; i < kSearches; ++i) bounds[i] = (nodes[i] - leaves) * args.bucket;
@@ -62,11 +63,11 @@ extern "C" __global__ void __launch_bounds__(kThreads)
 #pragma unroll
         for (u32 i = 0; i < kSearches; ++i) probed[i] = element(bounds[i] + half - 1);
 #pragma unroll
-        for (u32 i = 0; i < kSearches; ++i) bounds[i] += precedes(probed[i], sought[i]) ? half : 0;
+        for (u32 i = 0; i < kSearches; ++i) bounds[i] += precedes(probed[i], i) ? half : 0;
       }
 #pragma unroll
       for (u32 i = 0; i < kSearches; ++i) {
-        bounds[i] = precedes(tree[0], sought[i]) ? run.n : smaller(bounds[i], run.n);
+        bounds[i] = precedes(tree[0], i) ? run.n : smaller(bounds[i], run.n);
       }
     }
 #pragma unroll

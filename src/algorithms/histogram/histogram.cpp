@@ -39,6 +39,7 @@ class Gpu {
     uint64_t threads;
     uint64_t blocks;  // for an SM
 
+    [[nodiscard]] uint64_t most_threads() const { return threads; }
     [[nodiscard]] bool is_valid() const { return is_block_size(threads) && within(blocks, 32); }
   };
 

@@ -14,7 +14,7 @@ using Counters = type_of::d_output_histograms;
 using Count = Word<sizeof(Counters::Value)>;
 inline constexpr u32 kThreads = Tuning::kThreads;
 inline constexpr u32 kLoads = Tuning::kLoads;  // in flight for a thread
-inline constexpr u32 kSharedBins = 12000;
+inline constexpr u32 kSharedBins = 12000 - (kMarksElements ? sizeof marked_elements / 4 : 0);
 inline constexpr u32 kCacheSlots = 4096;
 inline constexpr u32 kFreeSlot = ~0U;
 

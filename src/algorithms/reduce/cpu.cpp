@@ -15,7 +15,7 @@ void run_on_cpu(const Code& code, const Call& call) {
   const Port out(code, call, kOut);
   const void* init = code.spec.init_kind != CCCL_NO_INIT ? call.init : nullptr;
   TaskGroup tasks(code, call, call.n * fold.size);
-  reduce_all({fold, {in}, {out}, call.n, init}, call.storage, tasks);
+  reduce_all({fold, {in}, {out}, Segment::whole(call.n), init}, call.storage, tasks);
 }
 
 }  // namespace cccl_c::reduce

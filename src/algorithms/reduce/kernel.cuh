@@ -41,6 +41,7 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   const bool combines = blockIdx.x == args.blocks;
   Accumulator<Operand> sum;
   if (combines) {
+    mark_warp_range({0, run.n});
     const u32 per_thread = ceil_div(args.blocks, kThreads);
     const u32 threads = ceil_div(args.blocks, per_thread);
     const u32 count = count_within(threadIdx.x * per_thread, args.blocks, per_thread);
@@ -53,7 +54,9 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     sum.value = warp_reduce(sum.value, count_within(warp_id() * 32, threads, 32), op);
   } else {
     const u64 begin = (u64{blockIdx.x} * kWarps + warp_id()) * args.warp_span;
-    sum = reduce_stretch(in, begin, smaller(begin + args.warp_span, run.n), op);
+    const u64 end = smaller(begin + args.warp_span, run.n);
+    mark_warp_range({begin, end});
+    sum = reduce_stretch(in, begin, end, op);
   }
 
   const bool has_result = lane_id() == 0 && sum.started;
@@ -61,6 +64,8 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   const u32 warps = __syncthreads_count(has_result);
   stop_if_block_failed();
   if (warp_id() != 0) return;
+  const u64 span = kWarps * args.warp_span;
+  if (!combines) mark_warp_range({blockIdx.x * span, smaller((blockIdx.x + 1) * span, run.n)});
   const Operand total = warp_reduce(warp_sums[lane_id() % kWarps], warps, op);
   if (lane_id() != 0) return;
   if (!combines && args.blocks > 1) {

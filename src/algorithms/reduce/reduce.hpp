@@ -16,6 +16,7 @@ struct Tuning {
   uint64_t blocks;  // a block's share stays small until there would be more than this
   uint64_t steps;   // the most times that a warp loads its rows
 
+  [[nodiscard]] uint64_t most_threads() const { return threads; }
   [[nodiscard]] bool is_valid() const {
     return is_block_size(threads) && step.is_valid() && within(blocks, INT32_MAX) && steps != 0;
   }

@@ -54,17 +54,26 @@ void run_on_cpu(const Code& code, const Call& call) {
     // Total i is of the values that lie before head i, and the last one of those that remain.
     std::byte* values = values_in.view(begin, count, buffers[1].data);
     std::byte* totals = buffers[2].data;
-    for (uint64_t i = 0, from = 0; i <= runs; ++i) {
-      const uint64_t to = i < runs ? heads[i] : count;
-      if (to != from) fold.reduce(fold.at(values, from), to - from, fold.at(totals, i));
-      from = to;
-    }
+    uint64_t from = 0;
+    uint64_t to = 0;
+    located(
+        [&] {
+          for (uint64_t i = 0; i <= runs; ++i, from = to) {
+            to = i < runs ? heads[i] : count;
+            if (to != from) fold.reduce(fold.at(values, from), to - from, fold.at(totals, i));
+          }
+        },
+        [&](uint64_t, Place& place) { place = {.begin = begin + from, .end = begin + to}; });
     OpenRun open;
     open.starts_in_tile = runs != 0;
     fold.copy(open.total.data, fold.at(totals, runs));
-    if (!open_runs.trade(tile, &open)) return;
-    if (tile != 0)
+    bool has_total = false;
+    Segment::whole(call.n).on_rows(0, call.n, [&] {
+      has_total = open_runs.trade(tile, &open);
+      if (!has_total || tile == 0) return;
       flags[0] != 0 ? fold.copy(totals, open.total.data) : fold.prepend(open.total.data, totals);
+    });
+    if (!has_total) return;
 
     // A tile writes the runs that end in it: none at the input's first head, and one at its end.
     const uint64_t skipped = tile == 0 ? 1 : 0;

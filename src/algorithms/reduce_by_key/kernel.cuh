@@ -74,6 +74,7 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   const u32 heads = tile.load_and_mark_heads(keys, keys_in, equal);
 
   // Fold within threads. The first head of each still lacks what earlier threads add.
+  mark_warp_range({tile.first, tile.first + tile.count});
   Runs<u32> own;
   own.heads = __popc(heads);
   tile.for_each_item<true>(values, [&](Value& value, u32 i) {
@@ -91,6 +92,7 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   const Runs<u64> total{scanned.total.heads, scanned.total.open};
   if (threadIdx.x == 0) look_back.post_tile(total);
   tile.list_marked(heads, list + (scanned.before.started ? scanned.before.value.heads : 0));
+  mark_warp_range({0, tile.first + tile.count});
   const auto earlier = look_back.earlier_tiles(looked_back, total, join);
 
   if (heads != 0) {

@@ -12,7 +12,7 @@ void run_on_cpu(const Code& code, const Call& call) {
   const Port out(code, call, kOut);
   const bool has_init = code.spec.init_kind != CCCL_NO_INIT;
   TaskGroup tasks(code, call, call.n * fold.size);
-  scan_all({fold, {in}, {out}, call.n, has_init ? call.init : nullptr},
+  scan_all({fold, {in}, {out}, Segment::whole(call.n), has_init ? call.init : nullptr},
            has_init && code.spec.options != kInclusive, tasks);
 }
 

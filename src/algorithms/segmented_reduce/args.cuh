@@ -12,12 +12,12 @@ inline constexpr u32 kMostPieces = 4096;
 // Segments of more pieces have a queue of their own, which smaller ones cannot fill.
 inline constexpr u32 kFewPieces = 64;
 
+// An owner's low bits count the segment's finished jobs.
 struct SegmentedReduceArgs {
   SegmentArgs segments;
   DirtyQueue many;  // pieces of segments that have many
-  JobQueue few;     // its size and its jobs follow those of `many`
+  JobQueue few;     // its size, jobs and owners follow those of `many`
   void* totals;     // for each job of both
-  u64* arrivals;    // at a segment's first job: its index, over 16 bits that count finished jobs
   u64 longest_for_block;
   u32 has_init;
 };

@@ -18,7 +18,8 @@ void run_on_cpu(const Code& code, const Call& call) {
   const Combiner single(code, call, 0);
   const Port in(code, call, kIn);
   const Port out(code, call, kOut);
-  const bool are_singles = !has_offsets(code.spec) && call.shape.length == 1;
+  const bool are_singles =
+      !has_offsets(code.spec) && call.shape.length == 1 && !code.spec.operators[0].function;
   const auto on_stretch = [&](const Stretch& stretch) {
     Buffer<kStretchBytes> values;
     Buffer<kStretchBytes> totals;
@@ -31,9 +32,11 @@ void run_on_cpu(const Code& code, const Call& call) {
         single.prepend(values.data, results, size);
       }
     } else {
-      single.segment_steps.reduce(single.steps, single.state,
-                                  size != 0 ? in.view(stretch.begin, size, values.data) : nullptr,
-                                  stretch.lines, call.init, results);
+      const std::byte* elements = size != 0 ? in.view(stretch.begin, size, values.data) : nullptr;
+      stretch.on_lines([&] {
+        single.segment_steps.reduce(single.steps, single.state, elements, stretch.lines, call.init,
+                                    results);
+      });
     }
     out.write(stretch.index, stretch.lines.count * stretch.lines.width, results);
   };
@@ -41,9 +44,9 @@ void run_on_cpu(const Code& code, const Call& call) {
     const Combiner fold(code, call, 0, segment.width);
     Value init;
     reduce_all({fold,
-                segment.rows(in),
+                Rows::of(in, segment),
                 {out, segment.index, segment.width},
-                segment.length,
+                segment,
                 fold.spread(call.init, init)},
                call.storage, tasks);
   };

@@ -80,12 +80,15 @@ struct Pieces {
     count = ((steps - 1) >> doublings) + 1;
   }
 
+  // Of a piece, and so the end of the one before.
+  CCCL_RT_INLINE u64 begin(u32 piece) const {
+    const u64 at = segment.start - segment.start % kPack + (u64{piece} * Steps::kStep << doublings);
+    return smaller(larger(at, segment.start), segment.end());
+  }
+
   // Into lane 0.
   CCCL_RT_INLINE Operand fold(const In& in, u32 piece, Op& op) const {
-    const u64 length = u64{Steps::kStep} << doublings;
-    const u64 begin = segment.start - segment.start % kPack + piece * length;
-    return fold_stretch(in, larger(begin, segment.start),
-                        smaller(begin + length, segment.start + segment.length), op);
+    return fold_stretch(in, begin(piece), begin(piece + 1), op);
   }
 
   // Each lane folds this many adjacent totals, and then the lanes meet.
@@ -111,11 +114,9 @@ CCCL_RT_INLINE bool hand_over(const Run& run, const SegmentedReduceArgs& args, u
   if (!__any_sync(kAllLanes, pieces != 0)) return false;
   await_opening(run, args.many);
   const bool has_few = pieces <= kFewPieces;
-  u64 slot = enqueue(args.many.queue, own, has_few ? 0 : pieces);
-  const u64 among_few = enqueue(args.few, own, has_few ? pieces : 0);
-  if (among_few != kNoRoom) slot = args.many.queue.capacity + among_few;
-  if (slot != kNoRoom) args.arrivals[slot] = index << 16;
-  return slot != kNoRoom;
+  const u64 among_many = enqueue(args.many.queue, index, own, has_few ? 0 : pieces);
+  const u64 among_few = enqueue(args.few, index, own, has_few ? pieces : 0);
+  return among_many != kNoRoom || among_few != kNoRoom;
 }
 
 // Into lane 0, with the same bits as through the queue.
@@ -135,13 +136,14 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
                          Operand init, Starts starts, Ends ends) {
   follow_previous_kernel();
   open(run, args.many);
-  watch(run, false);
+  watch<kBatchThreads>(run, false);
   const Segments segments{run, args.segments, starts, ends, args.has_init != 0};
   // Longer segments wait for a loop of their own, since both need most of the registers.
   u32 waiting = 0;  // a bit for each batch
   const u64 first_of_warp = segments.first_of_warp();
   segments.for_each_batch(in, [&](u64 first, Segment own, bool exists) {
     if (kTiny > 1 && __all_sync(kAllLanes, own.length - 1 < kTiny)) {
+      mark_segment(first + lane_id(), own);
       return finish(out, first + lane_id(), args.has_init, init, fold_tiny(in, own, op), op);
     }
     if (exists && own.length == 0) store(out, first + lane_id(), init);
@@ -150,6 +152,7 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
     const auto fold_round = [&](const Share& share) {
       Elements elements;
       elements.load(in, share);
+      mark_segment(first + share.owner, share.segment<kPack>());
       const Operand total = elements.fold_through<Operand>(share, op);
       if (share.stop != 0 && share.is_last) {
         finish(out, first + share.owner, args.has_init, init, total, op);
@@ -170,7 +173,9 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
     for (u32 rest = __ballot_sync(kAllLanes, own.length != 0 && !is_queued); rest != 0;
          rest &= rest - 1) {
       const u32 owner = __ffs(rest) - 1;
-      const Operand total = shuffle(fold_in_warp(in, shuffle(own, owner), op), 0);
+      const Segment segment = shuffle(own, owner);
+      if constexpr (kMarksRanges) mark_segment(shuffle(index, owner), segment);
+      const Operand total = shuffle(fold_in_warp(in, segment, op), 0);
       if (lane_id() == owner) finish(out, index, args.has_init, init, total, op);
     }
   }
@@ -189,9 +194,11 @@ extern "C" __global__ void __launch_bounds__(2 * kBatchThreads, ceil_div(Tuning:
   sync_warp();
   if (exists && segment.length == 0 && threadIdx.x == 0) store(out, blockIdx.x, init);
   if (segment.length == 0) return;
+  const auto owner = SegmentMark::of(blockIdx.x);
   if (segment.length > args.longest_for_block) {
     if (uniform_warp_id() != 0) return;
     if (shuffle(hand_over(run, args, blockIdx.x, lane_id() == 0 ? segment : Segment{}), 0)) return;
+    mark_warp_range({segment.start, segment.end(), owner});
     const Operand total = fold_in_warp(in, segment, op);
     if (lane_id() == 0) finish(out, blockIdx.x, args.has_init, init, total, op);
     return;
@@ -202,12 +209,14 @@ extern "C" __global__ void __launch_bounds__(2 * kBatchThreads, ceil_div(Tuning:
   const u32 span = ceil_div(extent, blockDim.x / 32 * Steps::kStep) * Steps::kStep;
   const u32 begin = uniform_warp_id() * span;
   if (begin < extent) {
-    const u64 base = segment.start - skip;
-    const Operand total =
-        fold_stretch(in, base + larger(begin, skip), base + smaller(begin + span, extent), op);
+    const u64 from = segment.start - skip + larger(begin, skip);
+    const u64 to = segment.start - skip + smaller(begin + span, extent);
+    mark_warp_range({from, to, owner});
+    const Operand total = fold_stretch(in, from, to, op);
     if (lane_id() == 0) totals[warp_id()] = total;
   }
   sync_block();
+  mark_warp_range({segment.start, segment.end(), owner});
   if (threadIdx.x != 0) return;
   Operand total = totals[0];
 #pragma unroll 1
@@ -230,17 +239,20 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
     const auto job = load_pack<Job>(queue.jobs + slot);
     if (segment_of(job).length == 0) continue;
     const Pieces pieces(segment_of(job));
+    u64* const owner = queue.owners + (slot - job.tile);
+    mark_warp_range({pieces.begin(job.tile), pieces.begin(job.tile + 1), SegmentMark::at(owner)});
     const Operand own = pieces.fold(in, job.tile, op);
     Operand* const totals = static_cast<Operand*>(args.totals) + (slot - job.tile);
     u64 arrivals = 0;
     if (lane_id() == 0) {
       totals[job.tile] = own;
       __threadfence();
-      arrivals = atomicAdd(args.arrivals + (slot - job.tile), 1);
+      arrivals = atomicAdd(owner, 1);
     }
     if (shuffle(static_cast<u16>(arrivals), 0) + 1U != pieces.count) continue;
 
     __threadfence();
+    mark_warp_range({pieces.segment.start, pieces.segment.end(), SegmentMark::at(owner)});
     const u32 first = lane_id() * pieces.per_lane();
     const u32 count = count_within(first, pieces.count, pieces.per_lane());
     Accumulator<Operand> sum;

@@ -81,10 +81,10 @@ class Gpu {
     const uint64_t few = room_for(std::min<uint64_t>(pieces, kFewPieces));
     args_.many = take_dirty_queue(arena, many + few);
     args_.totals = arena.take<char>((many + few) * size);
-    args_.arrivals = arena.take<cccl_rt::u64>(many + few);
     if (call.storage == nullptr) return;
     args_.many.queue.capacity = many;
-    args_.few = {args_.many.queue.jobs + many, args_.many.queue.size + 1, few};
+    args_.few = {args_.many.queue.jobs + many, args_.many.queue.size + 1, few,
+                 args_.many.queue.owners + many};
   }
 
   void launch(Launcher& launcher) {

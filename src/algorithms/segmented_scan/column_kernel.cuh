@@ -11,10 +11,11 @@ extern "C" __global__ void __launch_bounds__(kColumnThreads)
     cccl_rt_scan_columns(Run run, ColumnArgs args, Op op, type_of::d_in in, type_of::d_out out,
                          Operand init) {
   follow_previous_kernel();
-  watch(run, true);
+  watch<kColumnThreads>(run, true);
   using Chunk = ColumnChunk<Operand>;
   const Chunk chunk(args);
   if (chunk.thread >= args.threads) return;
+  chunk.mark(args, false);
   Accumulator<Operand> running;
   if (args.has_init) running.add(init, op);
   if (!chunk.is_first)

@@ -19,16 +19,19 @@ void run_on_cpu(const Code& code, const Call& call) {
     if (size == 0) return;
     Buffer<kStretchBytes> buffer;
     std::byte* results = out.array_or(stretch.begin, buffer.data);
-    single.segment_steps.scan(single.state, in.view(stretch.begin, size, buffer.data),
-                              stretch.lines, call.init, exclusive, results);
+    const std::byte* elements = in.view(stretch.begin, size, buffer.data);
+    stretch.on_lines([&] {
+      single.segment_steps.scan(single.state, elements, stretch.lines, call.init, exclusive,
+                                results);
+    });
     out.write(stretch.begin, size, results);
   };
   const auto on_segment = [&](const Segment& segment, TaskGroup& tasks) {
     const Combiner fold(code, call, 0, segment.width);
     Value init;
-    scan_all(
-        {fold, segment.rows(in), segment.rows(out), segment.length, fold.spread(call.init, init)},
-        exclusive, tasks);
+    scan_all({fold, Rows::of(in, segment), Rows::of(out, segment), segment,
+              fold.spread(call.init, init)},
+             exclusive, tasks);
   };
   const uint64_t room = kStretchBytes / single.size;
   TaskGroup tasks(code, call, 0);

@@ -75,18 +75,20 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
                          Starts starts, Ends ends) {
   follow_previous_kernel();
   open(run, args.tiles);
-  watch(run, false);
-  const auto scan_batch = [&](u64, Segment own, bool) {
+  watch<kBatchThreads>(run, false);
+  const auto scan_batch = [&](u64 first, Segment own, bool) {
     const bool is_long = own.length > kLongestForWarp;
     if (__any_sync(kAllLanes, is_long)) {
       await_opening(run, args.tiles);
-      const u64 slot = enqueue(args.tiles.queue, own, is_long ? tiles_of(own) : 0);
+      const u64 slot =
+          enqueue(args.tiles.queue, first + lane_id(), own, is_long ? tiles_of(own) : 0);
       if (is_long && slot == kNoRoom) report_data_fault(run, Fault::overlap, 0, 0);
     }
     Operand carried;  // from a round that ended within a segment
     const auto scan_round = [&](const Share& share) {
       Elements elements;
       elements.load(in, share);
+      mark_segment(first + share.owner, share.segment<kSharePack>());
       const Operand through = elements.fold_through<Operand>(share, op);
       const Operand before = shuffle(through, lane_id() - 1);
       Accumulator<Operand> running;
@@ -135,7 +137,7 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     const Segment segment = segment_of(job);
     if (segment.length == 0) return;
     const u64 slot = taken - job.tile;
-    const u64 end = segment.start + segment.length;
+    const u64 end = segment.end();
     const u64 begin = segment.start - segment.start % kTileAlignment + u64{job.tile} * kTile;
     const u64 first = larger(begin, segment.start);
     const u32 count = smaller(begin + kTile, end) - first;
@@ -149,7 +151,7 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     const u32 packs = look_back.is_last ? ceil_div(count, kThreads * kPack) | 1 : Tuning::kPacks;
     scan_tile(
         shared, look_back, in, out, first, count, packs * kPack, args.is_inclusive, args.has_init,
-        [&]() -> Operand { return init; }, op);
+        [&]() -> Operand { return init; }, op, segment.start, SegmentMark::at(queue.owners + slot));
   }
 }
 

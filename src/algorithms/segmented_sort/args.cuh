@@ -8,6 +8,21 @@ namespace cccl_rt {
 // A look-back word must count a digit's start, its keys and a tile of padding.
 inline constexpr u64 kLongestForRadix = (1U << kRadixCountBits) - (1U << 20);
 
+// The four-way passes that leave one run of these tiles.
+CCCL_RT_INLINE u32 passes_over(u64 length, u32 tile) {
+  const u64 further = length != 0 ? (length - 1) / tile : 0;
+#ifdef __CUDACC__
+  return (65 - __clzll(further)) / 2;
+#else
+  return further != 0 ? (65 - __builtin_clzll(further)) / 2 : 0;
+#endif
+}
+
+// Whether a broken merge needs mending. If not, it can only spoil segments that overlap.
+CCCL_RT_INLINE constexpr bool may_break(bool has_comparator, bool is_indirect) {
+  return has_comparator || is_indirect;
+}
+
 // The buffers hold each segment in one piece: at its offset, or equal ones one after the other.
 struct SegmentedSortArgs {
   SegmentArgs segments;

@@ -37,7 +37,8 @@ struct WarpTile {
   }
 };
 
-CCCL_RT_INLINE void enqueue_long(const Run& run, const SegmentedSortArgs& args, Segment own) {
+CCCL_RT_INLINE void enqueue_long(const Run& run, const SegmentedSortArgs& args, u64 index,
+                                 Segment own) {
   const bool by_radix =
       Tuning::kRadixFrom != 0 && own.length >= Tuning::kRadixFrom && own.length <= kLongestForRadix;
   const u32 kind = own.length <= Warp::kTile ? 3 : own.length <= kTile ? 0 : by_radix ? 2 : 1;
@@ -47,7 +48,7 @@ CCCL_RT_INLINE void enqueue_long(const Run& run, const SegmentedSortArgs& args, 
 #pragma unroll 1
   for (u32 turn = 0; turn < 3; ++turn) {
     const JobQueue queue = turn == 0 ? args.single : turn == 1 ? args.merged : args.radix;
-    if (enqueue(queue, own, kind == turn ? tiles : 0) == kNoRoom && kind == turn) {
+    if (enqueue(queue, index, own, kind == turn ? tiles : 0) == kNoRoom && kind == turn) {
       report_data_fault(run, Fault::overlap, 0, 0);
     }
   }
@@ -58,39 +59,41 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kBatchMinBlo
                          KeysOut keys_out, ItemsOut items_out, Starts starts, Ends ends) {
   __shared__ WarpTile tiles[kBatchThreads / 32];
   follow_previous_kernel();
-  watch(run, false);
+  watch<kBatchThreads>(run, false);
   WarpTile& own_tile = tiles[uniform_warp_id()];
   Warp::Tile& tile = own_tile.tile;
   KeyOrder less = order_of(op, args.originals);
 
-  const auto sort_batch = [&](u64, Segment own, bool) {
+  const auto sort_batch = [&](u64 first, Segment own, bool) {
     const bool is_long = own.length > Warp::kTile;
-    if (kHasOffsets && __any_sync(kAllLanes, is_long)) enqueue_long(run, args, own);
+    if (kHasOffsets && __any_sync(kAllLanes, is_long))
+      enqueue_long(run, args, first + lane_id(), own);
     const u32 length = is_long ? 0 : own.length;
     const u32 per_thread =
         fewest_per_thread([&](u32 count) { return __all_sync(kAllLanes, length <= count); });
     for_each_round<1>(own.start, length, per_thread, [&](const Share& share) {
       const u32 offset = share.before * per_thread;
-      const Place place(args, share.base - offset);
-      own_tile.origins[lane_id()] = {place.of(offset), static_cast<u32>(share.base), share.stop};
+      const Layout layout(args, share.base - offset);
+      own_tile.origins[lane_id()] = {layout.of(offset), static_cast<u32>(share.base), share.stop};
       sync_warp();
-      own_tile.for_each(per_thread, place.stride, [&](u32 slot, u64 index, u32 position) {
+      own_tile.for_each(per_thread, layout.stride, [&](u32 slot, u64 index, u32 position) {
         take(tile, slot, keys, items, index, position, args.originals);
       });
       finish_fetches();
       sync_warp();
       const u32 leader = lane_id() - share.before;
       const u32 count = share.stop != 0 ? share.extent : 0;
+      mark_segment(first + share.owner, {layout.first, (share.extent - 1) * layout.stride + 1});
       Warp::sort(tile, count, per_thread, less, leader);
       // In place, a warp that has lost a lane must write nothing, or it would lose elements.
       if (kChecked && __ballot_sync(kAllLanes, true) != kAllLanes) exit_thread();
-      own_tile.for_each(per_thread, place.stride, [&](u32 slot, u64 index, u32) {
+      own_tile.for_each(per_thread, layout.stride, [&](u32 slot, u64 index, u32) {
         give(keys_out, items_out, index, tile.keys, tile.items, slot, args.originals);
       });
       if constexpr (!kTrusted) {
         if (args.checks_order) {
           sync_warp();
-          check_order(run, op, args.originals, tile.keys + leader * per_thread, count, place,
+          check_order(run, op, args.originals, tile.keys + leader * per_thread, count, layout,
                       offset, offset + share.stop, 1);
         }
       }
@@ -112,31 +115,32 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
 #pragma unroll 1
   for (u64 turn = blockIdx.x; turn < jobs; turn += gridDim.x) {
     const bool is_whole = turn >= merged;
-    const Job job =
-        job_at(args, is_whole ? args.single : args.merged,
-               slot_in_memory_order(args, is_whole ? turn - merged : turn, kTile), kTile);
+    const JobQueue& queue = is_whole ? args.single : args.merged;
+    const u64 slot = slot_in_memory_order(args, is_whole ? turn - merged : turn, kTile);
+    const Job job = job_at(args, queue, slot, kTile);
     const Segment segment = segment_of(job);
     const u64 offset = u64{job.tile} * kTile;
     const u32 count = count_within(offset, segment.length, kTile);
     if (count == 0) continue;
-    const Place place(args, segment.start);
+    const Layout layout(args, segment.start);
 #pragma unroll(kIndirect ? 1 : 4)
     for (u32 i = threadIdx.x; i < count; i += kThreads) {
-      take(tile, i, keys, items, place.of(offset + i), segment.start + offset + i, args.originals);
+      take(tile, i, keys, items, layout.of(offset + i), segment.start + offset + i, args.originals);
     }
     finish_fetches();
     sync_block();
+    mark_warp_range(range_of(args, queue, slot, job, segment.start + offset, count));
     Block::sort(tile, count, fewest_per_thread([&](u32 each) { return count <= each * kThreads; }),
                 less);
     if (is_whole) {
 #pragma unroll(kIndirect ? 1 : 4)
       for (u32 i = threadIdx.x; i < count; i += kThreads) {
-        give(keys_out, items_out, place.of(i), tile.keys, tile.items, i, args.originals);
+        give(keys_out, items_out, layout.of(i), tile.keys, tile.items, i, args.originals);
       }
       if constexpr (!kTrusted) {
         if (args.checks_order) {
           sync_block();
-          check_order(run, op, args.originals, tile.keys, count, place, threadIdx.x, count,
+          check_order(run, op, args.originals, tile.keys, count, layout, threadIdx.x, count,
                       kThreads);
         }
       }
@@ -168,15 +172,17 @@ CCCL_RT_INLINE u64 jobs_in_pass(const SegmentedSortArgs& args, u32 pass) {
 extern "C" __global__ void __launch_bounds__(kSplitThreads)
     cccl_rt_split_jobs(Run run, SegmentedSortArgs args, Op op, u32 pass) {
   follow_previous_kernel();
-  watch(run, true);
+  watch<kSplitThreads>(run, true);
   const u64 slot = u64{blockIdx.x} * blockDim.x + threadIdx.x;
   if (slot >= jobs_in_pass(args, pass)) return;
   const Job job = job_at(args, args.merged, slot, kTile);
   if (!takes_pass(args, slot, job, pass)) return;
   const Segment segment = segment_of(job);
   KeyOrder less = order_of(op, args.originals);
-  find_splits(args.splits + 4 * slot, buffer_after(args, segment.length, pass - 1),
-              group_of(segment, job.tile, pass), less);
+  const Group group = group_of(segment, job.tile, pass);
+  mark_thread_range<kSplitThreads>(
+      range_of(args, args.merged, slot, job, group.first, group.count));
+  find_splits(args.splits + 4 * slot, buffer_after(args, segment.length, pass - 1), group, less);
 }
 
 extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
@@ -199,6 +205,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, Tuning::kMinBlocks)
       const bool at_end = threadIdx.x >= 4 && group.rank + count == group.count;
       bounds[threadIdx.x / 4][threadIdx.x % 4] = at_end ? group.length(threadIdx.x % 4) : split;
     }
+    mark_warp_range(range_of(args, args.merged, slot, job, group.first, group.count));
     sync_block();
     const Parts parts(bounds);
     // Segments that overlap can make even a built-in ordering run backwards.
@@ -218,7 +225,7 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     cccl_rt_restore_jobs(Run run, SegmentedSortArgs args) {
   if constexpr (kMayBreak) {
     follow_previous_kernel();
-    watch(run, true);
+    watch_others(run, true);
     const u64 jobs = jobs_in(args.merged);
 #pragma unroll 1
     for (u64 slot = blockIdx.x; slot < jobs; slot += gridDim.x) {
@@ -244,10 +251,10 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   follow_previous_kernel();
   watch(run, true);
   for_each_sorted_tile(args, [&](Segment segment, u64 begin, u64 end) {
-    const Place place(args, segment.start);
+    const Layout layout(args, segment.start);
 #pragma unroll(kIndirect ? 1 : 4)
     for (u64 i = begin + threadIdx.x; i < end; i += kThreads) {
-      give(keys_out, items_out, place.of(i), keys_of(args.main), payload_of(args.main),
+      give(keys_out, items_out, layout.of(i), keys_of(args.main), payload_of(args.main),
            segment.start + i, args.originals);
     }
   });
@@ -261,7 +268,7 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   watch(run, true);
   for_each_sorted_tile(args, [&](Segment segment, u64 begin, u64 end) {
     check_order(run, op, args.originals, keys_of(args.main) + segment.start, segment.length,
-                Place(args, segment.start), begin + threadIdx.x, end, kThreads);
+                Layout(args, segment.start), begin + threadIdx.x, end, kThreads);
   });
 }
 #endif

@@ -1,7 +1,6 @@
 #include "algorithms/segmented_sort/launch.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "launch/segments.hpp"
 
@@ -32,7 +31,7 @@ enum Kernel : uint8_t {
 constexpr uint64_t kLoopingBlocksPerSm = 24;
 
 uint64_t merge_tile(const SortTuning& tuning) {
-  return tuning.threads * tuning.items - cccl_rt::kMergeSlack;
+  return cccl_rt::merge_tile(tuning.threads, tuning.items);
 }
 
 }  // namespace
@@ -127,7 +126,10 @@ void Launch::plan_queues(const Call& call, Arena& arena) {
 
   if (has_offsets(spec_)) {
     const std::array queues{&args_.single, &args_.merged, &args_.radix};
-    for (cccl_rt::JobQueue* queue : queues) queue->jobs = arena.take<cccl_rt::Job>(queue->capacity);
+    for (cccl_rt::JobQueue* queue : queues) {
+      queue->jobs = arena.take<cccl_rt::Job>(queue->capacity);
+      queue->owners = arena.take<u64>(queue->capacity);
+    }
     if (call.storage == nullptr) return;
     for (size_t i = 0; i < queues.size(); ++i) queues.at(i)->size = counters + i;
     args_.longest_merged = counters + queues.size();
@@ -179,14 +181,14 @@ void Launch::launch(Launcher& launcher) {
   const bool radix_takes_longest = args_.radix.capacity != 0 && longest_ <= kLongestForRadix;
   const uint64_t longest_merged = radix_takes_longest ? tuning_.radix_from - 1 : longest_;
   const uint32_t passes =
-      args_.merged.capacity != 0 ? (std::bit_width((longest_merged - 1) / tile_) + 1) / 2 : 0;
+      args_.merged.capacity != 0 ? cccl_rt::passes_over(longest_merged, tile_) : 0;
   for (uint32_t pass = 1; pass <= passes + (passes & args_.even_passes); ++pass) {
     launcher.launch(split_jobs, ceil_div<uint64_t>(args_.merged.capacity, cccl_rt::kSplitThreads),
                     cccl_rt::kSplitThreads, {&args_, order.bytes(), &pass});
     loop(merge_jobs, args_.merged.capacity, {&args_, order.bytes(), &pass});
   }
   if (args_.radix.capacity != 0) launch_radix(launcher);
-  if (has_comparator(spec_) || tuning_.is_indirect != 0) {
+  if (cccl_rt::may_break(has_comparator(spec_), tuning_.is_indirect != 0)) {
     loop(restore_jobs, args_.merged.capacity, {&args_});
   }
   if (!uses_output_) loop(finish_jobs, long_jobs, {&args_, keys_out, items_out});

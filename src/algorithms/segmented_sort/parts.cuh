@@ -8,17 +8,16 @@
 
 namespace cccl_rt {
 
-inline constexpr u32 kTile = Block::kTile - kMergeSlack;
+inline constexpr u32 kTile = merge_tile(kThreads, Tuning::kItems);
 inline constexpr u32 kRadixTile = larger(Tuning::kRadixThreads * Tuning::kRadixItems, 1U);
-// Whether a broken merge needs mending. If not, it can only spoil segments that overlap.
-inline constexpr bool kMayBreak = !kTrusted || kIndirect;
+inline constexpr bool kMayBreak = may_break(!kTrusted, kIndirect);
 
 // Of the input and the output: where a segment's first element is, and how far apart its others.
-struct Place {
+struct Layout {
   u64 first;
   u64 stride;
 
-  CCCL_RT_INLINE Place(const SegmentedSortArgs& args, u64 start)
+  CCCL_RT_INLINE Layout(const SegmentedSortArgs& args, u64 start)
       : first(start), stride(kHasOffsets ? 1 : args.inner) {
     if (stride == 1) return;
     const u64 column = start / args.segments.length % stride;
@@ -68,12 +67,13 @@ CCCL_RT_INLINE void give(const KeysOut& keys_out, const ItemsOut& items_out, u64
 // `end`. A witness stops nothing, so that the output is written.
 template <class = void>
 CCCL_RT_OUTLINE void check_order(Run run, Op op, SortBuffer originals, const Key* keys, u64 length,
-                                 Place place, u64 at, u64 end, u32 step) {
+                                 Layout layout, u64 at, u64 end, u32 step) {
   const auto key = [&](u64 i) -> const Operand& { return operand_of(keys[i], originals); };
   for (Witness witness; at < end; at += step) {
     if (check_order_at(at, length, key, op, witness)) continue;
     if (claim_data_report(run)) {
-      for (u64& position : witness.position) position = place.of(position);
+      show_keys(witness, key, run.report->values);
+      for (u64& position : witness.position) position = layout.of(position);
       run.report->witness = witness;
       send_report(run, describe(Fault::ordering));
     }
@@ -92,6 +92,16 @@ CCCL_RT_INLINE Job job_at(const SegmentedSortArgs& args, const JobQueue& queue, 
   return job_of({slot / tiles * args.segments.length, args.segments.length}, slot % tiles);
 }
 
+// The comparator is about to see `count` of the keys from `first`, of the segment of a job.
+CCCL_RT_INLINE RangeMark range_of(const SegmentedSortArgs& args, const JobQueue& queue, u64 slot,
+                                  const Job& job, u64 first, u64 count) {
+  const u64 start = segment_of(job).start;
+  const Layout layout(args, start);
+  return {layout.of(first - start), layout.of(first - start + count - 1) + 1,
+          kHasOffsets ? SegmentMark::at(queue.owners + (slot - job.tile))
+                      : SegmentMark::of(start / args.segments.length)};
+}
+
 // For kernels that touch the input or the output. Neighbouring columns share their cache lines, so
 // blocks that run together take the same tile of each.
 CCCL_RT_INLINE u64 slot_in_memory_order(const SegmentedSortArgs& args, u64 turn, u32 tile_length) {
@@ -102,7 +112,7 @@ CCCL_RT_INLINE u64 slot_in_memory_order(const SegmentedSortArgs& args, u64 turn,
 }
 
 CCCL_RT_INLINE u32 merge_passes(const SegmentedSortArgs& args, u64 length) {
-  const u32 passes = length != 0 ? (65 - __clzll((length - 1) / kTile)) / 2 : 0;
+  const u32 passes = passes_over(length, kTile);
   return passes + (passes & args.even_passes);
 }
 
@@ -121,10 +131,12 @@ CCCL_RT_INLINE void for_each_sorted_tile(const SegmentedSortArgs& args, Visit vi
     const bool by_radix = turn >= merged;
     const u32 tile_length = by_radix ? kRadixTile : kTile;
     const u64 slot = slot_in_memory_order(args, by_radix ? turn - merged : turn, tile_length);
-    const Job job = job_at(args, by_radix ? args.radix : args.merged, slot, tile_length);
+    const JobQueue& queue = by_radix ? args.radix : args.merged;
+    const Job job = job_at(args, queue, slot, tile_length);
     const Segment segment = segment_of(job);
     if (segment.length == 0) continue;
     const u64 begin = u64{job.tile} * tile_length;
+    mark_warp_range(range_of(args, queue, slot, job, segment.start, segment.length));
     visit(segment, begin, smaller(begin + tile_length, segment.length));
   }
 }

@@ -26,7 +26,7 @@ extern "C" __global__ void __launch_bounds__(kRadixThreads)
   const Job job =
       job_at(args, args.radix, slot_in_memory_order(args, blockIdx.x, kRadixTile), kRadixTile);
   const Segment segment = segment_of(job);
-  const Place place(args, segment.start);
+  const Layout layout(args, segment.start);
   const u64 begin = u64{job.tile} * kRadixTile;
   const u32 count = count_within(begin, segment.length, kRadixTile);
   const auto gather = [&](auto* buffer, const auto& in) {
@@ -37,7 +37,7 @@ extern "C" __global__ void __launch_bounds__(kRadixThreads)
 #pragma unroll
       for (u32 i = 0; i < kLoads; ++i) {
         const u32 next = at + i * kRadixThreads;
-        if (next < count) loaded[i] = in.read(place.of(begin + next));
+        if (next < count) loaded[i] = in.read(layout.of(begin + next));
       }
 #pragma unroll
       for (u32 i = 0; i < kLoads; ++i) {
@@ -55,7 +55,7 @@ extern "C" __global__ void __launch_bounds__(kRadixThreads)
     cccl_rt_count_jobs(Run run, SegmentedSortArgs args, SortBuffer from) {
   __shared__ Radix::Histogram histogram;
   follow_previous_kernel();
-  watch(run, true);
+  watch_others(run, true);
   const u64 jobs = jobs_in(args.radix);
   const u64 end = jobs * (blockIdx.x + 1) / gridDim.x;
   u64 slot = jobs * blockIdx.x / gridDim.x;
@@ -85,7 +85,7 @@ extern "C" __global__ void __launch_bounds__(kRadixThreads, Tuning::kRadixMinBlo
   __shared__ RadixArgs own;
   __shared__ u32 warp_sums[kRadixDigits / 32];
   follow_previous_kernel();
-  watch(run, true);
+  watch_others(run, true);
   if (blockIdx.x >= jobs_in(args.radix)) return;
   const Job job = job_at(args, args.radix, blockIdx.x, kRadixTile);
   const Segment segment = segment_of(job);

@@ -45,7 +45,9 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   tile.look_back<Counts<1>>().prefetch();
   tile.load_column(elements, in);
   tile.finish_loads();
-  const u32 mask = tile.mark(elements, [&](const Element& element, u32) { return op(element); });
+  const u32 mask = tile.mark(elements, [&](const Element& element, u32 i) {
+    return apply(run, tile.index_of(i), op, element);
+  });
   keep_marked(tile, elements, mask, out, num_selected);
 }
 #endif

@@ -25,7 +25,12 @@ void run_on_cpu(const Code& code, const Call& call) {
     Selection selection(flags[0], count, false);
     const uint64_t rejected = selection.count();
     std::byte* rejects = selection.gather(elements, size, buffers[1].data);
-    is_second(begin, rejected, rejects, nullptr, flags[1].data());
+    located([&] { is_second(begin, rejected, rejects, nullptr, flags[1].data()); },
+            [&](uint64_t, Place& place) {
+              const uint64_t first = cccl_rt::element_of(kIn, begin);
+              place = place.element != 0 ? Place{first + selection[place.element - first]}
+                                         : Place{.begin = begin, .end = begin + count};
+            });
 
     selection.select(flags[1], rejected);
     std::array<Compaction::Part, 3> parts{{{kFirstOut, count - rejected},

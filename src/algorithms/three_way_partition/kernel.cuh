@@ -22,9 +22,9 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
 
   u32 masks[2] = {};
   tile.for_each_item(elements, [&](const Element& element, u32 i) {
-    if (is_first(element)) {
+    if (apply(run, tile.index_of(i), is_first, element)) {
       masks[0] |= 1U << i;
-    } else if (is_second(element)) {
+    } else if (apply(run, tile.index_of(i), is_second, element)) {
       masks[1] |= 1U << i;
     }
   });

@@ -20,6 +20,7 @@ using Site = Listing::Site;
 // this size takes seconds. The assembler spends as long on a site as on many instructions.
 constexpr size_t kMostInlined = 200;
 constexpr size_t kInstructionsPerSite = 28;
+constexpr size_t kCallsInDebug = 4;  // in place of each one
 
 Fault fault_of(const Site& site) { return static_cast<Fault>(site.what & 0xFF); }
 bool is_assertion(const Site& site) { return fault_of(site) == Fault::assertion; }
@@ -65,6 +66,12 @@ Error unavoidable(const Source& source, const Function& function, std::span<cons
 
 }  // namespace
 
+bool Findings::can_fail(const Function& function) const {
+  return std::ranges::any_of(throwers, [&](const Thrower& thrower) {
+    return thrower.label.empty() || thrower.label == function.label();
+  });
+}
+
 Findings read_probe(const Source& source, const Listing& listing) {
   Findings found;
   std::set<std::string> refused;
@@ -73,7 +80,8 @@ Findings read_probe(const Source& source, const Listing& listing) {
   for (size_t i = 0; i < functions.size(); ++i) {
     Listing::Paths paths = listing.paths_from(probe_entry(i));
     std::vector<Site>& sites = paths.sites;
-    if (paths.own_instructions + kInstructionsPerSite * paths.own_sites > kMostInlined) {
+    if (paths.own_instructions + kInstructionsPerSite * paths.own_sites >
+        (source.recipe.is_debug() ? kMostInlined / kCallsInDebug : kMostInlined)) {
       found.large_functions.insert(i);
     }
     if (std::erase_if(sites, has_no_place) != 0 || paths.can_fail_elsewhere) {

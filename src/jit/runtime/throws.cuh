@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/report.cuh"
+#include "jit/runtime/type_name.cuh"
 
 // On the GPU a site that is known not to return slows the kernel, so only the probe says so.
 #if defined(CCCL_RT_PROBE) || !defined(__CUDACC__)
@@ -62,20 +63,6 @@ struct error {
 }  // namespace cccl
 
 namespace cccl_rt {
-
-struct TypeName {
-  char text[96];
-};
-
-// Each compiler spells this function as "... T = Name]".
-template <class T>
-CCCL_RT_INLINE constexpr TypeName name_of_type() {
-  const char* from = __PRETTY_FUNCTION__;
-  while (*from != '=') ++from;
-  TypeName name{};
-  for (u64 i = 0; i + 1 < sizeof name.text && from[i + 2] != ']'; ++i) name.text[i] = from[i + 2];
-  return name;
-}
 
 template <class T>
 __device__ constexpr TypeName type_name = name_of_type<T>();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "jit/embedded.hpp"
+#include "jit/source/debug_text.hpp"
 #include "jit/source/dialect.hpp"
 #include "jit/text.hpp"
 
@@ -16,20 +17,46 @@ std::string parameters(int count, std::string_view type = "") {
   return list;
 }
 
-std::string declare_call(size_t index, const Function& function, bool is_large) {
+// What the kernels may know of a function.
+struct Traits {
+  bool is_large = false;
+  bool can_fail = false;
+};
+
+std::string declare_call(size_t index, const Function& function, Traits traits,
+                         const DebugText& debug) {
   const int arity = function.arity();
   // A function that stores an int, where a truth value is due, must not overwrite its neighbours.
-  const std::string call = facts_of(function.role).gives_truth
+  // Debug mode brings an Answer of its own.
+  const std::string call = facts_of(function.role).gives_truth && debug.members.empty()
                                ? fmt::format(
                                      "Answer answer{{}}; __cccl_call{}({}, &answer); "
                                      "*static_cast<u8*>(__cccl_{}) = answer.is_true();",
                                      index, parameters(arity - 1), arity - 1)
                                : fmt::format("__cccl_call{}({});", index, parameters(arity));
   return fmt::format(
-      "static CCCL_RT_INLINE void __cccl_call{0}({1});\n"
-      "namespace cccl_rt {{ struct User{0} {{ static constexpr bool is_large = {3};\n"
-      "static CCCL_RT_INLINE void call({1}) {{ {2} }} }}; }}\n",
-      index, parameters(arity, "void* "), call, is_large);
+      "static CCCL_RT_INLINE void __cccl_call{0}({1});\n{5}"
+      "namespace cccl_rt {{ struct User{0} {{ static constexpr bool is_large = {3}, can_fail = "
+      "{4};\n"
+      "{6}static CCCL_RT_INLINE void call({1}) {{ {2} }} }}; }}\n",
+      index, parameters(arity, "void* "), call, traits.is_large, traits.can_fail,
+      debug.declarations, debug.members);
+}
+
+// The kernels keep track only of what a failure can need (device/place.cuh).
+std::string declare_marks(const std::vector<const Function*>& functions,
+                          std::span<const Traits> traits, bool is_debug) {
+  bool elements = is_debug;
+  bool ranges = false;
+  for (size_t i = 0; i < functions.size(); ++i) {
+    const Role role = functions[i]->role;
+    (role == Role::fold || role == Role::comparator ? ranges : elements) |=
+        is_debug || traits[i].can_fail;
+  }
+  return fmt::format(
+      "namespace cccl_rt {{ constexpr bool kMarksElements = {}, kMarksRanges = {}, kDebug = {}; "
+      "}}\n",
+      elements, ranges, is_debug);
 }
 
 // One line, so that the line number of an error gives the function.
@@ -43,14 +70,15 @@ std::string define_call(size_t index, const Function& function, const Source& so
       typed, is_unary ? "_unary" : "", symbol_of(source, function), parameters(function.arity()));
 }
 
-std::string assemble(const Source& source, std::string_view body,
-                     const std::set<size_t>& large_functions = {}) {
+// `traits` has one for each function, and so has `debug` if the unit is debug mode's.
+std::string assemble(const Source& source, std::string_view body, std::span<const Traits> traits,
+                     std::span<const DebugText> debug = {}) {
   const std::vector<const Function*> functions = source.recipe.spec.functions();
   std::string unit = fmt::format("{}#line 1 \"{}\"\n{}", source.flags.switches, kKernelsFile,
                                  embedded_source({"device/report.cuh"}));
-  const bool inlines_all = contains(source.flags.switches, "#define CCCL_C_INLINE ");
+  if (!debug.empty()) unit += embedded_source({"jit/runtime/reflection.cuh"});
   for (size_t i = 0; i < functions.size(); ++i) {
-    unit += declare_call(i, *functions[i], !inlines_all && large_functions.contains(i));
+    unit += declare_call(i, *functions[i], traits[i], debug.empty() ? DebugText() : debug[i]);
   }
   unit += body;
   if (functions.empty()) return unit;
@@ -63,19 +91,30 @@ std::string assemble(const Source& source, std::string_view body,
   }
   unit += fmt::format("#line 1 \"{}\"\n", kCallsFile);
   for (size_t i = 0; i < functions.size(); ++i) unit += define_call(i, *functions[i], source);
+  for (const DebugText& text : debug) unit += text.definitions;
   return unit;
 }
 
 }  // namespace
 
 std::string kernel_unit(const Source& source, std::string_view body, Checks checks,
-                        const std::set<size_t>& large_functions) {
+                        const Findings& found) {
   constexpr std::string_view kTrap =
       "CCCL_RT_INLINE void cccl_rt::fail(u32, const char*, u32, const char*, u64, u64) {\n"
       "  asm volatile(\"trap;\");\n}\n";
   std::string text(checks == Checks::none ? kTrap : "");
   if (checks == Checks::guarded) text = embedded_source({"jit/runtime/gpu_guards.cuh"});
-  return assemble(source, text.append(body), large_functions);
+  const bool inlines_all = contains(source.flags.switches, "#define CCCL_C_INLINE ");
+  const std::vector<const Function*> functions = source.recipe.spec.functions();
+  std::vector<Traits> traits;
+  traits.reserve(functions.size());
+  for (const Function* function : functions) {
+    traits.push_back({.is_large = !inlines_all && found.large_functions.contains(traits.size()),
+                      .can_fail = checks == Checks::guarded ||
+                                  (checks == Checks::throws && found.can_fail(*function))});
+  }
+  text += declare_marks(functions, traits, source.recipe.is_debug());
+  return assemble(source, text.append(body), traits, debug_texts(source, found));
 }
 
 std::string probe_entry(size_t function) { return fmt::format("cccl_rt_probe{}", function); }
@@ -89,7 +128,7 @@ std::string probe_unit(const Source& source) {
         fmt::format("CCCL_RT_ENTRY void {}({}) {{ __cccl_call{}({}); cccl_rt::mark_return(); }}\n",
                     probe_entry(i), parameters(arity, "void* "), i, parameters(arity));
   }
-  std::string unit = assemble(source, body);
+  std::string unit = assemble(source, body, std::vector<Traits>(functions.size()));
   // A function whose address is taken stays in the listing, with its true parameters.
   for (size_t i = 0; i < functions.size(); ++i) {
     if (!is_linked(*functions[i])) continue;

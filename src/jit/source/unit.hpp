@@ -1,6 +1,7 @@
 // Assembles the one text that is compiled: our code, the caller's, and the calls between them.
 #pragma once
 
+#include "jit/probe/throwers.hpp"
 #include "jit/source/source.hpp"
 
 namespace cccl_c::jit {
@@ -19,7 +20,7 @@ enum class Checks : uint8_t {
 };
 
 std::string kernel_unit(const Source& source, std::string_view body, Checks checks,
-                        const std::set<size_t>& large_functions = {});
+                        const Findings& found);
 
 // In place of the kernels, it has one entry for each of the caller's functions.
 std::string probe_unit(const Source& source);

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "error/log.hpp"
+#include "error/object.hpp"
+
 namespace cccl_c::debug {
 namespace {
 
@@ -9,7 +12,14 @@ thread_local constinit uint32_t skipped = 0;
 
 }  // namespace
 
-void note_skipped(uint32_t checks, std::string_view /*function*/) { skipped |= checks; }
+void note_skipped(uint32_t checks, std::string_view function, const Error* cause) {
+  uint32_t fresh = checks & ~skipped;
+  skipped |= checks;
+  for (; fresh != 0; fresh &= fresh - 1) {
+    log_line(fmt::format("{}: {}", function, description_of(static_cast<cccl_skipped_check_t>(fresh & -fresh))));
+    if (cause != nullptr) log_line(render(*cause, function)->text);
+  }
+}
 
 uint32_t take_skipped() noexcept { return std::exchange(skipped, 0); }
 

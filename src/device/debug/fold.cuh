@@ -1,0 +1,117 @@
+// Tests a fold's operator for associativity as the algorithm calls it. When a result comes back as
+// an operand, the two calls have grouped three adjacent stretches of the input one way, and the
+// other way is tried. So the operator sees no operands that another schedule could not give it.
+#pragma once
+
+#include "device/debug/rounding.cuh"
+
+namespace cccl_rt {
+
+template <u32 slot, bool is_pure, class Function, class State, class T, class, class>
+struct DebugFold {
+  using Call = CheckedCall<slot, Function, State, T, T, T>;
+  static constexpr bool commutes = false;
+  static constexpr bool can_fail = true;
+  // Judging a struct is slow, so this many calls go untested after one that only rounded.
+  static constexpr u32 kRest = is_blob<T> ? 31 : 0;
+
+  DebugOptions options;
+  State state;
+  struct {
+    T left, right, result;
+    u32 exists;
+    u32 rest;
+  } last;
+
+#ifndef __CUDACC__
+  // Each step of the CPU's makes its own operator, and a very short job has one call in each.
+  ~DebugFold() {
+    if (options.history_home == nullptr) return;
+    copy_bytes(&static_cast<DebugFold*>(options.history_home)->last, &last, sizeof last);
+  }
+#endif
+
+  CCCL_RT_INLINE T operator()(const T& left, const T& right) {
+    if constexpr (any_is_wide<T>) {
+      T result;
+      combine_out_of_line(left, right, result);
+      return result;
+    } else {
+      return combine(left, right);
+    }
+  }
+
+ private:
+  CCCL_RT_OUTLINE void combine_out_of_line(const T& left, const T& right, T& result) {
+    result = combine(left, right);
+  }
+
+  CCCL_RT_INLINE T combine(const T& left, const T& right) {
+    const T result = Call::checked(&state, true, left, right);
+    if (kRest != 0 && last.rest != 0) {
+      --last.rest;
+    } else if (last.exists != 0) {
+      const bool grows_right = Bytes<T>::equal(left, last.result);
+      if (grows_right || Bytes<T>::equal(right, last.result)) {
+        regroup(grows_right, pick(grows_right, last.left, left),
+                pick(grows_right, last.right, last.left), pick(grows_right, right, last.right),
+                result);
+      }
+    }
+    last.left = left;
+    last.right = right;
+    last.result = result;
+    last.exists = 1;
+    return result;
+  }
+
+  // By value where that keeps the operands in registers.
+  static CCCL_RT_INLINE Argument<T> pick(bool condition, Argument<T> yes, Argument<T> no) {
+    return condition ? yes : no;
+  }
+
+  // `result` is (a b) c if `is_left`, and otherwise a (b c).
+  CCCL_RT_INLINE void regroup(bool is_left, Argument<T> a, Argument<T> b, Argument<T> c,
+                              const T& result) {
+    const T inner = Call::once(&state, Call::kGarbage, pick(is_left, b, a), pick(is_left, c, b));
+    const T other =
+        Call::once(&state, Call::kGarbage, pick(is_left, a, inner), pick(is_left, inner, c));
+    if constexpr (is_float<T>) {
+      if (Tolerance<T>::are_near(result, other)) return;
+    } else {
+      if (Bytes<T>::equal(result, other)) return;
+    }
+    judge(options.doubts, options.allowed_doubts, state, a, b, c);
+    last.rest = kRest;
+  }
+
+  // Floats can rarely round across a step, as an angle does at a full turn. So it takes more than
+  // `allowed` doubts to fail the run.
+  static CCCL_RT_OUTLINE void judge(u32* doubts, u32 allowed, Argument<State> given, Argument<T> a,
+                                    Argument<T> b, Argument<T> c) {
+    using All = Groupings<T, Call>;
+    All all;
+    T* const values = all.values;
+    values[All::a] = a;
+    values[All::b] = b;
+    values[All::c] = c;
+    for (u32 i = All::ab; i <= All::right; ++i) {
+      State state = given;
+      const u32 left = i == All::bc ? All::b : i == All::left ? All::ab : All::a;
+      const u32 right = i == All::ab ? All::b : i == All::right ? All::bc : All::c;
+      values[i] = Call::checked(&state, true, values[left], values[right]);
+    }
+    const Verdict verdict = all.judge();
+    if (verdict == Verdict::agree) return;
+#ifdef __CUDACC__
+    if (verdict == Verdict::doubtful && atomicAdd(doubts, 1) < allowed) return;
+#else
+    if (verdict == Verdict::doubtful && __atomic_fetch_add(doubts, 1, __ATOMIC_RELAXED) < allowed)
+      return;
+#endif
+    fail_check<Function>(Fault::not_associative, slot, 0, 0, a, b, c, values[All::left],
+                         values[All::right]);
+  }
+};
+
+}  // namespace cccl_rt

@@ -1,0 +1,147 @@
+// Debug mode's passes over the inputs, for both targets. Each visits one position at a time, with
+// two of the run's operators or iterators.
+#pragma once
+
+#include "device/debug/calls.cuh"
+#include "device/iterators.cuh"
+
+#ifdef __CUDACC__
+#include "device/failure.cuh"
+#else
+#include "cpu/transfer.cuh"
+#endif
+
+namespace cccl_rt {
+
+// The values are kept only by a pass over that one position.
+template <class T>
+CCCL_RT_INLINE void note_finding(const InspectionArgs& args, u64 position, const T& first,
+                                 const T& second) {
+  if (args.end - args.begin == 1) args.found->values.set(0, first, second);
+  u64* const least = &args.found->first;
+#ifdef __CUDACC__
+  if (position < *static_cast<volatile u64*>(least)) atomicMin(least, position);
+#else
+  for (u64 seen = kNothingFound; position < seen;) {
+    if (__atomic_compare_exchange_n(least, &seen, position, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED)) {
+      break;
+    }
+  }
+#endif
+}
+
+template <u32 slot, class Body>
+CCCL_RT_INLINE auto at_element(u64 index, Body body) {
+#ifdef __CUDACC__
+  mark_element(element_of(slot, index));
+#else
+  host::current_trail()->element = element_of(slot, index);
+#endif
+  return body();
+}
+
+template <class... Functions>
+struct InspectFunctions {
+  static CCCL_RT_INLINE void visit(const InspectionArgs& args, u64, Empty&, Empty&) {
+    [[maybe_unused]] auto* facts = static_cast<FunctionFacts*>(args.data);
+    (Functions::describe(facts++), ...);
+  }
+};
+
+// Offsets that are negative are the algorithm's to report.
+struct InspectOffsets {
+  template <class Starts, class Ends>
+  static CCCL_RT_INLINE void visit(const InspectionArgs& args, u64 i, Starts& starts, Ends& ends) {
+    const auto start = load<i64>(starts, i);
+    const auto end = load<i64>(ends, i);
+    if (end < start && end >= 0) note_finding(args, i, start, end);
+    if (i + 1 < args.count && load<i64>(starts, i + 1) < end) {
+#ifdef __CUDACC__
+      args.found->are_out_of_order = 1;
+#else
+      __atomic_store_n(&args.found->are_out_of_order, 1, __ATOMIC_RELAXED);
+#endif
+    }
+    if (args.data == nullptr) return;
+    static_cast<i64*>(args.data)[2 * i] = start;
+    static_cast<i64*>(args.data)[2 * i + 1] = end;
+  }
+};
+
+// A search's comparator need not be strict, so ties may answer true both ways.
+template <u32 slot, class T>
+struct InspectOrder {
+  template <class Op, class In>
+  static CCCL_RT_INLINE void visit(const InspectionArgs& args, u64 i, Op& op, In& in) {
+    const T earlier = at_element<slot>(i - 1, [&] { return load<T>(in, i - 1); });
+    const T later = at_element<slot>(i, [&] { return load<T>(in, i); });
+    if (at_element<slot>(i, [&] { return op(later, earlier) && !op(earlier, later); })) {
+      note_finding(args, i, earlier, later);
+    }
+  }
+};
+
+// One position stands for all from there up to `count`.
+template <u32 slot, class T>
+struct InspectReplay {
+  template <class Op, class In>
+  static CCCL_RT_INLINE void visit(const InspectionArgs& args, u64 i, Op& op, In& in) {
+    T total = args.data != nullptr ? *static_cast<const T*>(args.data) : load<T>(in, i);
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
+    for (i += args.data != nullptr ? 0 : args.step; i < args.count; i += args.step) {
+      const auto element = load<T>(in, i);
+      total = at_element<slot>(i, [&] { return op(total, element); });
+    }
+  }
+};
+
+template <u32 slot, class T>
+struct InspectSuspects {
+  template <class Op, class In>
+  static CCCL_RT_INLINE void visit(const InspectionArgs& args, u64 i, Op& op, In& in) {
+    const auto element = load<T>(in, i);
+    const auto equals = [&](const u8* operand) {
+      for (u32 at = 0; at < smaller<u64>(sizeof(T), kMostValueBytes); ++at) {
+        if (read_at<u8>(element, at) != operand[at]) return false;
+      }
+      return true;
+    };
+    if (equals(args.operands.bytes) || equals(args.operands.bytes + args.operands.stride)) {
+      at_element<slot>(i, [&] { return op(element, element); });
+    }
+  }
+};
+
+#ifdef __CUDACC__
+#define CCCL_RT_INSPECTION(number, First, Second, ...)                                            \
+  extern "C" __global__ void __launch_bounds__(kInspectionThreads)                                \
+      cccl_rt_inspect##number(Run run, InspectionArgs args, First first, Second second) {         \
+    watch(run, false);                                                                            \
+    const u64 leap = u64{gridDim.x} * kInspectionThreads * args.step;                             \
+    _Pragma("unroll 1") for (u64 i = args.begin +                                                 \
+                                     (blockIdx.x * kInspectionThreads + threadIdx.x) * args.step; \
+                             i < args.end; i += leap) __VA_ARGS__::visit(args, i, first, second); \
+  }
+#else
+template <class T>
+CCCL_RT_INLINE T argument_at(const void* address) {
+  if constexpr (requires { T::is_pointer; }) {
+    return host::iterator_at<T>(const_cast<void*>(address));
+  } else {
+    return host::from_state<T>(address);
+  }
+}
+
+#define CCCL_RT_INSPECTION(number, First, Second, ...)                                       \
+  static void inspect##number(const InspectionArgs& args, u64 begin, u64 end,                \
+                              const void* first_state, const void* second_state) {           \
+    auto first = argument_at<First>(first_state);                                            \
+    auto second = argument_at<Second>(second_state);                                         \
+    for (u64 i = begin; i < end; i += args.step) __VA_ARGS__::visit(args, i, first, second); \
+  }
+#endif
+
+}  // namespace cccl_rt

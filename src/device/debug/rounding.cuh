@@ -1,0 +1,219 @@
+// Decides whether rounding explains why (a b) c and a (b c) differ.
+#pragma once
+
+#include "device/debug/calls.cuh"
+
+namespace cccl_rt {
+
+enum class Verdict { agree, doubtful, differ };
+
+// Two floats agree if they differ by `relative` of the largest value that their member had, plus
+// `floor` of 1 or of the largest of any member. The second allows for terms that cancel inside the
+// operator. Both are far above one rounding error, and a wrong formula is mostly off by much more.
+template <class F>
+struct Tolerance {
+  using Wide = Either<same<F, double>, double, float>;
+  static constexpr Wide relative = same<F, double>  ? 0x1p-16
+                                   : same<F, float> ? 0x1p-8
+                                   : same<F, f16>   ? 0x1p-4
+                                                    : 0x1p-2;
+  static constexpr Wide floor = same<F, double>  ? 0x1p-46
+                                : same<F, float> ? 0x1p-17
+                                : same<F, f16>   ? 0x1p-7
+                                                 : 0x1p-4;
+
+  static CCCL_RT_INLINE Wide size_of(Wide x) { return x < 0 ? -x : x; }
+
+  // Enough for most pairs.
+  static CCCL_RT_INLINE bool are_near(F first, F second) {
+    return !(size_of(widen(first) - widen(second)) > relative * size_of(widen(first)));
+  }
+};
+
+// `Members::member_at` describes a struct.
+template <class T, class Members>
+struct Groupings {
+  enum { a, b, c, ab, bc, left, right, kCount };
+  T values[kCount];
+
+  CCCL_RT_INLINE Verdict judge() const {
+    if (Bytes<T>::equal(values[left], values[right])) return Verdict::agree;
+    if constexpr (is_float<T>) {
+      return are_close<T>(0, 0) ? Verdict::agree : Verdict::doubtful;
+    } else if constexpr (same<T, Bool>) {
+      return widen(values[left]) == widen(values[right]) ? Verdict::agree : Verdict::differ;
+    } else if constexpr (is_blob<T>) {
+      return Members::member_at(0) == member_unknown ? judge_bytes() : judge_members();
+    } else {
+      return Verdict::differ;
+    }
+  }
+
+ private:
+  template <class F>
+  CCCL_RT_INLINE double size_at(u32 value, u32 offset) const {
+    return Tolerance<F>::size_of(widen(read_at<F>(values[value], offset)));
+  }
+
+  // Infinite if any is not finite.
+  template <class F>
+  CCCL_RT_INLINE double largest_at(u32 offset) const {
+    double largest = 0;
+    for (u32 i = 0; i < kCount; ++i) {
+      const double size = size_at<F>(i, offset);
+      largest = larger(largest, size == size ? size : bit_cast<double>(0x7FFULL << 52));
+    }
+    return largest;
+  }
+
+  static CCCL_RT_INLINE bool is_finite(double size) { return size - size == 0; }
+
+  // A NaN or an overflow may show in one grouping only, and proves nothing.
+  template <class F>
+  CCCL_RT_INLINE bool are_close(u32 offset, double largest_of_all) const {
+    const double largest = largest_at<F>(offset);
+    const double difference = static_cast<double>(widen(read_at<F>(values[left], offset))) -
+                              widen(read_at<F>(values[right], offset));
+    return !is_finite(largest) ||
+           larger(difference, -difference) <=
+               Tolerance<F>::relative * largest + Tolerance<F>::floor * larger(largest_of_all, 1.0);
+  }
+
+  CCCL_RT_INLINE bool have_same(u32 one, u32 offset, u32 other, u32 from, u32 size) const {
+    for (u32 i = 0; i < size; ++i) {
+      if (read_at<u8>(values[one], offset + i) != read_at<u8>(values[other], from + i))
+        return false;
+    }
+    return true;
+  }
+
+  // Whether these bytes of a result stand in an operand too, as any member.
+  CCCL_RT_INLINE bool is_copied(u32 result, u32 offset, u32 size) const {
+    for (u32 from = offset % size; from + size <= sizeof(T); from += size) {
+      for (u32 operand = a; operand <= c; ++operand) {
+        if (have_same(result, offset, operand, from, size)) return true;
+      }
+    }
+    return false;
+  }
+
+  CCCL_RT_INLINE Verdict judge_members() const {
+    double largest = 0;
+    bool rounds = false;
+    for (u32 at = 0; at < sizeof(T); ++at) {
+      const char member = Members::member_at(at);
+      if (member != member_float && member != member_double) continue;
+      const u32 size = member == member_float ? 4 : 8;
+      const double own = size == 4 ? largest_at<float>(at) : largest_at<double>(at);
+      for (u32 result = ab; result <= right && !rounds; ++result) {
+        rounds = !is_copied(result, at, size);
+      }
+      if (is_finite(own)) {
+        largest = larger(largest, own);
+      } else if (has_nan_at(at, size)) {
+        return Verdict::agree;  // it may have steered a comparison
+      }
+    }
+    for (u32 at = 0, size = 1; at < sizeof(T); at += size) {
+      for (size = 1; at + size < sizeof(T) && Members::member_at(at + size) == member_rest;) ++size;
+      const char member = Members::member_at(at);
+      if (member == member_padding || have_same(left, at, right, at, size)) continue;
+      // Rounding can turn a comparison, which then picks another index.
+      const bool agrees = member == member_float    ? are_close<float>(at, largest)
+                          : member == member_double ? are_close<double>(at, largest)
+                          : member == member_char
+                              ? may_be_padding(at)
+                              : rounds && is_copied(left, at, size) && is_copied(right, at, size);
+      if (!agrees) return rounds ? Verdict::doubtful : Verdict::differ;
+    }
+    return Verdict::agree;
+  }
+
+  CCCL_RT_INLINE bool has_nan_at(u32 at, u32 size) const {
+    for (u32 i = 0; i < kCount; ++i) {
+      const double x = size == 4 ? size_at<float>(i, at) : size_at<double>(i, at);
+      if (x != x) return true;
+    }
+    return false;
+  }
+
+  // Padding is left alone, zeroed, or copied from an operand.
+  CCCL_RT_INLINE bool may_be_padding(u32 at) const {
+    for (u32 result = left; result <= right; ++result) {
+      const u8 byte = read_at<u8>(values[result], at);
+      bool fits = byte == 0 || byte == static_cast<u8>(Bytes<T>::kGarbage >>
+                                                       at % sizeof(typename Bytes<T>::W) * 8);
+      for (u32 operand = a; operand <= c; ++operand) {
+        fits |= byte == read_at<u8>(values[operand], at);
+      }
+      if (!fits) return false;
+    }
+    return at != 0;
+  }
+
+  // Small integers read as subnormal floats or, if negative, as NaNs with all bits set.
+  template <class F>
+  CCCL_RT_INLINE bool may_be(u32 offset) const {
+    constexpr double kLeast = same<F, double> ? 0x1p-1022 : same<F, f16> ? 0x1p-14 : 0x1p-126;
+    for (u32 i = 0; i < kCount; ++i) {
+      const double size = size_at<F>(i, offset);
+      if (size >= kLeast) return true;
+    }
+    return false;
+  }
+
+  // Every float of this type that the struct could hold.
+  template <class F>
+  struct Reading {
+    static constexpr u32 kStep = smaller(sizeof(F), alignof(T));
+    const Groupings& of;
+    double largest = 0;
+    bool has_nan = false;
+
+    CCCL_RT_INLINE explicit Reading(const Groupings& groupings) : of(groupings) {
+      if (sizeof(F) == 2 && alignof(T) != 2) return;
+      for (u32 at = 0; at + sizeof(F) <= sizeof(T); at += kStep) {
+        const double own = of.template largest_at<F>(at);
+        if (own < 0x1p60) largest = larger(largest, own);
+        for (u32 i = 0; i < kCount; ++i) has_nan |= is_plain_nan(read_at<F>(of.values[i], at));
+      }
+    }
+
+    // As arithmetic makes them, and unlike a small negative integer.
+    static CCCL_RT_INLINE bool is_plain_nan(F x) {
+      constexpr u32 kBits = 8 * sizeof(F);
+      const u64 bits = bit_cast<Word<sizeof(F)>>(x);
+      return widen(x) != widen(x) && (bits << (64 - kBits / 2) == 0 || bits >> (kBits - 1) == 0);
+    }
+
+    CCCL_RT_INLINE bool explains(u32 byte) const {
+      if (sizeof(F) == 2 && alignof(T) != 2) return false;
+      for (u32 at = byte / kStep * kStep; byte - at < sizeof(F); at -= kStep) {
+        if (at < sizeof(T) && at + sizeof(F) <= sizeof(T) && of.template may_be<F>(at) &&
+            of.template are_close<F>(at, largest)) {
+          return true;
+        }
+      }
+      return false;
+    }
+  };
+
+  // With no types to go by, a byte may differ if any reading of the struct explains that.
+  CCCL_RT_INLINE Verdict judge_bytes() const {
+    const Reading<double> doubles(*this);
+    const Reading<float> floats(*this);
+    const Reading<f16> halves(*this);
+    const Reading<bf16> brain_floats(*this);
+    if (doubles.has_nan || floats.has_nan) return Verdict::agree;
+    for (u32 at = 0; at < sizeof(T); ++at) {
+      if (have_same(left, at, right, at, 1) || may_be_padding(at) || doubles.explains(at) ||
+          floats.explains(at) || halves.explains(at) || brain_floats.explains(at)) {
+        continue;
+      }
+      return Verdict::doubtful;
+    }
+    return Verdict::agree;
+  }
+};
+
+}  // namespace cccl_rt

@@ -1,0 +1,121 @@
+#include "lifecycle/debug/watched.hpp"
+
+#include <cccl/c/debug.h>
+
+#include <algorithm>
+
+#include "model/host_memory.hpp"
+#include "support/bytes.hpp"
+
+namespace cccl_c::debug {
+namespace {
+
+constexpr uint32_t kNoDoubts = 0;
+// Far more than a float operator with a step gives by rounding, and far fewer than a wrong one.
+constexpr uint64_t kItemsPerDoubt = 65536;
+// So few elements of any size are too little work for a second thread.
+constexpr uint64_t kMostForOneThread = 8;
+
+DebugBuild make_build(const Target& target, const Program& original, const Call& call) {
+  DebugBuild build{original.variant([](Recipe& recipe) {
+    recipe.flags.emplace_back(kDebugFlag);
+    // For compute-sanitizer. NVRTC refuses an option twice.
+    const auto has_lines = [](std::string_view flag) {
+      return flag.ends_with("lineinfo") || flag.ends_with("line-info") || flag == "-G" ||
+             flag.ends_with("device-debug");
+    };
+    if (std::ranges::none_of(recipe.flags, has_lines)) recipe.flags.emplace_back("-lineinfo");
+  })};
+  const size_t count = original.spec().functions().size();
+  if (count == 0) return build;
+  const DebugFacts none(count);
+  const Memory facts(target, count * sizeof none[0], none.data());
+  if (target.inspect(build.program, call, cccl_rt::inspect_functions,
+                     {.end = 1, .step = 1, .data = facts.data()})) {
+    throw std::logic_error("describing the functions failed");
+  }
+  build.facts = facts.read<cccl_rt::FunctionFacts>(count);
+  return build;
+}
+
+// Only through one can a function have effects.
+bool holds_pointer(const Target& target, const void* state, size_t size) {
+  for (size_t at = 0; at + sizeof(void*) <= size; at += sizeof(void*)) {
+    const auto* word = read_as<const void*>(static_cast<const char*>(state) + at);
+    if (word == nullptr) continue;
+    if (host_can_read(word)) return true;
+    if (target.scope != nullptr && cuda::locate(word).kind != cuda::Memory::unknown) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Watched::Watched(const Target& target, const Program& original, const Call& call)
+    : target_(target),
+      original_(original),
+      build_(original.debug_build(DebugBuild::watched,
+                                  [&] { return make_build(target, original, call); })),
+      call_(call),
+      doubts_(target, sizeof kNoDoubts, &kNoDoubts) {
+  size_t function = 0;
+  for (const Slot slot : slots_of(spec().operators)) {
+    if (spec().operators[slot].function) wrap_operator(slot, facts().at(function++));
+  }
+  for (const Function* each : spec().functions()) {
+    if (each->code_type == CCCL_OP_LTOIR) skipped_ |= CCCL_SKIPPED_LTOIR_TYPES;
+  }
+}
+
+// Gives it the bytes of a DebugFunction or a DebugFold.
+void Watched::wrap_operator(Slot slot, const cccl_rt::FunctionFacts& facts) {
+  const StateLayout& layout = spec().operators[slot].state;
+  const Role role = spec().description->operators[slot].role;
+  const std::optional<Type> result = spec().signature(slot).result;
+  const void* state = call_.operators.at(slot);
+  const bool calls_twice = !may_have_effects(role) ||
+                           (!facts.has_effects && !holds_pointer(target_, state, layout.size));
+  if (result && !calls_twice) skipped_ |= CCCL_SKIPPED_SECOND_CALL;
+  if (result && result->is_struct() && !facts.knows_result) skipped_ |= CCCL_SKIPPED_STRUCT_MEMBERS;
+
+  const uint64_t items = call_.shape.is_open ? call_.shape.count : call_.n;
+  const cccl_rt::DebugOptions options{
+      .doubts = doubts_.data<uint32_t>(),
+      .allowed_doubts = static_cast<uint32_t>(items / kItemsPerDoubt),
+      .calls_twice = calls_twice};
+  const size_t history = role == Role::fold && result ? 3 * result->size : 0;
+  void* const bytes =
+      keep(call_, &options, sizeof options, 4 * limits::kAlignment + layout.size + history);
+  if (target_.scope == nullptr && !spec().description->has_segments &&
+      call_.n <= kMostForOneThread) {
+    static_cast<cccl_rt::DebugOptions*>(bytes)->history_home = bytes;
+  }
+  if (layout.size != 0) {
+    const size_t offset = cccl_rt::ceil_div(sizeof options, layout.alignment) * layout.alignment;
+    std::memcpy(static_cast<char*>(bytes) + offset, state, layout.size);
+  }
+  call_.operators.at(slot) = bytes;
+}
+
+// A sort that can fail keeps a further copy of its data, for which the caller's storage has no
+// room.
+std::optional<RunFailure> Watched::run() const {
+  Call call = call_;
+  std::optional<Memory> more;
+  if (spec().description->takes_storage) {
+    Call query{.n = call.n, .shape = call.shape};
+    const size_t room = original_.storage_bytes(query);
+    if (build_.program->storage_bytes(query) > room) {
+      call.storage_room = query.storage_room = room;
+      call.more_storage = more.emplace(target_, build_.program->storage_bytes(query)).data();
+    }
+  }
+  return target_.run(build_.program, call);
+}
+
+Error Watched::explain(const RunFailure& failure) const {
+  return run_failure(failure, spec(), build_.program->image().compiled.throwers,
+                     target_.scope == nullptr, &facts());
+}
+
+}  // namespace cccl_c::debug

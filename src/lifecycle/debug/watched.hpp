@@ -1,0 +1,39 @@
+// The build that watches each call of the caller's code, with one call's arguments in its form.
+#pragma once
+
+#include "lifecycle/debug/target.hpp"
+
+namespace cccl_c::debug {
+
+class Watched {
+ public:
+  // Compiles the build if this is the program's first run in debug mode.
+  Watched(const Target& target, const Program& original, const Call& call);
+
+  [[nodiscard]] const Target& target() const { return target_; }
+  [[nodiscard]] const Spec& spec() const { return build_.program->spec(); }
+  [[nodiscard]] const Call& call() const { return call_; }
+  [[nodiscard]] const DebugFacts& facts() const { return build_.facts; }
+  // The cccl_skipped_check_t bits of what the run will not check.
+  [[nodiscard]] uint32_t skipped() const { return skipped_; }
+
+  [[nodiscard]] std::optional<RunFailure> run() const;
+  [[nodiscard]] std::optional<RunFailure> inspect(cccl_rt::Inspection kind,
+                                                  const cccl_rt::InspectionArgs& args) const {
+    return target_.inspect(build_.program, call_, kind, args);
+  }
+
+  [[nodiscard]] Error explain(const RunFailure& failure) const;
+
+ private:
+  void wrap_operator(Slot slot, const cccl_rt::FunctionFacts& facts);
+
+  const Target& target_;
+  const Program& original_;
+  const DebugBuild& build_;
+  Call call_;
+  Memory doubts_;
+  uint32_t skipped_ = 0;
+};
+
+}  // namespace cccl_c::debug
