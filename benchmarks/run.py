@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator
 from report import HEADER, Row, grids, parse, table
 
-PARTS = ["gpu", "growth", "axis", "cpu", "numpy", "python"]
+PARTS = ["gpu", "growth", "axis", "checks", "cpu", "numpy", "python"]
 # The GPU algorithms whose cases have one size.
 AT_ONE_SIZE = "*segmented*,radix_sort,histogram,binary_search"
 
@@ -25,6 +25,7 @@ def measure(build: Path, parts: list[str]) -> tuple[str, bool]:
         "gpu": [built / "bench_gpu"],
         "growth": [built / "bench_gpu", "--algorithm", AT_ONE_SIZE, "--sizes", "10x2^26"],
         "axis": [sys.executable, here / "axis.py"],
+        "checks": [sys.executable, here / "checks.py"],
         "cpu": [built / "bench_cpu"],
         "numpy": [sys.executable, here / "against_numpy.py", built / "libbench_numpy.so"],
         "python": [sys.executable, here / "python_calls.py"],

@@ -7,7 +7,7 @@ namespace cccl_c::cpu {
 Tracker::Tracker() : outer_(std::exchange(current, this)) {
   trail_.cursor = kNoCursor;
   trail_.element = 0;
-  trail_.values.count = 0;
+  trail_.values.subject = trail_.values.count = 0;
 }
 
 void Tracker::fail_scopes_within(const Scope* outer) {
@@ -19,7 +19,7 @@ void Tracker::fail_scopes_within(const Scope* outer) {
 
 void Tracker::complete(cccl_rt::Report& report) const {
   report.place = trail_.element != 0 ? Place{trail_.element} : place_;
-  if (trail_.values.count != 0) report.values = trail_.values;
+  if (report.values.count == 0) report.values = trail_.values;
 }
 
 void Segment::locate(uint64_t first_row, uint64_t end_row, uint64_t cursor, Place& place) const {

@@ -5,6 +5,22 @@
 
 namespace cccl_rt {
 
+// Given less(c, a), halves the stretch until its middle is out of order with neither end. That key,
+// such as a NaN, is what let them pass each other.
+template <class Keys, class Order>
+CCCL_RT_INLINE void narrow(u64& a, u64& b, u64& c, Keys key, Order& less) {
+  b = a + (c - a) / 2;
+  for (u32 side = 0; side < 2 && b != a;) {
+    if (!less(key(side == 0 ? b : c), key(side == 0 ? a : b))) {
+      ++side;
+      continue;
+    }
+    (side == 0 ? c : a) = b;
+    b = a + (c - a) / 2;
+    side = 0;
+  }
+}
+
 // In sorted keys, a strict weak ordering has, for all a <= b <= c: never less(c, a), and less(a, c)
 // exactly when less(a, b) or less(b, c). This tests position `a` with triples of doubling width,
 // so all positions together cost O(n log n). `key(i)` gives the i-th sorted key.
@@ -26,6 +42,7 @@ CCCL_RT_INLINE bool check_order_at(u64 a, u64 n, Keys key, Order& less, Witness&
     const bool reflexive = a == c && answers != 0;
     const bool reversed = (answers & 8) != 0;
     if (reflexive || reversed || ((answers & 3) != 0) != ((answers & 4) != 0)) {
+      if (reversed) narrow(a, b, c, key, less);
       witness.rule = reflexive  ? Witness::before_itself
                      : reversed ? Witness::out_of_order
                                 : Witness::intransitive;

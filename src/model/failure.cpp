@@ -229,7 +229,10 @@ class Explanation {
       evidence = key(0) + " goes before itself";
       fix = "return false for equal keys: use < or >, not <= or >=";
     } else if (witness.rule == Witness::out_of_order) {
-      evidence = compared(2, "goes before", 0) + ", against its other answers";
+      evidence = compared(2, "goes before", 0);
+      evidence += witness.position[1] != witness.position[0]
+                      ? fmt::format(", though {} fits between them", key(1))
+                      : ", against its other answers";
     } else {
       evidence = answer(0, 1, 0);
       evidence += " and " + answer(1, 2, 1);
