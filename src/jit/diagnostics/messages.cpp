@@ -26,6 +26,20 @@ bool wants_semicolon(const LogError& error) {
          (error.name == ";" || contains_any(error.text, {"or ';' before", "initializer before"}));
 }
 
+constexpr const char* kWrapTheTemplate =
+    "write the types out, or call the template from a plain function that takes the pointers";
+
+// A parameter declared with `auto` makes one too.
+bool is_template(const Outline& outline, Outline::Index name) {
+  const Outline::Range head = outline.statement(name);
+  return outline.find({head.begin, name}, "template") || outline.find({name, head.end}, "auto");
+}
+
+bool is_extern_c_template(const Outline& outline, Outline::Range statement) {
+  const std::optional<Outline::Index> linkage = outline.find(statement, "extern");
+  return linkage && outline[*linkage + 1] == "\"C\"" && outline.find(statement, "template");
+}
+
 Diagnostic as_note(Diagnostic diagnostic) {
   diagnostic.severity = CCCL_SEVERITY_NOTE;
   return diagnostic;
@@ -74,6 +88,9 @@ Cause Causes::describe(const Located& located) const {
     say(*thrown, "the message of a throw cannot be a std::string");
     cause.hint =
         "use a literal, with up to two numbers: throw cccl::error(\"{} exceeds {}\", x, limit)";
+  } else if (is_extern_c_template(outline, statement)) {
+    say(located.at, "a function that is extern \"C\" must not be a template");
+    cause.hint = kWrapTheTemplate;
   } else if (error.kind == Kind::undefined_name) {
     say(outline[located.at] == error.name
             ? located.at
@@ -166,6 +183,11 @@ void Causes::judge_call(const Function& function) {
         continue;
       }
       if (has_error_in(outline, outline.statement(found.name))) return;
+      if (found.is_global && is_template(outline, found.name)) {
+        const std::string message = fmt::format("{} must not be a template", function.label());
+        kept_.push_back({outline.diagnostic(found.name, message), {}, kWrapTheTemplate});
+        return;
+      }
       kept_.push_back({outline.diagnostic(
           found.name,
           found.is_global
