@@ -21,6 +21,7 @@ HEADER = CodePiece(code.HEADER.encode())
 
 _COMMENT_OR_TEXT = re.compile(r"""//[^\n]*|/\*.*?\*/|'\\?.'|"(?:\\.|[^"\\\n])*\"""", re.DOTALL)
 _UNION = re.compile(r"\bunion\s*\{(?:[^{}]|\{[^{}]*\})*\}")
+_DECLARATION = re.compile(r"[^\s,](?:<[^>]*>|[^,])*")
 _NAME = re.compile(r"(\.|->)?\s*\b([^\W\d]\w*)")
 # Initialiser lists, structured bindings and defaulted comparisons use members without naming them.
 _POSITIONAL = re.compile(r"(?:=|\breturn\b)\s*(?:\w+\s*)?\{|\bauto\s*(?:&+\s*)?\[|<=>")
@@ -76,18 +77,43 @@ class _Parameter(NamedTuple):
     label: str
     dtype: DType
     members: tuple[str, ...]
+    function: DeviceFunction
+    position: int
+    arity: int
+
+    def declaration(self) -> tuple[str, int] | None:
+        """Its text and its line, unless a macro, a header or an overload hides them."""
+        source = _COMMENT_OR_TEXT.sub(
+            lambda found: re.sub(".", " ", found[0]), self.function.pieces[-1].code.decode()
+        )
+        lists = re.finditer(rf"\bvoid\s+{self.function.name}\s*\(([^()]*)\)[^;{{]*\{{", source)
+        candidates = [
+            parts
+            for each in lists
+            if len(parts := list(_DECLARATION.finditer(source, *each.span(1)))) == self.arity
+        ]
+        if len(candidates) != 1:
+            return None
+        found = candidates[0][self.position]
+        return " ".join(found[0].split()), source.count("\n", 0, found.start()) + 1
 
     def explain(self, member: int, offset: int, size: int, kind: str) -> str:
-        dtype = self.dtype
+        dtype, declared = self.dtype, self.declaration()
         if not member and (kind == "s" or not fields(dtype)):
             wanted = (
                 scalar_type(dtype.base) or f"a type of {dtype.itemsize} bytes that holds {dtype}"
             )
             if dtype.base.type is np.void and not fields(dtype.base):
                 wanted = f"a type that fits the {dtype.itemsize} bytes that it is given"
-            return f"{self.label} must point to {wanted}"
+            found = f"points to {size} byte{'s' * (size != 1)}"
+            if kind != "s":
+                found = f"points to {_KINDS[kind]} of {size} bytes"
+            if declared:
+                found = f"is `{declared[0]}` on line {declared[1]}"
+            return f"{self.label} must point to {wanted}, but {found}"
+        label = self.label + (f" (`{declared[0]}` on line {declared[1]})" if declared else "")
         name = self.members[member - 1] if member else ""
-        subject = f"the member {name!r} of {self.label}" if name else f"the start of {self.label}"
+        subject = f"the member {name!r} of {label}" if name else f"the start of {label}"
         if kind == "n":
             due = next(start for field, _, start in fields(dtype) if field == name)
             return f"{subject} is at offset {offset}, but the field {name!r} is at {due}"
@@ -153,7 +179,9 @@ class TypeChecks:
             names = _member_names(source, dtype.base)
             checks.append({"check": first + index, "id": first + roles.index((dtype, role))})
             label = f"parameter {index + 1} of {function.name}"
-            self._parameters.append(_Parameter(label, dtype, tuple(names)))
+            self._parameters.append(
+                _Parameter(label, dtype, tuple(names), function, index, len(roles))
+            )
             if checks[-1]["id"] == first + index:
                 text += _data(first + index, dtype, role, names)
         return text, checks
@@ -161,13 +189,19 @@ class TypeChecks:
     def failure(self, error: CompilationError) -> TypeMismatchError:
         """For source that compiles alone, but gave `error` with the checks."""
         problems: dict[object, str] = {}
+        others: dict[object, dict[str, None]] = {}
         for check, member, offset, size, kind in sorted(
             tuple(map(int, found)) for found in code.MISFIT.findall(error.log)
         ):
             parameter = self._parameters[check]
             if size:  # an operator's parameters mostly share one mistake
                 problem = parameter.explain(member, offset, size, chr(kind))
-                problems.setdefault((parameter.dtype, member, offset, size, kind), problem)
+                key = parameter.function, parameter.dtype, member, offset, size, kind
+                if problems.setdefault(key, problem) != problem:
+                    others.setdefault(key, {})[str(parameter.position + 1)] = None
+        for mistake, numbers in others.items():
+            noun = "parameters" if len(numbers) > 1 else "parameter"
+            problems[mistake] += f" (likewise {noun} {' and '.join(numbers)})"
         if problems:
             return TypeMismatchError(
                 "the C++ code does not fit the data: " + "; ".join(problems.values()),
