@@ -38,6 +38,10 @@ class DeviceFunction(NamedTuple):
         """Whether this package wrote its source."""
         return self.pieces[-1].is_source and self.name.startswith("cccl_py_")
 
+    def is_python(self) -> bool:
+        """Whether it is the C++ around the LTO-IR of a Python function."""
+        return self.name.startswith("py_") and HELPERS in self.pieces
+
     def may_read_own_headers(self) -> bool:
         """Whether its code can change while its text stays the same."""
         return (
@@ -88,7 +92,9 @@ _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 def check_identifier(name: object, argument: str) -> str:
     if not isinstance(name, str) or not _IDENTIFIER.fullmatch(name):
         raise InvalidArgumentError(
-            f"{argument} is {name!r}, which is no C identifier", argument=argument
+            f"{argument} is {name!r}, which is no C identifier",
+            hint="use ASCII letters, digits and underscores, with no digit first",
+            argument=argument,
         )
     return name
 
@@ -128,7 +134,11 @@ def _members(dtype: DType, packed: bool) -> str:
     text, end = "", 0
     for name, member, offset in sorted(fields(dtype), key=lambda field: field[2]):
         if offset < end:
-            raise TypeMismatchError(f"the field {name!r} of {dtype} overlaps another")
+            raise TypeMismatchError(
+                f"the field {name!r} of {dtype} overlaps another",
+                hint="write that type in the source, as a union",
+                argument="types",
+            )
         check_identifier(name, "the name of a field")
         text += f"{gap(end, offset, member)}{_declarator(member, name, packed)}; "
         end = offset + member.itemsize
@@ -168,7 +178,7 @@ def _sort_keys(leaf: DType) -> list[tuple[int, str, str, str]]:
         return [(0, "int64_t", "uint64_t({x}) == 1ULL << 63", "{x}")]
     raise TypeMismatchError(
         f"values of dtype {leaf} have no built-in order or equality",
-        hint="pass a comparator as op=",
+        hint="write the operator, and pass it as op=, or to reduce_by_key as equal=",
         argument="op",
     )
 
@@ -302,13 +312,17 @@ def prototype(function: DeviceFunction, pointers: int) -> str:
 
 
 def complex_arithmetic(dtype: DType, op: str) -> DeviceFunction:
-    real, imag = "a[0] + b[0]", "a[1] + b[1]"
+    real, imag = "a->real + b->real", "a->imag + b->imag"
     if op == "multiplies":
-        real, imag = "a[0] * b[0] - a[1] * b[1]", "a[0] * b[1] + a[1] * b[0]"
+        real = "a->real * b->real - a->imag * b->imag"
+        imag = "a->real * b->imag + a->imag * b->real"
     name, part = f"cccl_py_{op}", scalar_type(leaves(dtype)[0][1])
+    # A struct tells debug mode that both parts are floats, whose rounding it must allow for.
+    kind = f"cccl_py_complex_{part}"
     source = (
-        f'extern "C" __device__ void {name}(const {part}* a, const {part}* b, {part}* result) {{\n'
-        f"  result[0] = {real};\n  result[1] = {imag};\n}}\n"
+        f"struct {kind} {{ {part} real, imag; }};\n"
+        f'extern "C" __device__ void {name}(const {kind}* a, const {kind}* b, {kind}* result) {{\n'
+        f"  *result = {{{real}, {imag}}};\n}}\n"
     )
     return DeviceFunction(name, (CodePiece(source.encode()),))
 

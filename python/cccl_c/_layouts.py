@@ -18,7 +18,7 @@ _ADVANCE = DeviceFunction(
     "cccl_py_advance",
     (
         CodePiece(
-            b'extern "C" __device__ void cccl_py_advance(long long* index, const long long* n) {\n'
+            b'extern "C" __device__ void cccl_py_advance(long long* index, const uint64_t* n) {\n'
             b"  *index += *n;\n}\n"
         ),
     ),
@@ -132,7 +132,7 @@ def array_layout(dtype: DType, is_aligned: bool = True) -> ArgumentLayout:
 
 
 def unused(dtype: DType) -> ArgumentLayout:
-    """An iterator that neither reads nor writes."""
+    """An iterator that reads zeros, and writes nothing."""
     return ArgumentLayout("skip", dtype, 0)
 
 
@@ -206,7 +206,10 @@ class _Writer:
 
     def skip(self, layout: ArgumentLayout, index: str, value: str) -> str:
         self.take(layout.detail * WORD)
-        return ""
+        size = layout.dtype.itemsize  # debug mode refuses an element that is left unwritten
+        return (
+            "" if self.output else f"  cccl_py::put({value}, 0, cccl_py::Bytes<{size}, 1>{{}});\n"
+        )
 
     def counting(self, layout: ArgumentLayout, index: str, value: str) -> str:
         wide = "double" if layout.dtype.kind == "f" else "uint64_t"
