@@ -47,6 +47,7 @@ from ._errors import (
 from ._iterators import Iterator, constant, counting, field, reverse, transform, view, zip
 from ._operators import Operator
 from ._plans import Plan
+from ._skipped_checks import SkippedCheckWarning
 
 __version__: str = _abi.lib_with_gil.cccl_version_string().decode()
 
@@ -84,6 +85,7 @@ __all__ = [
     "ReduceByKeyPlan",
     "ReducePlan",
     "SelectPlan",
+    "SkippedCheckWarning",
     "Status",
     "ToolchainError",
     "TypeMismatchError",

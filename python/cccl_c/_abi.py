@@ -4,7 +4,7 @@ import ctypes
 import importlib
 import os
 import sys
-from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint64, c_void_p
+from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
 SONAME = "libcccl_c.so.1"
@@ -29,7 +29,7 @@ OP_KINDS = (
     *("logical_or", "logical_not", "bit_and", "bit_or", "bit_xor", "bit_not", "identity"),
     *("negate", "minimum", "maximum"),
 )
-CHECK_MODES = ("default", "deferred", "strict")
+CHECK_MODES = ("default", "deferred", "strict", "debug")
 
 
 class cccl_type_info(ctypes.Structure):
@@ -136,7 +136,7 @@ try:
     lib = ctypes.CDLL(_path)
     lib_with_gil = ctypes.PyDLL(_path)
     lib_with_gil.cccl_version_string.restype = c_char_p
-    lib.cccl_stream_run.restype = c_int  # release 1.0 lacks it
+    lib.cccl_take_skipped_checks.restype = c_uint32  # release 1.0 lacks it
 except (OSError, AttributeError) as error:
     raise ImportError(
         f"cannot load the cccl_c library: {error}\n"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
-from . import _axes
+from . import _axes, _streams
 from ._abi import HOST
 from ._conversions import refuse_nulls_as
 from ._description import Algorithm, DTypes, Extent, Parameter, Spec
@@ -17,7 +17,8 @@ from ._errors import InvalidArgumentError, UnsupportedError
 from ._iterators import AnyView, as_iterator, native_copy, resolve
 from ._layouts import ArgumentLayout, ArgumentType, IteratorView
 from ._libraries import NUMPY
-from ._views import View, in_memory_order
+from ._positions import IN_ORDER, Mapping, Transposition, Walk, same
+from ._views import View, in_memory_order, memory_order
 
 Data: TypeAlias = int | bytes | None  # a pointer, an iterator's state, or nothing yet
 
@@ -47,6 +48,11 @@ def _shape(source: AnyView | None, parameter: Parameter) -> tuple[int, ...] | No
         return None
     has_own = source.shape or (isinstance(source, View) and parameter.shape != "vector")
     return source.shape if has_own else (source.n,)
+
+
+def _by_memory(view: View) -> Mapping:
+    order = memory_order(view)
+    return same if order == sorted(order) else Transposition([n for n, _ in view.axes], order)
 
 
 def _place(device: int) -> str:
@@ -81,6 +87,7 @@ class Conversion:
         self._stages = self._like.device == HOST and not for_gpu
         ignores_order = specify is not None and self._ignores_order(specify)
         self._new_order: list[int] = []  # of a new output's axes, if they have been moved
+        self.walk = IN_ORDER
         if algorithm.measure is None:
             self._extent = self._find_shape()
             self._follow_memory()
@@ -89,7 +96,8 @@ class Conversion:
             if algorithm.has_axis:
                 self._move_axes(option, ignores_order)
         if ignores_order and not algorithm.has_axis:
-            self._given[:1] = in_memory_order(_views_in(self._given[0])) or self._given[:1]
+            (x,) = _views_in(self._given[0])
+            self._given[:1], self.walk = in_memory_order([x]) or [x], Walk(_by_memory(x))
         self._written: list[tuple[View, str]] = []
         self._write_backs: list[tuple[View, View]] = []
         self._sources: list[AnyView | None] = []
@@ -132,6 +140,13 @@ class Conversion:
             for view in _views_in(source):
                 if view.library.converts and view.dtype.kind == "f":
                     refuse_nulls_as(view.to_numpy(), dtype, self._parameters[index].name)
+
+    def may_fail_later(self) -> bool:
+        """Whether a failure of this call would be left for `synchronize`."""
+        if _streams.is_deferring():
+            return True
+        stream = self._stream or self._like.stream
+        return self._like.device != HOST and bool(stream and _streams.is_capturing(stream))
 
     def note_writes(self) -> None:
         for view, _ in self._written:
@@ -192,7 +207,9 @@ class Conversion:
         for name, other in lengths:
             if other != n:
                 raise InvalidArgumentError(
-                    f"{name} has {other} elements, but {first} has {n}", argument=name
+                    f"{name} has {other} elements, but {first} has {n}",
+                    hint="pass sequences of one length",
+                    argument=name,
                 )
         return Extent((n,), shapes[0][1] if shapes and len(shapes[0][1]) != 1 else n)
 
@@ -233,6 +250,10 @@ class Conversion:
         assert isinstance(self._extent.shape, tuple)
         moved = order if len(self._extent.shape) == ndim else fewer
         self._new_order = moved if moved != sorted(moved) else []
+        shape = views[0].shape
+        elements = Transposition(shape, order)
+        segments = Transposition([n for i, n in enumerate(shape) if i not in chosen], fewer)
+        self.walk = Walk(elements, elements if moved is order else segments, segments)
 
     def _follow_memory(self) -> None:
         """A map may go in any order, so arrays that are permuted alike are walked as they lie."""
@@ -244,8 +265,11 @@ class Conversion:
                 views[index] = given
             elif isinstance(given, View) or given.layout.kind != "constant":
                 return
-        for index, view in zip(views, in_memory_order(list(views.values())) or (), strict=False):
-            self._given[index] = view
+        if ordered := in_memory_order(list(views.values())):
+            for index, view in zip(views, ordered, strict=True):
+                self._given[index] = view
+            elements = _by_memory(next(iter(views.values())))
+            self.walk = Walk(elements, elements)
 
     def _input(self, source: AnyView, parameter: Parameter) -> AnyView:
         if isinstance(source, IteratorView) or (source.is_dense() and is_native(source.dtype)):

@@ -39,7 +39,9 @@ def normalize(axis: Axes, ndim: int, name: str) -> tuple[int, ...]:
         )
     axes = tuple(sorted({each % ndim for each in given}))
     if len(axes) != len(given):
-        raise InvalidArgumentError(f"axis is {axis}, which names one twice", argument="axis")
+        raise InvalidArgumentError(
+            f"axis is {axis}, which names one twice", hint="name each axis once", argument="axis"
+        )
     return axes
 
 

@@ -17,14 +17,20 @@ def to_numpy(array: Any, argument: str) -> np.ndarray[Any, Any]:
     try:
         converted: np.ndarray[Any, Any] = np.asanyarray(array)
     except (TypeError, ValueError) as error:
-        raise TypeMismatchError(f"{argument} is no array: {error}", argument=argument) from error
+        raise TypeMismatchError(
+            f"{argument} is no array: {error}",
+            hint="pass rows of one length, or a flat array with offsets=",
+            argument=argument,
+        ) from error
     if type(converted) is not np.ndarray:
         refuse_masked(converted, argument)
         converted = np.asarray(converted)
     if converted.ndim == 0 and not isinstance(array, np.generic):
+        is_number = isinstance(array, int | float | complex)
         raise TypeMismatchError(
             f"{argument} is of type {type(array).__name__}, which is no array",
-            hint="pass an array of NumPy, CuPy, PyTorch or JAX, or a cccl_c iterator",
+            hint="pass an array of NumPy, CuPy, PyTorch or JAX, or a cccl_c iterator"
+            + ("; for one value, cccl_c.constant(value, dtype=...)" if is_number else ""),
             argument=argument,
         )
     _refuse_lost_nulls(array, converted, argument)

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from . import _abi
+from . import _abi, _rewording
 from ._cpp import DeviceFunction
 from ._dtypes import DType, to_bytes
 from ._errors import InvalidArgumentError
@@ -111,6 +111,25 @@ class CCall(NamedTuple):
 def c_iterators(spec: Spec, layouts: Layouts) -> list[CIterator]:
     """One for each parameter."""
     return [CIterator(each, i, i >= len(spec.inputs)) for i, each in enumerate(layouts)]
+
+
+def for_messages(
+    parameters: Sequence[Parameter], spec: Spec, c_call: CCall, is_fill: bool
+) -> _rewording.Call:
+    iterators = []
+    for layout, index, is_output, first in c_call.iterators:
+        name = "out" if index is None else parameters[index].name
+        if index is not None and parameters[index].access == "write" and name != "count":
+            name = name if name.startswith("out") else "out"  # scratch space stands for the result
+        functions = tuple(each.name for each in layout.functions() if not each.is_generated())
+        iterators.append(_rewording.Argument(name, (layout.dtype,), functions, is_output, first))
+    operators = [
+        _rewording.Argument(
+            "op", op.parameters(), (op.code.name,) if isinstance(op.code, DeviceFunction) else ()
+        )
+        for op in spec.operators
+    ]
+    return _rewording.Call(c_call.variant, iterators, operators, is_fill)
 
 
 @dataclass(frozen=True, eq=False)

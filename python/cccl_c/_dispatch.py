@@ -17,7 +17,7 @@ from ._errors import (
 from ._layouts import ArgumentLayout
 from ._libraries import BINDERS
 from ._programs import Program
-from ._specializations import Entry, Specialization
+from ._specializations import Entry, Specialization, Step
 from ._streams import stream_handle
 
 # Between calls, a plain function keeps no more temporary storage than this. A plan keeps all.
@@ -57,8 +57,8 @@ class Dispatcher:
         if cc is None:
             self._specialize(signature)
             return
-        for spec, c_call in Specialization(self.algorithm, self._specify, signature).steps:
-            self._blobs[spec, _layouts(c_call), cc] = Program(spec, c_call, cc, None).serialize()
+        for step in Specialization(self.algorithm, self._specify, signature).steps:
+            self._blobs[step.spec, _layouts(step.c_call), cc] = Program(*step, cc, None).serialize()
 
     def blobs(self) -> dict[BuildKey, bytes]:
         return self._blobs | {
@@ -90,17 +90,17 @@ class Dispatcher:
 
     def _specialize(self, signature: tuple[Any, ...]) -> Entry:
         code = Specialization(self.algorithm, self._specify, signature)
-        programs = [self._program(spec, c_call, code.device) for spec, c_call in code.steps]
+        programs = [self._program(step, code.device) for step in code.steps]
         entry = code.link(programs)
         if not any(map(self._must_verify, programs)):
             self._entries[signature] = entry
         return entry
 
-    def _program(self, spec: Spec, c_call: CCall, device: int) -> Program:
-        key = spec, _layouts(c_call), device
+    def _program(self, step: Step, device: int) -> Program:
+        key = step.spec, _layouts(step.c_call), device
         program = self._programs.get(key)
         if program is None or self._must_verify(program):
-            fresh = self._load(c_call, *key)
+            fresh = self._load(step, *key)
             if program is not None and not program.has_code_of(fresh):
                 self._programs[key] = fresh
             program = self._programs.setdefault(key, fresh)
@@ -111,15 +111,15 @@ class Dispatcher:
         return program.may_go_stale and not self._planned
 
     def _load(
-        self, c_call: CCall, spec: Spec, layouts: tuple[ArgumentLayout, ...], device: int
+        self, step: Step, spec: Spec, layouts: tuple[ArgumentLayout, ...], device: int
     ) -> Program:
         cc, kept = _streams.compute_capability(device), _ALL_BYTES if self._planned else _KEPT_BYTES
         untyped = tuple(layout.with_untyped_state() for layout in layouts)
         if blob := self._blobs.get((spec, layouts, cc)) or self._blobs.get((spec, untyped, cc)):
             # Another machine's code may not suit this one's processor or driver.
             with suppress(UnsupportedError, ToolchainError):
-                return Program(spec, c_call, cc, blob).load(device, kept)
-        return Program(spec, c_call, cc, None).load(device, kept)
+                return Program(*step, cc, blob).load(device, kept)
+        return Program(*step, cc, None).load(device, kept)
 
     def _refuse_capture(self) -> InvalidArgumentError:
         name, _, length, *_ = self.algorithm.parameters[-1]

@@ -101,7 +101,9 @@ def export(array: Any, stream: int, argument: str) -> Export:
             capsule = array.__dlpack__(**ordering)
     except (BufferError, RuntimeError) as error:
         raise InvalidArgumentError(
-            f"{argument} cannot be shared through DLPack: {error}", argument=argument
+            f"{argument} cannot be shared through DLPack: {error}",
+            hint="copy it to an array of NumPy, CuPy or PyTorch, on the CPU or a CUDA GPU",
+            argument=argument,
         ) from error
 
     flags = 0
@@ -111,7 +113,9 @@ def export(array: Any, stream: int, argument: str) -> Export:
         managed = DLManagedTensorVersioned.from_address(_pointer(capsule, b"dltensor_versioned"))
         if managed.major != 1:
             raise UnsupportedError(
-                f"{argument} uses DLPack {managed.major}, not 0 or 1", argument=argument
+                f"{argument} uses DLPack {managed.major}, not 0 or 1",
+                hint="update cccl_c, or convert it to an array of NumPy, CuPy or PyTorch",
+                argument=argument,
             )
         tensor, flags = managed.dl_tensor, managed.flags
     dtype = _dtype(tensor, argument)

@@ -188,7 +188,9 @@ def as_dtype(value: Any, argument: str) -> DType:
         dtype: DType = bfloat16() if named else np.dtype(value)
     except (TypeError, ValueError) as error:
         raise TypeMismatchError(
-            f"{argument} is {value!r}, which names no NumPy dtype", argument=argument
+            f"{argument} is {value!r}, which names no NumPy dtype",
+            hint='pass one such as "int32", np.float64 or [("price", "f8")]',
+            argument=argument,
         ) from error
     check_element(dtype, argument)
     if not is_native(dtype):
@@ -274,7 +276,8 @@ def to_bytes(value: Any, dtype: DType, argument: str) -> bytes:
         raise InvalidArgumentError(
             f"{argument} is {value!r}, which is no value of {dtype}: {error}",
             hint="pass one value in host memory that the type holds"
-            + (", or choose another dtype=" if primitive(dtype) else ", as a tuple for a record"),
+            + (", or choose another dtype=" if primitive(dtype) else "")
+            + (", as a tuple with an item for each field" if fields(dtype) else ""),
             argument=argument,
         ) from error
 

@@ -24,14 +24,17 @@ def synchronize(stream: Any = None) -> None:
 
 
 @contextmanager
-def check_mode(mode: Literal["default", "deferred", "strict"]) -> Iterator[None]:
+def check_mode(mode: Literal["default", "deferred", "strict", "debug"]) -> Iterator[None]:
     """Sets when this thread's operator failures are raised, for the length of a `with` block.
 
     "deferred" leaves them to `synchronize`. "strict" waits for every call, and checks comparators.
+    "debug" also checks operators, sums and data, and gives a `SkippedCheckWarning` where it cannot.
     """
     if mode not in _abi.CHECK_MODES:
         raise InvalidArgumentError(
-            f"mode is {mode!r}, not one of {_abi.CHECK_MODES}", argument="mode"
+            f"mode is {mode!r}, which is no check mode",
+            hint=f"pass one of {_abi.CHECK_MODES}",
+            argument="mode",
         )
     previous = _abi.lib_with_gil.cccl_set_check_mode(_abi.CHECK_MODES.index(mode))
     try:

@@ -1,16 +1,17 @@
 """Statuses, their exceptions, and how a call of the library raises them."""
 
+import builtins
 import enum
 import json
 import operator
-import re
 from collections.abc import Callable
 from ctypes import c_void_p
 from itertools import repeat, starmap
 from typing import Any, ClassVar, NamedTuple
 
-from . import _abi, _legacy, _native, _pickling
+from . import _abi, _caller, _legacy, _native, _pickling, _rewording
 from ._abi import lib_with_gil
+from ._positions import Walk
 
 
 class Status(enum.IntEnum):
@@ -66,7 +67,15 @@ class NativeError(NamedTuple):
 
 
 class Error(Exception):
-    """A failure of cccl_c. ``str(error)`` is the complete text; the attributes are its parts."""
+    """A failure of cccl_c. ``str(error)`` is the complete text; the attributes are its parts.
+
+    Attributes:
+        function, argument: Where the C library raised it, that library's entry point and parameter.
+        index: The flat position, in C order, of the element on which a run failed.
+        array: The argument that `index` counts in, such as "x".
+        segment: Its position in `offsets`, or in the flattened shape without `axis`.
+        range: Flat positions of the input that hold the operands.
+    """
 
     status: ClassVar[Status] = Status.INTERNAL
     function: str = ""
@@ -77,10 +86,16 @@ class Error(Exception):
     diagnostics: tuple[Diagnostic, ...] = ()
     suppressed: int = 0
     location: Location | None = None
+    index: int | None = None
+    array: str = ""
+    segment: int | None = None
+    range: builtins.range | None = None
+    context: tuple[str, ...] = ()
     log: str = ""
 
     def __init__(self, message: str = "", *, hint: str = "", argument: str = "") -> None:
-        super().__init__(f"{message}\nhint: {hint}" if hint else message)
+        text = f"{function}: {message}" if (function := _caller.public_name()) else message
+        super().__init__(f"{text}\nhint: {hint}" if hint else text)
         self.message, self.hint, self.argument = message, hint, argument
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -192,20 +207,18 @@ class InternalError(Error, RuntimeError):
 _CLASSES = {f"CCCL_ERROR_{kind.status.name}": kind for kind in Error.__subclasses__()}
 
 
-def _reword_offsets(error: Error) -> None:
-    """The library's advice is for C, where a caller can give the wrong type or unit."""
-    advice = re.sub(", and must be of the declared type[^;]*", "", error.hint).replace(
-        "offsets count elements, not bytes",
-        "offsets count from the start of the array that is passed, so for a sliced Arrow list pass "
-        "its .values, not .flatten()",
-    )
-    advice = advice.replace(", may have", ", and may have")
-    error.args = (error.args[0].replace(error.hint, advice),)
-    error.argument, error.hint = "offsets", advice
-
-
 def _record(kind: Any, fields: dict[str, Any] | None) -> Any:
     return fields and kind(*(fields[name] for name in kind._fields))
+
+
+def _set_location(error: Error, at: dict[str, Any]) -> None:
+    # An abort has no file, and nor has a mistake in the data, where no code failed.
+    if at["file"] or isinstance(error, OperatorFailedError):
+        error.location = _record(Location, at)
+    error.index, error.segment = at.get("index"), at.get("segment")
+    error.array = "" if error.index is None else at["array"]
+    if at.get("begin") is not None and at.get("end") is not None:
+        error.range = range(at["begin"], at["end"])
 
 
 def _from_fields(fields: dict[str, Any]) -> Error:
@@ -215,34 +228,47 @@ def _from_fields(fields: dict[str, Any]) -> Error:
     error.function, error.log = fields["function"], fields["log"]
     error.suppressed = fields["suppressed"]
     error.native = _record(NativeError, fields["native"])
-    error.location = _record(Location, fields["location"])
+    error.context = tuple(fields.get("context", ()))
+    if fields["location"]:
+        _set_location(error, fields["location"])
     error.diagnostics = tuple(_record(Diagnostic, each) for each in fields["diagnostics"])
     if fields["cause"]:
         error.__cause__ = _from_fields(fields["cause"])
     return error
 
 
-def adopt(handle: int) -> Error:
+def from_library(
+    fields: dict[str, Any], text: str, about: _rewording.Call | None, walk: Walk | None
+) -> Error:
+    """Of an error's JSON and its complete text."""
+    reworded = _rewording.reword(fields, about, walk)
+    error = _from_fields(reworded)
+    error.args = (_rewording.reword_text(text, fields, reworded, _caller.public_name()),)
+    return error
+
+
+def adopt(handle: int, about: _rewording.Call | None = None, walk: Walk | None = None) -> Error:
     """Turns a ``cccl_error_t*`` into an exception, and frees it."""
     pointer = c_void_p(handle)
     try:
-        error = _from_fields(json.loads(lib_with_gil.cccl_error_json(pointer)))
-        error.args = (lib_with_gil.cccl_error_text(pointer).decode(),)
-        if isinstance(error, InvalidArgumentError) and error.argument.endswith("_offset_in"):
-            _reword_offsets(error)
-        return error
+        fields = json.loads(lib_with_gil.cccl_error_json(pointer))
+        return from_library(fields, lib_with_gil.cccl_error_text(pointer).decode(), about, walk)
     finally:
         lib_with_gil.cccl_error_free(pointer)
 
 
-def call(function: Callable[..., int], *arguments: object) -> None:
+def call(
+    function: Callable[..., int], *arguments: object, about: _rewording.Call | None = None
+) -> None:
     """Calls the library, and raises its failure. Pointers and 64-bit values are ctypes objects."""
     # These iterators run no bytecode between a failure and taking its error. So no finalizer,
     # signal handler or other task can reach this thread's error slot before the error is ours.
     statuses = starmap(function, [arguments])
     sequels = map({0: int}.get, statuses, repeat(lib_with_gil.cccl_error_take))
     if (error := next(map(operator.call, sequels))) != 0:
-        raise adopt(error)
+        raise adopt(error, about)
 
 
-_native.connect(_abi.address_of("cccl_stream_run"), _abi.address_of("cccl_error_take"), adopt)
+_native.connect(
+    *map(_abi.address_of, ("cccl_stream_run", "cccl_error_take", "cccl_take_skipped_checks"))
+)

@@ -64,7 +64,7 @@ def resolve(x: Any, stream: int, argument: str, any_shape: bool = False) -> AnyV
     found = view_of(x, stream, argument)
     if len(found.shape) > 1 and not any_shape:
         hint = "flatten the array, or take its rows as records with cccl_c.view"
-        if argument in ("x", "keys"):
+        if argument.partition(".")[0] in ("x", "keys"):
             hint += "; to reduce, scan or sort each row, pass axis= and no offsets="
         raise InvalidArgumentError(
             f"{argument} has {len(found.shape)} dimensions, not 1",
@@ -110,7 +110,11 @@ def _length(n: int | None) -> int | None:
     if n is None:
         return None
     if not hasattr(n, "__index__") or not 0 <= operator.index(n) < 1 << 63:
-        raise InvalidArgumentError(f"n is {n!r}, which is no count of elements", argument="n")
+        raise InvalidArgumentError(
+            f"n is {n!r}, which is no count of elements",
+            hint="pass an integer from 0",
+            argument="n",
+        )
     return operator.index(n)
 
 
@@ -131,7 +135,11 @@ def counting(
     """
     for name, value in (("start", start), ("step", step)):
         if not isinstance(value, numbers.Real):
-            raise TypeMismatchError(f"{name} is {value!r}, which is no real number", argument=name)
+            raise TypeMismatchError(
+                f"{name} is {value!r}, which is no real number",
+                hint="pass an int or a float",
+                argument=name,
+            )
     if dtype is None:
         dtype = np.result_type(start, step)
         if dtype.kind == "f" and isinstance(start, np.integer) and isinstance(step, np.integer):
@@ -196,7 +204,9 @@ def zipped(parts: Sequence[IteratorView], dtype: DType, argument: str) -> Iterat
     lengths = [part.n for part in parts if part.n is not None]
     if len(set(lengths)) > 1:
         raise InvalidArgumentError(
-            f"{argument} zips sequences of different lengths: {lengths}", argument=argument
+            f"{argument} zips sequences of different lengths: {lengths}",
+            hint="give them one length, or omit the n= of counting and constant",
+            argument=argument,
         )
     shapes = [
         part.shape or (part.n,)
@@ -205,7 +215,9 @@ def zipped(parts: Sequence[IteratorView], dtype: DType, argument: str) -> Iterat
     ]
     if len(set(shapes)) > 1:
         raise InvalidArgumentError(
-            f"{argument} zips arrays of different shapes: {shapes}", argument=argument
+            f"{argument} zips arrays of different shapes: {shapes}",
+            hint="reshape them to one shape",
+            argument=argument,
         )
     return IteratorView(
         ArgumentLayout("zip", dtype, None, tuple(part.layout for part in parts)),
@@ -234,7 +246,10 @@ def zip(*columns: Any, **named: Any) -> Iterator:
     """
     everything = {f"f{index}": column for index, column in enumerate(columns)} | named
     if not everything or len(everything) != len(columns) + len(named):
-        raise InvalidArgumentError("zip needs one or more sequences, with distinct names")
+        raise InvalidArgumentError(
+            "there are no sequences, or two have one name",
+            hint="pass one or more; those without a name are f0, f1 and so on",
+        )
     return Iterator("zip", everything)
 
 
@@ -264,7 +279,11 @@ def _resolve_field(x: Any, name: str, stream: int, argument: str, any_shape: boo
     members = {key: (dtype, offset) for key, dtype, offset in fields(inner.dtype)}
     if name not in members:
         raise InvalidArgumentError(
-            f"{argument} has no field {name!r}: its dtype is {inner.dtype}", argument=argument
+            f"{argument} has no field {name!r}: its dtype is {inner.dtype}",
+            hint=f"name one of {list(members)}"
+            if members
+            else "only records have fields: pass it without field()",
+            argument=argument,
         )
     dtype, offset = members[name]
     check_element(dtype, f"{argument}.{name}")
@@ -292,7 +311,9 @@ def _resolve_view(x: Any, dtype: DType, stream: int, argument: str, _: bool) -> 
     if rest or inner.axes or inner.stride != inner.dtype.itemsize:
         problem = f"is no whole number of {dtype.itemsize}-byte elements" if rest else "has gaps"
         raise InvalidArgumentError(
-            f"{argument} cannot be viewed as {dtype}: its memory {problem}", argument=argument
+            f"{argument} cannot be viewed as {dtype}: its memory {problem}",
+            hint="slice it to a whole number of them" if rest else "pass a contiguous copy",
+            argument=argument,
         )
     return replace(inner, n=n, stride=dtype.itemsize, dtype=dtype, shape=(n,), shares_gaps=False)
 

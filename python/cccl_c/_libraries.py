@@ -218,6 +218,7 @@ def _interface_dtype(array: Any, interface: dict[str, Any], argument: str) -> DT
     if described.itemsize != dtype.itemsize:
         raise TypeMismatchError(
             f"{argument} has elements of {dtype.itemsize} bytes, but describes them as {described}",
+            hint="pass its memory as an array of bytes, through cccl_c.view(array, dtype)",
             argument=argument,
         )
     return described if described.names else dtype

@@ -6,8 +6,8 @@ from typing import Any
 from ._dispatch import Dispatcher
 from ._errors import Error
 
-def connect(stream_run: int, error_take: int, adopt: Callable[[int], Error], /) -> None:
-    """Gives it those two functions of the C library, and what makes an exception of an error."""
+def connect(stream_run: int, error_take: int, take_skipped_checks: int, /) -> None:
+    """Gives it those functions of the C library."""
 
 def buffer_address(array: Any, /) -> int:
     """That of the first element, by the buffer protocol."""
@@ -23,6 +23,7 @@ def prepare(
     device: int,
     workspace: int,
     allocate: Callable[[int, Any, int], tuple[Any, int]],
+    explain: Callable[[int, Any], Error],
     result_bytes: int,
     wait: bool,
     /,
@@ -32,6 +33,7 @@ def prepare(
     With each iterator go its parameter or -1, its first element, and whether its layout is "last"
     and whether it is "position". `values` is three ``cccl_value_t``.
     `allocate(bytes, like, stream)` gives an array for temporary storage, and its address.
+    `explain(error, conversion)` makes an exception of a ``cccl_error_t*``, and frees that.
     """
 
 def run(
@@ -48,8 +50,8 @@ def run(
     `option` is for `Algorithm.measure`.
     """
 
-def load(function: int, build: int, device: int, /) -> None:
+def load(function: int, build: int, device: int, adopt: Callable[[int], Error], /) -> None:
     """Calls a ``_load`` function in the device's context."""
 
-def synchronize(handle: bytes, device: int, stream: int, /) -> None:
+def synchronize(handle: bytes, device: int, stream: int, adopt: Callable[[int], Error], /) -> None:
     """Calls ``cccl_synchronize_build`` in the device's context."""

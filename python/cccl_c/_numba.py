@@ -26,6 +26,7 @@ from ._errors import (
 )
 
 _OLDEST_GPU = (7, 5)  # its LTO-IR links for every later one
+_ORDER = "bool"
 _NOTHING = np.dtype("V0")
 _RETURNS_FAILURE = re.compile(r"^\s*ret i32 [1-9]", re.MULTILINE)
 
@@ -135,7 +136,7 @@ class PythonFunction:
         """
         compiled, ltoir, returned, by_address = self._lower(operands, in_place)
         if orders and returned.kind != "b":
-            raise self._mismatch(returned, "bool")
+            raise self._mismatch(returned, _ORDER)
         result = returned if result is None else result
 
         parameters, arguments = ["void*"], ["&value"]
@@ -243,6 +244,9 @@ class PythonFunction:
         return TypeMismatchError(
             f"the Python function {self.function.__name__} returns {returned}, but must return "
             f"{wanted}",
-            hint="return a value on every path, with one tuple item for each field of a record",
+            hint="return whether the first operand goes before the second, as a < b does"
+            if wanted is _ORDER
+            else "return a value on every path, with one tuple item for each field of a record; "
+            "convert a float with int()",
             argument="op",
         )

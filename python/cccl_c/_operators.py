@@ -25,15 +25,29 @@ from ._errors import InvalidArgumentError, TypeMismatchError
 
 _BUILTINS = frozenset(_abi.OP_KINDS[2:])
 _SYNONYMS = {"add": "plus", "sum": "plus", "+": "plus", "min": "minimum", "max": "maximum"}
-_SYNONYMS |= {"mul": "multiplies", "prod": "multiplies", "*": "multiplies"}
+_SYNONYMS |= {
+    "mul": "multiplies",
+    "multiply": "multiplies",
+    "prod": "multiplies",
+    "*": "multiplies",
+}
 _SYNONYMS |= {"<": "less", "ascending": "less", ">": "greater", "descending": "greater"}
 _EQUALITIES = ("equal_to", "not_equal_to")
 _GIVE_BOOL = {name for name in _BUILTINS if re.match("logical|greater|less|(not_)?equal", name)}
 _UNARY = ("negate", "bit_not", "logical_not", "identity")
 _PREDICATE_ARGUMENTS = ("predicate", "first", "second")
-_WRITE_A_PREDICATE = 'write a whole function, as in "void f(const T* x, bool* r) { *r = *x > 1; }"'
+_WRITE_A_PREDICATE = (
+    'write a whole function, as for int32: "void f(const int* x, bool* r) { *r = *x > 1; }"'
+)
 _BOOL = np.dtype(bool)
 _TIME_OPERATORS = {"M": ("minimum", "maximum"), "m": ("minimum", "maximum", "plus")}
+# By module: the library's name, a copy of its array in NumPy, and that array's address.
+_STATE_LIBRARIES = {
+    "cupy": ("CuPy", "state.get()", "state.data.ptr"),
+    "torch": ("PyTorch", "state.numpy(force=True)", "state.data_ptr()"),
+    "jaxlib": ("JAX", "np.asarray(state)", "state.unsafe_buffer_pointer()"),
+}
+_OTHER_LIBRARY = "", "a copy in NumPy", 'state.__cuda_array_interface__["data"][0]'
 
 _NOT_CODE = re.compile(
     r"""//[^\n]*|/\*.*?\*/|^[ \t]*\#(?:\\\r?\n|[^\n])*|"(?!C")(?:\\.|[^"\\\n])*"|("C")|'\\?.'""",
@@ -92,27 +106,48 @@ def _piece(code: object, argument: str) -> CodePiece:
 
 
 def _texts(values: Iterable[Any], argument: str) -> tuple[str, ...]:
-    texts = tuple(map(os.fsdecode, [values] if isinstance(values, str | os.PathLike) else values))
+    try:
+        texts = tuple(
+            map(os.fsdecode, [values] if isinstance(values, str | os.PathLike) else values)
+        )
+    except TypeError as error:
+        raise TypeMismatchError(
+            f"{argument} is {values!r}", hint="pass a list of strings", argument=argument
+        ) from error
     if any("\0" in text for text in texts):
-        raise InvalidArgumentError(f"{argument} holds a NUL character", argument=argument)
+        raise InvalidArgumentError(
+            f"{argument} holds a NUL character", hint="remove it", argument=argument
+        )
     return texts
 
 
-def state_bytes(state: Any) -> tuple[bytes, DType | None]:
+def _refuse_state(state: Any, argument: str) -> TypeMismatchError:
+    module = type(state).__module__.partition(".")[0]
+    problem = f"is of type {type(state).__name__}, which has no C layout"
+    hint = "pass a NumPy scalar such as np.int32(7), a NumPy array, or bytes"
+    if isinstance(state, np.ndarray):
+        problem = "is an array of Python objects, which have no C layout"
+    elif module in _STATE_LIBRARIES or hasattr(type(state), "__cuda_array_interface__"):
+        library, copy, address = _STATE_LIBRARIES.get(module, _OTHER_LIBRARY)
+        problem = f"is an array of {library or module}, but a state is copied from NumPy or bytes"
+        hint = (
+            f"pass {copy} if it is small; or keep the array alive, pass its address as "
+            f"np.uint64({address}), and take that as `const T* const* state`"
+        )
+    return TypeMismatchError(f"{argument} {problem}", hint=hint, argument=argument)
+
+
+def state_bytes(state: Any, argument: str = "state") -> tuple[bytes, DType | None]:
     """The bytes of an operator's state, and the dtype of them all, unless they have none."""
     if isinstance(state, np.number):  # several times quicker than its own `tobytes`
         return memoryview(state).tobytes(), state.dtype  # type: ignore[arg-type]
     if isinstance(state, bytes | bytearray):
         return bytes(state), None
     if not isinstance(state, np.generic | np.ndarray) or state.dtype.hasobject:
-        raise TypeMismatchError(
-            f"state is of type {type(state).__name__}, which has no C layout",
-            hint="pass a NumPy scalar such as np.int32(7), a NumPy array, or bytes",
-            argument="state",
-        )
+        raise _refuse_state(state, argument)
     dtype, n = native_dtype(state.dtype), state.size
     if type(state) is not np.ndarray and isinstance(state, np.ndarray):
-        refuse_masked(state, "state")
+        refuse_masked(state, argument)
     return np.asarray(state, dtype).tobytes(), dtype if n == 1 else np.dtype((dtype, (n,)))
 
 
@@ -142,6 +177,12 @@ class Operator:
         flags: Iterable[str] = (),
         include_dirs: Iterable[str | os.PathLike[str]] = (),
     ) -> None:
+        if types and not hasattr(types, "items"):
+            raise TypeMismatchError(
+                f"types is of type {type(types).__name__}",
+                hint='pass a dict from C++ names to dtypes, such as {"Trade": dtype}',
+                argument="types",
+            )
         pieces = [
             _declaration(_cpp.check_identifier(key, "a key of types"), as_dtype(value, "types"))
             for key, value in (types or {}).items()
@@ -227,6 +268,8 @@ def identify(op: object, argument: str = "op") -> tuple[Hashable, bytes]:
     hint = "pass a built-in's name, C++ source, a Python function, or Operator(ltoir, name=...)"
     if argument == "op" and isinstance(op, int | np.integer | tuple):
         hint += f"; a reduce, scan or sort takes its axis by name, as axis={op}"
+    elif callable(op) and (name := getattr(op, "__name__", "")) in _BUILTINS | set(_SYNONYMS):
+        hint = f"pass the built-in's name, {_SYNONYMS.get(name, name)!r}"
     raise TypeMismatchError(
         f"{argument} is of type {type(op).__name__}", hint=hint, argument=argument
     )

@@ -137,7 +137,11 @@ class Plan:
 
     def _refuse_form(self, argument: str, is_given: bool) -> TypeMismatchError:
         had = "without" if is_given else "with"
-        return TypeMismatchError(f"this plan was made {had} {argument}", argument=argument)
+        return TypeMismatchError(
+            f"this plan was made {had} {argument}",
+            hint=f"{'omit' if is_given else 'pass'} {argument}=, or make another plan",
+            argument=argument,
+        )
 
     def _axis(self, axis: Any, offsets: Any) -> Axes | None:
         """A call's axis, or else the plan's own. Its segments must be of the plan's kind."""
@@ -152,12 +156,16 @@ class Plan:
         """The bytes of one operator's state for a call. None is the plan's own."""
         if state is None:
             return self._states[index]
-        data, dtype = state_bytes(state)
+        data, dtype = state_bytes(state, name)
         op = self._spec.operators[index].code if index < len(self._states) else None
         size = len(self._states[index]) if op is not None else 0
         if not isinstance(op, DeviceFunction) or not op.state or len(data) != size:
             raise TypeMismatchError(
-                f"{name} has {len(data)} bytes, but the operator's has {size}", argument=name
+                f"{name} has {len(data)} bytes, but the operator's has {size}",
+                hint="pass a value like the one that the plan was made with"
+                if size
+                else "make the plan with Operator(source, state=...)",
+                argument=name,
             )
         planned = op.state_dtype
         if dtype is None or planned is None or dtype is planned or dtype == planned:
@@ -170,6 +178,8 @@ class Plan:
             or differ_in_units(dtype, planned)
         ):
             raise TypeMismatchError(
-                f"{name} has dtype {dtype}, but the operator's has {planned}", argument=name
+                f"{name} has dtype {dtype}, but the operator's has {planned}",
+                hint="convert it to that dtype, or make another plan",
+                argument=name,
             )
         return data

@@ -5,6 +5,7 @@ import os
 import weakref
 from collections.abc import Callable, Iterable
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
+from functools import partial
 from typing import Any, Self
 
 from . import _abi, _checks, _clashes, _native
@@ -12,9 +13,10 @@ from ._abi import address_of, cccl_iterator_t, cccl_op_t, lib
 from ._cpp import CodePiece, DeviceFunction
 from ._description import CCall, CIterator, Spec
 from ._dtypes import type_info
-from ._errors import CompilationError, UnsupportedError, call
+from ._errors import CompilationError, Error, UnsupportedError, adopt, call
 from ._layouts import WORD, iterator_code
 from ._operators import TypedOperator
+from ._rewording import Call
 
 # Stands for every address at build, where a NULL item pointer would mean "keys only".
 _SOME_MEMORY = ctypes.create_string_buffer(8192)
@@ -152,8 +154,8 @@ def _release(cleanup: Any, build: ctypes.Structure, workspace: c_void_p, process
 class Program:
     """Compiled for one spec, one layout of each argument, and one architecture."""
 
-    def __init__(self, spec: Spec, c_call: CCall, cc: int, blob: bytes | None) -> None:
-        self._spec, self._c_call, self.cc = spec, c_call, cc
+    def __init__(self, spec: Spec, c_call: CCall, about: Call, cc: int, blob: bytes | None) -> None:
+        self._spec, self._c_call, self._about, self.cc = spec, c_call, about, cc
         self._device, self._workspace = _abi.HOST, c_void_p()
         # That of the library whose arrays it runs on.
         self.current_stream: Callable[[int], int] | None = None
@@ -178,7 +180,9 @@ class Program:
 
     def load(self, device: int, kept_bytes: int) -> Self:
         self._device = device
-        _native.load(address_of(f"{self._prefix}_load"), ctypes.addressof(self.build), device)
+        _native.load(
+            address_of(f"{self._prefix}_load"), ctypes.addressof(self.build), device, adopt
+        )
         call(lib.cccl_workspace_create, byref(self._workspace), c_size_t(kept_bytes))
         return self
 
@@ -186,6 +190,7 @@ class Program:
         self,
         c_call: CCall,
         allocate: Callable[[int, Any, int], tuple[Any, int]],
+        explain: Callable[[int, Any], Error],
         result_bytes: int,
         wait: bool,
     ) -> object:
@@ -214,6 +219,7 @@ class Program:
             self._device,
             self._workspace.value or 0,
             allocate,
+            explain,
             result_bytes,
             wait,
         )
@@ -222,7 +228,9 @@ class Program:
         """Waits for the stream, and fails if a run of this build has. Others' failures are left."""
         if stream is None:
             stream = self.current_stream(self._device) if self.current_stream else 0
-        _native.synchronize(bytes(self.build.handle), self._device, stream)
+        _native.synchronize(
+            bytes(self.build.handle), self._device, stream, partial(adopt, about=self._about)
+        )
 
     def serialize(self) -> bytes:
         buffer, size = c_void_p(), c_size_t()
@@ -276,4 +284,12 @@ class Program:
             arguments = self._c_call.arrange(*arguments)
         target = (self.cc, 0) if self.cc == _abi.CC_HOST else divmod(self.cc, 10)
         paths = (None,) * 4
-        call(function, byref(self.build), *arguments, *target, *paths, byref(descriptors.config))
+        call(
+            function,
+            byref(self.build),
+            *arguments,
+            *target,
+            *paths,
+            byref(descriptors.config),
+            about=self._about,
+        )

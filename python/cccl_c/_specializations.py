@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _outputs, _streams
+from . import _outputs, _positions, _skipped_checks, _streams
 from ._abi import HOST
 from ._arguments import Conversion
-from ._description import Algorithm, DTypes, Parameter, Spec
+from ._description import Algorithm, CCall, DTypes, Parameter, Spec, for_messages
 from ._dtypes import BYTE, DType, from_bytes, is_float, is_reordered, primitive, same_layout
-from ._errors import TypeMismatchError
+from ._errors import Error, TypeMismatchError, adopt
 from ._layouts import ArgumentLayout, ArgumentType
 from ._libraries import NUMPY
 from ._programs import Program
+from ._rewording import Call
 
 
 def _check_output(name: str, layout: ArgumentLayout, result: DType, spec: Spec) -> None:
@@ -38,6 +39,18 @@ def _check_counts(layout: ArgumentLayout) -> ArgumentLayout:
             f"count has dtype {layout.dtype}", hint="use 32- or 64-bit integers", argument="count"
         )
     return layout
+
+
+def _explain(about: Call, handle: int, conversion: Conversion | None) -> Error:
+    return adopt(handle, about, conversion.walk if conversion else _positions.IN_ORDER)
+
+
+class Step(NamedTuple):
+    """One C call."""
+
+    spec: Spec
+    c_call: CCall
+    about: Call
 
 
 class Entry(NamedTuple):
@@ -76,7 +89,10 @@ class Specialization:
         c_call = algorithm.c_call(spec, layouts)
         new = [index for index in results if not self._types[index]]
         fills = (each for each in c_call.fills if each[1].iterators[-1].parameter in new)
-        self.steps = [*fills, (spec, c_call)]
+        self.steps = [
+            Step(*step, for_messages(self._parameters, *step, is_fill=step[1] is not c_call))
+            for step in (*fills, (spec, c_call))
+        ]
         used = {each.parameter for each in c_call.iterators}
         self._allocations = [each for each in self._allocations if each[0] in used]
         for layout, source, *_ in c_call.iterators:
@@ -112,10 +128,11 @@ class Specialization:
             program.launcher(
                 c_call,
                 lambda size, like, stream: empty(size, BYTE, like, device, stream),
+                partial(_explain, about),
                 self._result_bytes,
                 waits,
             )
-            for program, (_, c_call) in zip(programs, self.steps, strict=True)
+            for program, (_, c_call, about) in zip(programs, self.steps, strict=True)
         )
         if device != HOST and library.current_stream:
             for program in programs:
@@ -130,6 +147,15 @@ class Specialization:
         if conversion:
             conversion.refuse_nulls(self.spec)
             conversion.note_writes()
+            # The segments of a fill are none of the user's.
+            runs = self.steps[:-1] if conversion.walk == _positions.IN_ORDER else self.steps
+            names = {c.run for _, c, about in runs if not about.is_fill or "segmented" in c.run}
+            if not names <= _positions.reordered_runs and conversion.may_fail_later():
+                _positions.reordered_runs.update(names)
+
+    def warn(self, skipped: int) -> None:
+        """After a run in debug mode that left out these checks."""
+        _skipped_checks.warn(skipped, *self.steps[-1][:2])
 
     def finish(
         self, outputs: Sequence[Any], arrays: Sequence[Any], returned: bytes, n: int

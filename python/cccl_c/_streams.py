@@ -4,7 +4,7 @@ from collections.abc import Callable
 from ctypes import byref, c_bool, c_int, c_void_p
 from typing import Any
 
-from ._abi import lib
+from ._abi import CHECK_MODES, lib, lib_with_gil
 from ._errors import InvalidArgumentError, call
 
 # How to ask for the current stream of each library and device that a call has run on.
@@ -55,8 +55,18 @@ def wait(stream: int) -> None:
         call(lib.cccl_stream_wait, c_void_p(stream))
 
 
+def is_deferring() -> bool:
+    """Whether this thread's mode is "deferred". The library tells that only when it is set."""
+    mode = lib_with_gil.cccl_set_check_mode(0)
+    lib_with_gil.cccl_set_check_mode(mode)
+    return bool(mode == CHECK_MODES.index("deferred"))
+
+
+def is_capturing(stream: int) -> bool:
+    return bool(_ask(lib.cccl_stream_is_capturing, c_void_p(stream), kind=c_bool))
+
+
 def current_streams() -> set[int]:
     """Those that a call would run on now, but for the legacy stream and any that is capturing."""
     handles = {current(device) for current, device in list(stream_sources)} - {0}
-    is_capturing = lib.cccl_stream_is_capturing
-    return {each for each in handles if not _ask(is_capturing, c_void_p(each), kind=c_bool)}
+    return {each for each in handles if not is_capturing(each)}

@@ -170,12 +170,14 @@ class View:
         return low, high + self.dtype.itemsize
 
 
+def memory_order(view: View) -> list[int]:
+    """The indices of its `axes`, from the longest stride to the shortest."""
+    return sorted(range(len(view.axes)), key=lambda index: -abs(view.axes[index][1]))
+
+
 def in_memory_order(views: Sequence[View]) -> list[View] | None:
     """Views of one shape with their axes sorted by stride, if one permutation does that for all."""
-    orders = set()
-    for view in views:
-        ranked = sorted((-abs(stride), index, n) for index, (n, stride) in enumerate(view.axes))
-        orders.add(tuple((index, n) for _, index, n in ranked))
+    orders = {tuple((i, view.axes[i][0]) for i in memory_order(view)) for view in views}
     if len(orders) != 1 or not views[0].axes:
         return None
     indices, shape = zip(*orders.pop(), strict=True)

@@ -17,6 +17,7 @@ constinit Name fail_name("_fail");
 constinit Name check_name("check");
 constinit Name init_bytes_name("init_bytes");
 constinit Name restore_name("restore");
+constinit Name warn_name("warn");
 constinit Name finish_name("finish");
 
 bool bind(PyObject* dispatcher, PyObject* tables, PyObject* arrays, PyObject* stream,
@@ -97,6 +98,12 @@ PyObject* fail(PyObject* dispatcher, const Bound& bound) {
   return nullptr;
 }
 
+bool warn_of(uint32_t skipped_checks, PyObject* specialization) {
+  if (skipped_checks == 0) return true;
+  const Ref bits(PyLong_FromUnsignedLong(skipped_checks));
+  return bits && warn_name.call_on(specialization, bits.get());
+}
+
 }  // namespace
 
 PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
@@ -135,9 +142,12 @@ PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
   if (!fill(PyTuple_GetItem(entry.get(), kFills), bound, states, stream)) return nullptr;
   const Ref returned = launch(*launcher, bound, bound.sizes, states, init.get(), stream);
   if (!returned) return fail(dispatcher, bound);
+  const uint32_t skipped_checks = take_skipped_checks();
 
   if (bound.conversion && !restore_name.call_on(bound.conversion.get(), results.get()))
     return nullptr;
+  // A warning may be raised as an error, so the results are in their places by now.
+  if (!warn_of(skipped_checks, specialization)) return nullptr;
   if (returned.get() == Py_None) return results.release();
   const Ref n(PyLong_FromSize_t(bound.sizes[0]));
   return n ? finish_name.call_on(specialization, results.get(), arrays, returned.get(), n.get())

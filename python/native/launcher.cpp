@@ -12,7 +12,7 @@ constexpr const char* kCapsuleName = "cccl_c.launcher";
 struct {
   decltype(&cccl_stream_run) stream_run;
   decltype(&cccl_error_take) error_take;
-  PyObject* adopt;
+  decltype(&cccl_take_skipped_checks) take_skipped_checks;
 } library;
 
 // Between a failure and taking its error no Python code can run, which might replace that error.
@@ -26,19 +26,18 @@ cccl_status_t run_without_gil(const cccl_stream_run_t& options, PyThreadState*& 
   return status;
 }
 
-PyObject* raise(cccl_error_t* error) {
-  const Ref exception(PyObject_CallFunction(library.adopt, "N", PyLong_FromVoidPtr(error)));
+PyObject* raise(const Ref& exception) {
   if (exception) {
     PyErr_SetObject(reinterpret_cast<PyObject*>(Py_TYPE(exception.get())), exception.get());
   }
   return nullptr;
 }
 
-PyObject* run_and_raise(const cccl_stream_run_t& options) {
+PyObject* run_and_raise(const cccl_stream_run_t& options, PyObject* adopt) {
   PyThreadState* thread = nullptr;
   cccl_error_t* error = nullptr;
-  return run_without_gil(options, thread, error) == CCCL_SUCCESS ? Py_NewRef(Py_None)
-                                                                 : raise(error);
+  if (run_without_gil(options, thread, error) == CCCL_SUCCESS) return Py_NewRef(Py_None);
+  return raise(Ref(PyObject_CallFunction(adopt, "N", PyLong_FromVoidPtr(error))));
 }
 
 // The bytes of `object`, which must number `size`.
@@ -121,18 +120,24 @@ class Call {
     cccl_error_t* error = nullptr;
     const cccl_status_t status = run_without_gil(options_, thread_, error);
     if (status == CCCL_SUCCESS) return result.release();
-    if (!allocator_raised_) return raise(error);
+    library.take_skipped_checks();  // or they would pass for the next call's
+    if (!allocator_raised_) return raise(explain(error));
     // The allocator's exception is still set, and is the one to raise.
     PyObject* type = nullptr;
     PyObject* value = nullptr;
     PyObject* traceback = nullptr;
     PyErr_Fetch(&type, &value, &traceback);
-    if (error != nullptr) raise(error);
+    if (error != nullptr) raise(explain(error));
     PyErr_Restore(type, value, traceback);
     return nullptr;
   }
 
  private:
+  Ref explain(cccl_error_t* error) const {
+    return Ref(PyObject_CallFunction(launcher_.explain.get(), "NO", PyLong_FromVoidPtr(error),
+                                     bound_.conversion ? bound_.conversion.get() : Py_None));
+  }
+
   static Ref zeroed(size_t size) {
     Ref bytes(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
     if (bytes) std::memset(PyBytes_AsString(bytes.get()), 0, size);
@@ -269,11 +274,10 @@ Ref new_capsule() {
 }  // namespace
 
 PyObject* connect(PyObject* /*module*/, PyObject* args) {
-  if (PyArg_ParseTuple(args, "O&O&O", to_pointer, &library.stream_run, to_pointer,
-                       &library.error_take, &library.adopt) == 0) {
+  if (PyArg_ParseTuple(args, "O&O&O&", to_pointer, &library.stream_run, to_pointer,
+                       &library.error_take, to_pointer, &library.take_skipped_checks) == 0) {
     return nullptr;
   }
-  Py_INCREF(library.adopt);
   return Py_NewRef(Py_None);
 }
 
@@ -287,13 +291,15 @@ PyObject* prepare(PyObject* /*module*/, PyObject* args) {
   PyObject* iterators = nullptr;
   PyObject* operators = nullptr;
   PyObject* allocate = nullptr;
+  PyObject* explain = nullptr;
   Py_ssize_t result_bytes = 0;
   int wait = 0;
-  if (PyArg_ParseTuple(args, "sO&O&O&O!O!O&iO&Onp", &name, to_pointer, &arguments.function,
+  if (PyArg_ParseTuple(args, "sO&O&O&O!O!O&iO&OOnp", &name, to_pointer, &arguments.function,
                        to_pointer, &arguments.build, to_struct<cccl_build_handle_t>, &options.build,
                        &PyList_Type, &iterators, &PyList_Type, &operators,
                        to_struct<decltype(arguments.values)>, &arguments.values, &options.device,
-                       to_pointer, &options.workspace, &allocate, &result_bytes, &wait) == 0 ||
+                       to_pointer, &options.workspace, &allocate, &explain, &result_bytes,
+                       &wait) == 0 ||
       !read_descriptors(launcher, iterators, operators)) {
     return nullptr;
   }
@@ -302,6 +308,7 @@ PyObject* prepare(PyObject* /*module*/, PyObject* args) {
     return PyErr_Format(PyExc_ValueError, "%s is not listed in run_functions.hpp", name);
   }
   launcher.allocate = Ref(Py_NewRef(allocate));
+  launcher.explain = Ref(Py_NewRef(explain));
   options.needs_storage = launcher.function->needs_storage;
   options.result_bytes = result_bytes;
   options.wait = wait != 0;
@@ -318,14 +325,17 @@ Ref launch(const Launcher& launcher, const Bound& bound, const Sizes& sizes, PyO
   return Ref(is_ready ? call.execute() : nullptr);
 }
 
+uint32_t take_skipped_checks() { return library.take_skipped_checks(); }
+
 PyObject* load(PyObject* /*module*/, PyObject* args) {
   struct Load {
     cccl_status_t (*function)(void* build);
     void* build;
   } step{};
   cccl_stream_run_t options{};
-  if (PyArg_ParseTuple(args, "O&O&i", to_pointer, &step.function, to_pointer, &step.build,
-                       &options.device) == 0) {
+  PyObject* adopt = nullptr;
+  if (PyArg_ParseTuple(args, "O&O&iO", to_pointer, &step.function, to_pointer, &step.build,
+                       &options.device, &adopt) == 0) {
     return nullptr;
   }
   options.user_data = &step;
@@ -333,16 +343,17 @@ PyObject* load(PyObject* /*module*/, PyObject* args) {
     const auto& [function, build] = *static_cast<const Load*>(user_data);
     return function(build);
   };
-  return run_and_raise(options);
+  return run_and_raise(options, adopt);
 }
 
 PyObject* synchronize(PyObject* /*module*/, PyObject* args) {
   cccl_stream_run_t options{.wait = true};
-  if (PyArg_ParseTuple(args, "O&iO&", to_struct<cccl_build_handle_t>, &options.build,
-                       &options.device, to_pointer, &options.stream) == 0) {
+  PyObject* adopt = nullptr;
+  if (PyArg_ParseTuple(args, "O&iO&O", to_struct<cccl_build_handle_t>, &options.build,
+                       &options.device, to_pointer, &options.stream, &adopt) == 0) {
     return nullptr;
   }
-  return run_and_raise(options);
+  return run_and_raise(options, adopt);
 }
 
 }  // namespace cccl_py

@@ -1,6 +1,7 @@
 // A prepared call of one of the C library's run functions, made through cccl_stream_run.
 #pragma once
 
+#include <cccl/c/debug.h>
 #include <cccl/c/stream.h>
 
 #include "bind.hpp"
@@ -26,6 +27,7 @@ struct Launcher {
   size_t num_operators = 0;
   std::array<Source, kMaxIterators> sources{};
   Ref allocate;
+  Ref explain;
 };
 
 const Launcher* launcher_in(PyObject* capsule);
@@ -34,5 +36,8 @@ const Launcher* launcher_in(PyObject* capsule);
 // bytes that were written for an output whose data is not set, or None.
 Ref launch(const Launcher& launcher, const Bound& bound, const Sizes& sizes, PyObject* states,
            PyObject* init, void* stream);
+
+// The checks that debug mode has left out of this thread's runs since the last time.
+uint32_t take_skipped_checks();
 
 }  // namespace cccl_py

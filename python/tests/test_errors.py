@@ -47,7 +47,7 @@ def test_a_refusal_from_the_library_has_its_fields():
     error = failure(cc.reduce, X, "minus")
     assert isinstance(error, ValueError) and error.status == 1001
     assert error.function.startswith("cccl_device_reduce") and error.argument.startswith("op")
-    assert error.hint and str(error) == f"{error.function}: {error.message}\nhint: {error.hint}"
+    assert error.hint and str(error) == f"cccl_c.reduce: {error.message}\nhint: {error.hint}"
 
 
 def test_a_native_code_is_kept(lib):
@@ -99,7 +99,7 @@ def test_no_python_code_can_come_between_a_failure_and_its_query(lib):
         sys.settrace(tracer)
         gc.set_threshold(*thresholds)
         gc.callbacks.remove(interfere)
-    assert isinstance(error, cc.InvalidArgumentError) and "MINUS" in str(error)
+    assert isinstance(error, cc.InvalidArgumentError) and '"minus"' in str(error)
 
 
 def test_success_leaves_another_callers_error_alone(lib):

@@ -73,7 +73,9 @@ def _common_shape(names: list[str], shapes: Shapes) -> tuple[int, ...]:
     for name in names:
         if shapes.get(name, shape) != shape:
             raise InvalidArgumentError(
-                f"{name} has shape {shapes[name]}, but {first} has {shape}", argument=name
+                f"{name} has shape {shapes[name]}, but {first} has {shape}",
+                hint="pass arrays of one shape",
+                argument=name,
             )
     return shape
 

@@ -44,7 +44,7 @@ def _number(value: Any, name: str) -> float:
     ):
         value = value.item()  # such as `x.max()`, of any library
     if not isinstance(value, numbers.Real):
-        hint = _FOR_UNEVEN_BINS if name == "bins" else ""
+        hint = _FOR_UNEVEN_BINS if name == "bins" else "pass an int or a float, such as x.min()"
         raise TypeMismatchError(
             f"{name} is {value!r}, which is no real number", hint=hint, argument=name
         )
@@ -52,6 +52,10 @@ def _number(value: Any, name: str) -> float:
 
 
 def _check(bins: Any, lower: Any, upper: Any) -> Bins:
+    if isinstance(bins, bool | np.bool_):
+        raise TypeMismatchError(
+            f"bins is {bins}, which is no count", hint="pass the number of bins", argument="bins"
+        )
     bins, lower, upper = _number(bins, "bins"), _number(lower, "lower"), _number(upper, "upper")
     if type(bins) is not int or not 1 <= bins <= _MOST_BINS:
         raise InvalidArgumentError(
