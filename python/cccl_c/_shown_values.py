@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+_EXACT = np.dtype([("nearest", "f8"), ("rest", "f8")])  # one number, in a search of mixed types
 _MOST_ITEMS = 8  # of a field that is an array
 # A bare number may also be a position or a line.
 _NO_VALUE_AFTER = "".join(
@@ -19,6 +20,9 @@ def _spell(value: Any) -> str:
     if isinstance(value, np.ndarray):
         items = [*map(_spell, value[:_MOST_ITEMS]), *["..."] * (len(value) > _MOST_ITEMS)]
         return f"[{', '.join(items)}]"
+    if isinstance(value, np.void) and value.dtype == _EXACT:
+        nearest, rest = value.item()
+        return str(int(nearest) + int(rest) if rest else nearest)
     if isinstance(value, np.void) and value.dtype.names:
         return f"({', '.join(f'{name}={_spell(value[name])}' for name in value.dtype.names)})"
     return repr(value.item()) if isinstance(value, np.str_ | np.bytes_) else str(value)

@@ -147,11 +147,17 @@ class Specialization:
         if conversion:
             conversion.refuse_nulls(self.spec)
             conversion.note_writes()
-            # The segments of a fill are none of the user's.
-            runs = self.steps[:-1] if conversion.walk == _positions.IN_ORDER else self.steps
-            names = {c.run for _, c, about in runs if not about.is_fill or "segmented" in c.run}
-            if not names <= _positions.reordered_runs and conversion.may_fail_later():
-                _positions.reordered_runs.update(names)
+            if conversion.walk is not _positions.IN_ORDER or len(self.steps) > 1:
+                self._note_order(conversion)
+
+    def _note_order(self, conversion: Conversion) -> None:
+        """For a deferred failure, whose position may then be none of the user's."""
+        *fills, last = (step.c_call.run for step in self.steps)
+        names = {run for run in fills if "segmented" in run}  # their segments are single elements
+        if conversion.walk != _positions.IN_ORDER:
+            names.add(last)
+        if not names <= _positions.reordered_runs and conversion.may_fail_later():
+            _positions.reordered_runs.update(names)
 
     def warn(self, skipped: int) -> None:
         """After a run in debug mode that left out these checks."""
