@@ -212,8 +212,8 @@ def _record(kind: Any, fields: dict[str, Any] | None) -> Any:
 
 
 def _set_location(error: Error, at: dict[str, Any]) -> None:
-    # An abort has no file, and nor has a mistake in the data, where no code failed.
-    if at["file"] or isinstance(error, OperatorFailedError):
+    # An abort has no file, and nor has a mistake in the data, where no code of the user's failed.
+    if at["file"] or _rewording.is_thrown(error.message):
         error.location = _record(Location, at)
     error.index, error.segment = at.get("index"), at.get("segment")
     error.array = "" if error.index is None else at["array"]

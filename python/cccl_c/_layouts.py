@@ -260,13 +260,10 @@ class _Writer:
             text += f"  cccl_py::copy<{size}>(&{name}, &{self.take(size)});\n"
             pointers.append(f"&{name}")
         declare_operand, operand = self.local(layout.parts[0].dtype)
-        declare_result, result = self.local(layout.dtype)
-        text += declare_operand + declare_result + self.statements(layout.parts[0], index, operand)
-        arguments = ", ".join(f"cccl_py::Any{{{each}}}" for each in (*pointers, operand, result))
-        size = layout.dtype.itemsize
-        return (
-            f"{text}  {function.name}({arguments});\n  cccl_py::copy<{size}>({value}, {result});\n"
-        )
+        text += declare_operand + self.statements(layout.parts[0], index, operand)
+        # With no copy in between, debug mode sees a result that is left unwritten.
+        arguments = ", ".join(f"cccl_py::Any{{{each}}}" for each in (*pointers, operand, value))
+        return f"{text}  {function.name}({arguments});\n"
 
 
 def iterator_code(

@@ -125,7 +125,9 @@ _PHRASES = [
         (r"pass its whole size: LTO-IR holds NUL.*", "pass all of it, read in binary mode"),
         (r"cccl_set_build_timeout \(in Python, (.*?)\)", r"\1"),
         (r"\bcccl_(synchronize|environment_report)\b", r"cccl_c.\1"),
-        (r"\bcccl_set_check_mode\(CCCL_CHECK_DEBUG\)", 'cccl_c.check_mode("debug")'),
+        (r"\bCCCL_C_CHECK=debug(?= (?:finds|names))", 'cccl_c.check_mode("debug")'),
+        (r"with an iterator or a transform", "with cccl_c.transform"),
+        (r"the descriptor's type", "the dtype"),
         (r"\bconfig\.extra_(?:compile_(flags)|(include_dirs))", r"\1\2"),
         (r"\bextra_include_dirs\b", "Operator(include_dirs=...)"),
         (r"\b(?<!\.)extra_ltoirs\b", "Operator(extra=...)"),
@@ -135,6 +137,10 @@ _PHRASES = [
         (r"\b(\w*op)\.size\b", r"the size of the state of \1"),
         (r"\b(\w+)\.value_type\b", r"the dtype of \1"),
         (r"\bCCCL_BOOLEAN\b", "bool"),
+        (
+            r'"cccl_py_(?:time_)?(less|greater|plus|multiplies|minimum|maximum|\w*equal_to)"',
+            r'"\1"',
+        ),
         (r"\bcccl_device_(?:equal_)?(?:segmented_)?(?:merge_)?sort\w*", "sort"),
         (r"\bcccl_device_(?:unary|binary)_transform\w*", "transform"),
         (r"\bcccl_device_binary_search\w*", "search"),
@@ -149,8 +155,13 @@ _CONSTANT = re.compile(r"\bCCCL_([A-Z\d_]+)\b")
 _WIDER_TYPE = re.compile(r"(?<![^;])( ?)[^;]*?\bCCCL_(U?INT\d+|FLOAT\d+)\b[^;]*")
 _NAME = re.compile(r'(?<![\w"/.-])([a-z]\w*)(?:\.(?:dereference|advance)\b( "\w+")?|(?!\.?\w))')
 # What follows this is the user's own text.
-_THROWN = re.compile(r"\b(?:threw|failed an assertion|aborted)\b.*?: ")
+_THROWN = re.compile(r"\b(?:threw|failed an assertion|aborted|ran out of stack)\b.*?: ")
+_UNWRITTEN = re.compile(r"bytes? (\d+)(?: to (\d+))?(?= of its result)")
 _DEFERRED = re.compile(r"\bcccl_device_(\w+)")
+
+
+def is_thrown(message: str) -> bool:
+    return bool(_THROWN.search(message))
 
 
 def _arguments(call: Call | None) -> dict[str, Argument]:
@@ -191,15 +202,13 @@ def _translate(text: str, arguments: dict[str, Argument]) -> str:
     return _NAME.sub(name, _CONSTANT.sub(constant, text))
 
 
-def _value_types(
-    fields: Fields, arguments: dict[str, Argument], is_thrown: bool
-) -> list[np.dtype[Any] | None]:
+def _value_types(fields: Fields, arguments: dict[str, Argument]) -> list[np.dtype[Any] | None]:
     """For each value shown, its dtype, unless it could be one of several."""
     sizes = [value["size"] for value in fields["values"]]
     culprit = arguments.get(fields["argument"].partition(".")[0])
     array = arguments.get((fields["location"] or {}).get("array", ""))
     own = culprit.dtypes if culprit else ()
-    if is_thrown and [each.itemsize for each in own[: len(sizes)]] == sizes:
+    if [each.itemsize for each in own[: len(sizes)]] == sizes:
         if len(sizes) >= len(own) - 1:  # all its operands, in order
             return list(own[: len(sizes)])
         if array and [array.dtypes[0].itemsize] == sizes:
@@ -215,15 +224,27 @@ def _value_types(
     return list(map(of_size, sizes))
 
 
-def _respell_values(
-    fields: Fields, message: str, arguments: dict[str, Argument], is_thrown: bool
-) -> str:
+def _respell_values(fields: Fields, message: str, arguments: dict[str, Argument]) -> str:
     values = fields["values"]
     spellings = [
         None if dtype is None else _shown_values.spell(bytes.fromhex(value["hex"]), dtype)
-        for value, dtype in zip(values, _value_types(fields, arguments, is_thrown), strict=True)
+        for value, dtype in zip(values, _value_types(fields, arguments), strict=True)
     ]
     return _shown_values.respell(message, [value["text"] for value in values], spellings)
+
+
+def _name_unwritten(text: str, culprit: Argument | None) -> str:
+    def names(found: re.Match[str]) -> str:
+        first, last = int(found[1]), int(found[2] or found[1])
+        members = dict(culprit.dtypes[-1].fields or {}) if culprit else {}
+        missed = [
+            repr(name)
+            for name, (dtype, at, *_) in members.items()
+            if at <= last and first < at + dtype.itemsize
+        ]
+        return f"{found[0]} ({', '.join(missed)})" if missed else found[0]
+
+    return _UNWRITTEN.sub(names, text)
 
 
 def _locate(
@@ -256,9 +277,10 @@ def reword(fields: Fields, call: Call | None = None, walk: Walk | None = None) -
     thrown = _THROWN.search(message) if failed else None
     head, tail = (message[: thrown.end()], message[thrown.end() :]) if thrown else (message, "")
     location, head = _locate(fields, head, arguments, _walk(head, call, walk))
+    head = _name_unwritten(head, arguments.get(fields["argument"].partition(".")[0]))
     message = _translate(head, arguments) + tail
     if fields.get("values"):
-        message = _respell_values(fields, message, arguments, bool(thrown))
+        message = _respell_values(fields, message, arguments)
     if failed:
         hint = _WIDER_TYPE.sub(lambda m: f'{m[1]}widen it with dtype="{m[2].lower()}"', hint)
     # Those with a line are the compiler's words about the user's names.

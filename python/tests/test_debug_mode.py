@@ -77,6 +77,13 @@ print(*((each.category.__name__, each.lineno) for each in caught))"""
     assert output.splitlines() == ["3", "('SkippedCheckWarning', 5)"]
 
 
+def test_real_checks_reach_a_transform(xp):
+    x = cc.transform(xp.put(X), "void f(const int* x, int* r) { if (*x != 5) *r = *x; }")
+    with cc.check_mode("debug"), pytest.raises(cc.OperatorFailedError, match="not write") as caught:
+        cc.reduce(x, "maximum")
+    assert caught.value.index == 4
+
+
 def _zipped(put):
     return cc.zip(tag=put(X.astype("u1")), price=put(X / 3))
 

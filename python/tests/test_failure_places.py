@@ -155,6 +155,12 @@ def test_operands_of_one_size_keep_their_own_types(watch):
     assert made_up("it gave {1.5, 3}", *call, values=values[:1]).message == "it gave {1.5, 3}"
 
 
+def test_unwritten_bytes_get_their_fields_name(watch):
+    call = watch(cc.reduce, np.zeros(1, Order), "void f(const void*, const void*, void*) {}")
+    error = made_up('operator "f" did not write bytes 4 to 7 of its result', *call)
+    assert error.message.endswith("bytes 4 to 7 ('qty') of its result")
+
+
 def test_a_wider_c_type_becomes_a_dtype():
     error = made_up("the sum overflows", hint="give init a wider type, such as CCCL_INT64; ok")
     assert error.hint == 'widen it with dtype="int64"; ok'
@@ -191,6 +197,7 @@ def test_real_index_of_a_transform(xp, shaped, has_out):
 def test_real_index_of_a_division(xp):
     y = xp.put(CUBE - 7).T
     error = failure(cc.binary_transform, y, y, "divides", out=xp.put(CUBE).T)
+    assert error.location is None
     assert xp.get(y).flat[error.index] == 0 and f"element {error.index}:" in error.message
 
 
