@@ -127,7 +127,7 @@ bool is_precompiled(const Spec& spec) { return spec.functions().empty(); }
 
 std::string body(const Recipe& recipe) {
   const Spec& spec = recipe.spec;
-  std::string text = jit::glue(recipe) + jit::embedded_source({"cpu/transfer.cuh"});
+  std::string text = jit::embedded_source({"cpu/transfer.cuh"}) + jit::glue(recipe);
   for (const OperatorParameter& parameter : spec.description->operators) {
     text += jit::embedded_source({parameter.role == Role::fold         ? "cpu/fold.cuh"
                                   : parameter.role == Role::comparator ? "cpu/merge.cuh"

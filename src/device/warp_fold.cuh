@@ -50,20 +50,56 @@ struct WarpFold {
     for (; begin + kStep <= end; begin += kStep) {
       typename Input::Value at[rows][items];
       load_rows(in, begin + lane_id() * items, at);
-      Accumulator<Operand> step;
-#pragma unroll
-      for (u32 row = 0; row < rows; ++row) {
+      const auto fold_row = [&](u32 row) {
         Operand value = convert<Operand>(at[row][0]);
 #pragma unroll
         for (u32 i = 1; i < items; ++i) value = op(value, convert<Operand>(at[row][i]));
+        return value;
+      };
+      Accumulator<Operand> step;
+      if constexpr (!Op::commutes && rows == 4 && sizeof(Operand) <= 16) {
+        const Operand first_pair = join(fold_row(0), fold_row(1), 1, op);
+        step = four_rows(join(first_pair, join(fold_row(2), fold_row(3), 1, op), 2, op), op);
+      } else {
+#pragma unroll
+      for (u32 row = 0; row < rows; ++row) {
+        Operand value = fold_row(row);
         // If operands commute, the lanes need to meet only once, at the end.
         if constexpr (!Op::commutes) value = warp_reduce(value, 32, op);
         if (Op::commutes || lane_id() == 0) step.add(value, op);
+      }
       }
       if (step.started) sum.add(step.value, op);
     }
     if (Op::commutes && sum.started) sum.value = warp_reduce(sum.value, 32, op);
     return sum;
+  }
+
+ private:
+  // One level of warp_reduce for two rows with one shuffle: of two lanes `distance` apart, the
+  // lower goes on with the first row and the upper with the second.
+  template <class Op>
+  static CCCL_RT_INLINE Operand join(Operand first, Operand second, u32 distance, Op& op) {
+    const bool is_upper = (lane_id() & distance) != 0;
+    const Operand theirs = shuffle(is_upper ? first : second, lane_id() ^ distance);
+    return op(is_upper ? theirs : first, is_upper ? second : theirs);
+  }
+
+  // The other levels, where lane i has a part of row i % 4, and then the rows in turn.
+  template <class Op>
+  static CCCL_RT_INLINE Accumulator<Operand> four_rows(Operand value, Op& op) {
+#pragma unroll
+    for (u32 distance = 4; distance < 32; distance *= 2) {
+      const Operand right = shuffle(value, lane_id() + distance);
+      if (lane_id() + distance < 32) value = op(value, right);
+    }
+    Accumulator<Operand> step{value, lane_id() == 0};
+#pragma unroll
+    for (u32 row = 1; row < 4; ++row) {
+      const Operand total = shuffle(value, row);
+      if (lane_id() == 0) step.value = op(step.value, total);
+    }
+    return step;
   }
 };
 

@@ -13,7 +13,7 @@ HERE = Path(__file__).resolve().parent
 COMPILE = [sys.argv[1], "-I", str(HERE.parents[1] / "include"), "-x", "c", "-"]
 INCLUDE = "#include <cccl/c/cccl.h>\n"
 # Handed out by pointer only, so they may gain fields at the end.
-GROWING = {"cccl_native_error_t", "cccl_diagnostic_t", "cccl_location_t"}
+GROWING = {"cccl_native_error_t", "cccl_diagnostic_t", "cccl_location_t", "cccl_shown_value_t"}
 
 
 def declarations():

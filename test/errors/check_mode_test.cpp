@@ -25,17 +25,18 @@ TEST_CASE("The check mode belongs to a thread and refuses other values", "[mode]
   CHECK(std::async(std::launch::async, current_mode).get() == initial);
   cccl_check_mode_t old{};
   const Outcome outcome = attempt([&] {
-    old = cccl_set_check_mode(static_cast<cccl_check_mode_t>(3));
+    old = cccl_set_check_mode(static_cast<cccl_check_mode_t>(4));
     return cccl_get_status();
   });
-  CHECK_THAT(outcome, invalid("mode", {"3"}));
+  CHECK_THAT(outcome, invalid("mode", {"4"}));
   CHECK(old == CCCL_CHECK_DEFERRED);
   CHECK(current_mode() == CCCL_CHECK_DEFERRED);
 }
 
 TEST_CASE("The environment sets the first check mode", "[mode][cpu]") {
   for (const auto& row : {std::pair{"strict", CCCL_CHECK_STRICT},
-                          {"deferred", CCCL_CHECK_DEFERRED},
+                          {"debug", CCCL_CHECK_DEBUG},
+{"deferred", CCCL_CHECK_DEFERRED},
                           {"default", CCCL_CHECK_DEFAULT}}) {
     in_child(row.first, {fill_in("CCCL_C_CHECK=$0", {row.first})}, [&] {
       CHECK(current_mode() == row.second);

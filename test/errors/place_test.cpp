@@ -67,12 +67,16 @@ void check_operator(Target target, Algorithm algorithm, const OperatorArgument& 
     CHECK(cccl_take_skipped_checks() == 0);
   }
   const bool is_in_items = algorithm == Algorithm::reduce_by_key && op.role == Role::fold;
+  const Buffer totals(target, n * sizeof kPoison);
+  if (is_reduce(algorithm)) sample.call.out.state = totals.data();
   Random random(n);
   for (const Layout& layout : layouts_of(algorithm, n)) {
     Call call = sample.call;
     if (has_offsets(algorithm) || has_equal_segments(algorithm)) layout.describe(call);
+    if (has_offsets(algorithm)) {
     sample.starts.write(integers(CCCL_INT32, layout.starts).bytes);
     sample.ends.write(integers(CCCL_INT32, layout.ends).bytes);
+}
     const Buffer storage(target, build.storage_bytes(call));
     const Segments segments = layout.segments();
     for (int turn = 0; turn < 3; ++turn) {

@@ -133,7 +133,7 @@ TARGET_TEST("A throw gives its message and its place", "[throw]") {
     REQUIRE(at != nullptr);
     CHECK(at->file == file);
     CHECK(at->line == 2);
-    CHECK(contains(outcome.text(), fill_in("thread $0)", {at->thread})));
+    CHECK(contains(outcome.text(), fill_in(" on elements $0 to $1: ", {at->begin, at->end - 1})));
   }
 }
 

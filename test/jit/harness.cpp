@@ -15,6 +15,7 @@ namespace cccl_c::test {
 namespace {
 
 constexpr const char* kGpuKernel = R"(
+CCCL_RT_INLINE void cccl_rt::mark_element(u64) {}
 extern "C" __global__ void cccl_rt_test(cccl_rt::type_of::d_in in, int* out) {
   *out = cccl_rt::type_of::op{}(in.read(0), in.read(1));
 }

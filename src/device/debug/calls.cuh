@@ -1,5 +1,6 @@
 // Calls the caller's functions in debug mode, on both targets. Each call leaves its operands where
 // a throw finds them, and is made twice over different garbage, which must not show in the result.
+// On the CPU, expects cpu/steps.cuh.
 #pragma once
 
 #include "device/debug/args.cuh"
@@ -7,8 +8,6 @@
 
 #ifdef __CUDACC__
 #include "device/place.cuh"
-#else
-#include "cpu/steps.cuh"
 #endif
 
 namespace cccl_rt {
@@ -282,7 +281,11 @@ struct DebugVisitor {
 // Stands in for the dereference of an input.
 template <u32 slot, class Function, class State, class T>
 struct DebugRead {
-  static constexpr bool is_large = Function::is_large || any_is_wide<T>;
+#ifdef __CUDACC__
+  static constexpr bool is_large = true;  // with its checks
+#else
+  static constexpr bool is_large = false;
+#endif
   static constexpr bool can_fail = true;
 
   // Each call gets a copy of the state, since a dereference may change it.

@@ -15,13 +15,15 @@ struct DebugFold {
   // Judging a struct is slow, so this many calls go untested after one that only rounded.
   static constexpr u32 kRest = is_blob<T> ? 31 : 0;
 
+  // The previous call. Zeros are none.
+  struct History {
+    T left, right, result;
+    u32 turn;  // 1 if the next call is to be tested, and more if it is to rest
+  };
+
   DebugOptions options;
   State state;
-  struct {
-    T left, right, result;
-    u32 exists;
-    u32 rest;
-  } last;
+  History last;
 
 #ifndef __CUDACC__
   // Each step of the CPU's makes its own operator, and a very short job has one call in each.
@@ -31,38 +33,49 @@ struct DebugFold {
   }
 #endif
 
+  // Kernels have hundreds of these calls, which would take most of a minute to compile inline.
   CCCL_RT_INLINE T operator()(const T& left, const T& right) {
     if constexpr (any_is_wide<T>) {
-      T result;
-      combine_out_of_line(left, right, result);
-      return result;
+      combine_in_memory(left, right);
     } else {
-      return combine(left, right);
+#ifdef __CUDACC__
+      last = combine_in_registers(options.doubts, options.allowed_doubts, state, last, left, right);
+#else
+      combine(options, state, last, left, right);
+#endif
     }
+    return last.result;
   }
 
  private:
-  CCCL_RT_OUTLINE void combine_out_of_line(const T& left, const T& right, T& result) {
-    result = combine(left, right);
+  CCCL_RT_OUTLINE void combine_in_memory(const T& left, const T& right) {
+    combine(options, state, last, left, right);
   }
 
-  CCCL_RT_INLINE T combine(const T& left, const T& right) {
+  static CCCL_RT_OUTLINE History combine_in_registers(u32* doubts, u32 allowed, Argument<State> state,
+                                                      History last, T left, T right) {
+    combine({doubts, allowed}, const_cast<State&>(state), last, left, right);
+    return last;
+  }
+
+  static CCCL_RT_INLINE void combine(const DebugOptions& options, State& state, History& last,
+                                     const T& left, const T& right) {
     const T result = Call::checked(&state, true, left, right);
-    if (kRest != 0 && last.rest != 0) {
-      --last.rest;
-    } else if (last.exists != 0) {
-      const bool grows_right = Bytes<T>::equal(left, last.result);
-      if (grows_right || Bytes<T>::equal(right, last.result)) {
-        regroup(grows_right, pick(grows_right, last.left, left),
-                pick(grows_right, last.right, last.left), pick(grows_right, right, last.right),
-                result);
+    const bool is_due = last.turn == 1;
+    last.turn = last.turn > 1 ? last.turn - 1 : 1;
+    const bool grows_right = Bytes<T>::equal(left, last.result);
+    if (is_due && (grows_right || Bytes<T>::equal(right, last.result))) {
+      const Argument<T> a = pick(grows_right, last.left, left);
+      const Argument<T> b = pick(grows_right, last.right, last.left);
+      const Argument<T> c = pick(grows_right, right, last.right);
+      if (!regroups_to(result, grows_right, state, a, b, c)) {
+        judge(options.doubts, options.allowed_doubts, state, a, b, c);
+        last.turn += kRest;
       }
     }
     last.left = left;
     last.right = right;
     last.result = result;
-    last.exists = 1;
-    return result;
   }
 
   // By value where that keeps the operands in registers.
@@ -71,18 +84,12 @@ struct DebugFold {
   }
 
   // `result` is (a b) c if `is_left`, and otherwise a (b c).
-  CCCL_RT_INLINE void regroup(bool is_left, Argument<T> a, Argument<T> b, Argument<T> c,
-                              const T& result) {
+  static CCCL_RT_INLINE bool regroups_to(const T& result, bool is_left, State& state, Argument<T> a, Argument<T> b, Argument<T> c) {
     const T inner = Call::once(&state, Call::kGarbage, pick(is_left, b, a), pick(is_left, c, b));
     const T other =
         Call::once(&state, Call::kGarbage, pick(is_left, a, inner), pick(is_left, inner, c));
-    if constexpr (is_float<T>) {
-      if (Tolerance<T>::are_near(result, other)) return;
-    } else {
-      if (Bytes<T>::equal(result, other)) return;
-    }
-    judge(options.doubts, options.allowed_doubts, state, a, b, c);
-    last.rest = kRest;
+    if constexpr (is_float<T>) return Tolerance<T>::are_near(result, other);
+    return Bytes<T>::equal(result, other);
   }
 
   // Floats can rarely round across a step, as an angle does at a full turn. So it takes more than

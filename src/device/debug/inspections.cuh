@@ -1,5 +1,5 @@
 // Debug mode's passes over the inputs, for both targets. Each visits one position at a time, with
-// two of the run's operators or iterators.
+// two of the run's operators or iterators. On the CPU, expects cpu/transfer.cuh.
 #pragma once
 
 #include "device/debug/calls.cuh"
@@ -7,8 +7,6 @@
 
 #ifdef __CUDACC__
 #include "device/failure.cuh"
-#else
-#include "cpu/transfer.cuh"
 #endif
 
 namespace cccl_rt {
