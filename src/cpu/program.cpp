@@ -112,7 +112,7 @@ namespace cccl_rt::host {{
 static Fail fail_hook;
 extern "C" __attribute__((visibility("default"))) void {}(Fail fail, Steps* steps) {{
   fail_hook = fail;
-  current_trail = steps->trail;
+  find_trail = steps->trail;
 {}}}
 }}
 CCCL_RT_INLINE void cccl_rt::fail(u32 what, const char* file, u32 line, const char* message,

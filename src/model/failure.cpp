@@ -268,7 +268,7 @@ class Explanation {
                                                 : fmt::format("bytes {} to {} of ", begin, end - 1);
     return blame("{}{} did not write {}its result{}{}", name(), in_source(), part, in_data(),
                  operands())
-        .hint("the result starts as garbage, so assign {} on every path; {}",
+        .hint("the result starts as garbage, so assign {} with = on every path; {}",
               end == 0 ? "it" : "all of it", state());
   }
 

@@ -31,7 +31,6 @@ class Shown {
 #else
   CCCL_RT_INLINE explicit Shown(u32 subject, const T&... values) {
     values_.set(subject, values...);
-    asm volatile("" : : : "memory");
   }
   CCCL_RT_INLINE void end() { values_.count = 0; }
 

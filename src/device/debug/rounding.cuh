@@ -166,12 +166,15 @@ struct Groupings {
   template <class F>
   struct Reading {
     static constexpr u32 kStep = smaller(sizeof(F), alignof(T));
+    // A packed struct may hold any, but halves would explain too much of it.
+    static constexpr bool kIsPossible =
+        sizeof(F) == 2 ? alignof(T) == 2 : alignof(T) >= sizeof(F) || alignof(T) == 1;
     const Groupings& of;
     double largest = 0;
     bool has_nan = false;
 
     CCCL_RT_INLINE explicit Reading(const Groupings& groupings) : of(groupings) {
-      if (sizeof(F) == 2 && alignof(T) != 2) return;
+      if (!kIsPossible) return;
       for (u32 at = 0; at + sizeof(F) <= sizeof(T); at += kStep) {
         const double own = of.template largest_at<F>(at);
         if (own < 0x1p60) largest = larger(largest, own);
@@ -187,7 +190,7 @@ struct Groupings {
     }
 
     CCCL_RT_INLINE bool explains(u32 byte) const {
-      if (sizeof(F) == 2 && alignof(T) != 2) return false;
+      if (!kIsPossible) return false;
       for (u32 at = byte / kStep * kStep; byte - at < sizeof(F); at -= kStep) {
         if (at < sizeof(T) && at + sizeof(F) <= sizeof(T) && of.template may_be<F>(at) &&
             of.template are_close<F>(at, largest)) {
