@@ -131,35 +131,47 @@ struct BlockSort {
     };
     u32 b = (diagonal - a) * kStep;
     a *= kStep;
-    Key a_key = key_at(a);
-    Key b_key = key_at(b);
+    const u32 a_end = lists.a_end * kStep;
+    const u32 b_end = lists.b_end * kStep;
+    // Around a comparator that can throw, a test for a list's end would be a further branch. So the
+    // list's last key stands in past its end, and the answer is ignored.
     Registers registers;
+    const auto leave_unmerged = [&] {
 #pragma unroll
-    for (u32 i = 0; i < kPerThread; ++i) {
-      if (is_past(i, per_thread)) break;
-      const bool from_b =
-          a >= lists.a_end * kStep || (b < lists.b_end * kStep && less(b_key, a_key));
-      const u32 place = from_b ? b : a;
-      registers.keys[i] = from_b ? b_key : a_key;
-      if constexpr (kHasItems) registers.items[i] = tile.items[place / kStep];
-      const Key next = key_at(place + kStep);
-      if (from_b) {
-        b += kStep;
-        b_key = next;
-      } else {
-        a += kStep;
-        a_key = next;
+      for (u32 i = 0; i < kPerThread; ++i) {
+        registers.take(i, tile, rank + i + (rank + i < a_count ? lists.a : lists.b - a_count));
+      }
+    };
+    if (Order::can_fail && (a_count == 0 || b_count == 0)) {
+      leave_unmerged();
+      a += b_count == 0 ? per_thread * kStep : 0;
+    } else {
+      Key a_key = key_at(Order::can_fail ? smaller(a, a_end - kStep) : a);
+      Key b_key = key_at(Order::can_fail ? smaller(b, b_end - kStep) : b);
+#pragma unroll
+      for (u32 i = 0; i < kPerThread; ++i) {
+        if (is_past(i, per_thread)) break;
+        const bool from_b = Order::can_fail ? (a >= a_end) | ((b < b_end) & less(b_key, a_key))
+                                            : a >= a_end || (b < b_end && less(b_key, a_key));
+        const u32 place = from_b ? b : a;
+        registers.keys[i] = from_b ? b_key : a_key;
+        if constexpr (kHasItems) registers.items[i] = tile.items[place / kStep];
+        const Key next =
+            key_at(Order::can_fail ? smaller(place + kStep, (from_b ? b_end : a_end) - kStep)
+                                   : place + kStep);
+        if (from_b) {
+          b += kStep;
+          b_key = next;
+        } else {
+          a += kStep;
+          a_key = next;
+        }
       }
     }
 
     const bool clash =
         stretches_clash(tile, start, a / kStep, rank + per_thread < a_count + b_count, lists.lanes);
-    if (clash) {
-#pragma unroll
-      for (u32 i = 0; i < kPerThread; ++i) {
-        registers.take(i, tile, rank + i + (rank + i < a_count ? lists.a : lists.b - a_count));
-      }
-    }
+    if (clash) leave_unmerged();
     if (kWarps == 1 ? !kTrusted : clash) sync();
     registers.put(tile, per_thread);
   }

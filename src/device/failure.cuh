@@ -94,15 +94,33 @@ CCCL_RT_OUTLINE void report_division(Run run, u64 index, T dividend) {
   send_report(run, describe(Fault::division));
 }
 
-// Calls an operator for element `index` of the iterator in `slot`.
+// Has a value loaded or computed here. The compiler would put that off until after the previous
+// call's check for a throw.
+template <class T>
+CCCL_RT_INLINE T settle(T value) {
+  if constexpr (kChecked && sizeof(T) == 4) {
+    auto word = bit_cast<u32>(value);
+    asm volatile("" : "+r"(word));
+    return bit_cast<T>(word);
+  } else if constexpr (kChecked && sizeof(T) == 8) {
+    auto word = bit_cast<u64>(value);
+    asm volatile("" : "+l"(word));
+    return bit_cast<T>(word);
+  } else {
+    return value;
+  }
+}
+
+// Calls an operator for an element, as element_of() gives it.
 template <class Op, class... Operands>
-CCCL_RT_INLINE auto call_at(u32 slot, u64 index, Op& op, const Operands&... operands) {
+CCCL_RT_INLINE auto call_at(u64 element, Op& op, const Operands&... operands) {
+  // Only a function that marks no element of its own could mistake a stale one.
   struct Mark {
     CCCL_RT_INLINE ~Mark() {
-      if constexpr (Op::can_fail) mark_element(0);
+      if constexpr (Op::can_fail && kMarksRanges) mark_element(0);
     }
   } mark;
-  if constexpr (Op::can_fail) mark_element(element_of(slot, index));
+  if constexpr (Op::can_fail) mark_element(element);
   return op(operands...);
 }
 
@@ -113,7 +131,7 @@ CCCL_RT_INLINE auto apply(const Run& run, u64 index, Op& op, const First& first,
   if constexpr (Op::divides_integers) {
     if (((widen(second) == 0) && ...)) report_division(run, index, first);
   }
-  return call_at(0, index, op, first, second...);
+  return call_at(element_of(0, index), op, first, second...);
 }
 
 template <u32 size>

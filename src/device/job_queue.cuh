@@ -39,7 +39,7 @@ CCCL_RT_INLINE u64 enqueue(const JobQueue& queue, u64 index, Segment own, u32 ti
     for (job.tile = lane_id(); job.tile < count; job.tile += 32) store_pack(jobs + job.tile, job);
   }
   if (!fits || tiles == 0) return kNoRoom;
-  queue.owners[slot] = index << 16;
+  if (queue.owners != nullptr) queue.owners[slot] = index << 16;
   return slot;
 }
 

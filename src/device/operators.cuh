@@ -166,6 +166,7 @@ struct BuiltinOrder {
 // sign and bits. With a window, only the bits in `mask` count.
 template <class T, bool descending, bool has_window = true>
 struct ImageOrder {
+  static constexpr bool can_fail = false;
   using Bits = Word<sizeof(T)>;
   static constexpr auto kSign = static_cast<Bits>(Bits{1} << (8 * sizeof(T) - 1));
   Bits mask;

@@ -30,7 +30,8 @@ struct JobQueue {
   Job* jobs;
   u64* size;  // counts the jobs that found no room too
   u64 capacity;
-  u64* owners;  // at a segment's first job: its index, over 16 bits for the algorithm's own use
+  // Null, or at a segment's first job its index, over 16 bits for the algorithm's own use.
+  u64* owners;
 };
 
 // A queue in dirty storage. The first block zeroes `size` and the word after it, and then stamps

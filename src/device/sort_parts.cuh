@@ -21,6 +21,7 @@ using Payload = Either<kIndirect, Empty, Item>;
 inline constexpr bool kHasPayload = !same<Payload, Empty>;
 
 struct KeyOrder {
+  static constexpr bool can_fail = Op::can_fail;
   Op op;
   const Operand* originals;
 

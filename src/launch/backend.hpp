@@ -40,7 +40,7 @@ Tuning tuning_from(const TuningWords& words) {
 }
 
 // Makes the table from a class that has:
-//   Tuning, with is_valid(), and most_threads() if a block may have over 256
+//   Tuning, with is_valid(), and most_threads() unless that is 256
 //   static tune(spec), source(spec, tuning) and kernels(spec, tuning)
 //   a constructor (image, tuning, call, arena), which takes a run's storage. That follows from the
 //     call's n and shape alone, and never shrinks as the counts grow, so that callers can size it
@@ -56,7 +56,7 @@ constexpr GpuBackend gpu_backend() noexcept {
           },
           []([[maybe_unused]] const TuningWords& words) -> uint64_t {
             if constexpr (requires(Tuning tuning) { tuning.most_threads(); }) {
-              return std::max<uint64_t>(tuning_from<Tuning>(words).most_threads(), 256);
+              return std::max<uint64_t>(tuning_from<Tuning>(words).most_threads(), 128);
             }
             return 256;
           },

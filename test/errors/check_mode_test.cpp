@@ -36,7 +36,7 @@ TEST_CASE("The check mode belongs to a thread and refuses other values", "[mode]
 TEST_CASE("The environment sets the first check mode", "[mode][cpu]") {
   for (const auto& row : {std::pair{"strict", CCCL_CHECK_STRICT},
                           {"debug", CCCL_CHECK_DEBUG},
-{"deferred", CCCL_CHECK_DEFERRED},
+                          {"deferred", CCCL_CHECK_DEFERRED},
                           {"default", CCCL_CHECK_DEFAULT}}) {
     in_child(row.first, {fill_in("CCCL_C_CHECK=$0", {row.first})}, [&] {
       CHECK(current_mode() == row.second);

@@ -22,14 +22,17 @@ Outcome debugged(const Call& call) {
 }
 
 template <class T>
-Outcome reduced(Target target, const std::vector<T>& values, cccl_type_enum type, cccl_op_kind_t op) {
+Outcome reduced(Target target, const std::vector<T>& values, cccl_type_enum type,
+                cccl_op_kind_t op) {
   const Buffer in(target, bytes_of(values));
   T result{};
   const CheckMode mode(CCCL_CHECK_DEBUG);
-  return attempt([&] { return cccl_reduce(in.data(), &result, values.size(), type, op, nullptr, nullptr); });
+  return attempt(
+      [&] { return cccl_reduce(in.data(), &result, values.size(), type, op, nullptr, nullptr); });
 }
 
-void set_offsets(Sample& sample, const std::vector<int32_t>& starts, const std::vector<int32_t>& ends) {
+void set_offsets(Sample& sample, const std::vector<int32_t>& starts,
+                 const std::vector<int32_t>& ends) {
   sample.starts.write(bytes_of(starts));
   sample.ends.write(bytes_of(ends));
   sample.call.count = starts.size();
@@ -38,7 +41,8 @@ void set_offsets(Sample& sample, const std::vector<int32_t>& starts, const std::
 }  // namespace
 
 TARGET_TEST("Debug mode gives each built-in algorithm's usual result", "[debug]") {
-  const Algorithm algorithm = GENERATE_COPY(from_range(target == Target::gpu ? every_algorithm() : every_family()));
+  const Algorithm algorithm =
+      GENERATE_COPY(from_range(target == Target::gpu ? every_algorithm() : every_family()));
   INFO(run_function(algorithm));
   const Sample sample(target, algorithm, 20'011);
   const CheckMode mode(CCCL_CHECK_DEBUG);
@@ -49,21 +53,28 @@ TARGET_TEST("Debug mode gives each built-in algorithm's usual result", "[debug]"
 
 TARGET_TEST("Debug mode finds a sum or product that does not fit, and no other", "[debug]") {
   CHECK_THAT(reduced(target, std::vector<int32_t>(100'000, 50'000), CCCL_INT32, CCCL_PLUS),
-             failed({"op (CCCL_PLUS) overflows int32: the sum is 5000000000", "CCCL_INT64"}).in("cccl_reduce"));
-  CHECK(reduced(target, std::vector<int32_t>{INT32_MAX, 1, 5, -6}, CCCL_INT32, CCCL_PLUS).text() == kNothing);
-  CHECK_THAT(reduced(target, std::vector<int32_t>{INT32_MIN, -1}, CCCL_INT32, CCCL_PLUS), failed({"-2147483649"}));
-  CHECK(reduced(target, std::vector<uint32_t>{UINT32_MAX, 2}, CCCL_UINT32, CCCL_PLUS).text() == kNothing);
+             failed({"op (CCCL_PLUS) overflows int32: the sum is 5000000000", "CCCL_INT64"})
+                 .in("cccl_reduce"));
+  CHECK(reduced(target, std::vector<int32_t>{INT32_MAX, 1, 5, -6}, CCCL_INT32, CCCL_PLUS).text() ==
+        kNothing);
+  CHECK_THAT(reduced(target, std::vector<int32_t>{INT32_MIN, -1}, CCCL_INT32, CCCL_PLUS),
+             failed({"-2147483649"}));
+  CHECK(reduced(target, std::vector<uint32_t>{UINT32_MAX, 2}, CCCL_UINT32, CCCL_PLUS).text() ==
+        kNothing);
 
-  CHECK(reduced(target, std::vector<int64_t>{INT64_MAX, 1, -1}, CCCL_INT64, CCCL_PLUS).text() == kNothing);
+  CHECK(reduced(target, std::vector<int64_t>{INT64_MAX, 1, -1}, CCCL_INT64, CCCL_PLUS).text() ==
+        kNothing);
   CHECK_THAT(reduced(target, std::vector<int64_t>{INT64_MAX, 1}, CCCL_INT64, CCCL_PLUS),
              failed({"the sum is 9223372036854775808", "CCCL_FLOAT64"}));
 
   std::vector<int64_t> factors(63, -2);
   CHECK(reduced(target, factors, CCCL_INT64, CCCL_MULTIPLIES).text() == kNothing);
   factors.push_back(-1);
-  CHECK_THAT(reduced(target, factors, CCCL_INT64, CCCL_MULTIPLIES), failed({"the product is 9223372036854775808"}));
+  CHECK_THAT(reduced(target, factors, CCCL_INT64, CCCL_MULTIPLIES),
+             failed({"the product is 9223372036854775808"}));
   factors.resize(5000, INT64_MIN);
-  CHECK_THAT(reduced(target, factors, CCCL_INT64, CCCL_MULTIPLIES), failed({"needs more than 64 bits"}));
+  CHECK_THAT(reduced(target, factors, CCCL_INT64, CCCL_MULTIPLIES),
+             failed({"needs more than 64 bits"}));
   factors.push_back(0);
   CHECK(reduced(target, factors, CCCL_INT64, CCCL_MULTIPLIES).text() == kNothing);
 }
@@ -87,7 +98,8 @@ TARGET_TEST("An overflow names its place, before anything is written", "[debug]"
 }
 
 TARGET_TEST("Debug mode finds segments that run backwards or overlap", "[debug]") {
-  const Algorithm algorithm = GENERATE(Algorithm::segmented_reduce, Algorithm::segmented_inclusive_scan, Algorithm::segmented_sort);
+  const Algorithm algorithm = GENERATE(
+      Algorithm::segmented_reduce, Algorithm::segmented_inclusive_scan, Algorithm::segmented_sort);
   Sample sample(target, algorithm);
   set_offsets(sample, {0, 20, 15}, {10, 15, 30});
   const Outcome backwards = debugged(sample.call);
@@ -98,7 +110,10 @@ TARGET_TEST("Debug mode finds segments that run backwards or overlap", "[debug]"
   if (is_reduce(algorithm)) {
     CHECK(debugged(sample.call).text() == kNothing);
   } else {
-    CHECK_THAT(debugged(sample.call), invalid("end_offset_in", {"segments 0 (from 500 to 600) and 3 (from 100 to 501) overlap at element 500"}));
+    CHECK_THAT(
+        debugged(sample.call),
+        invalid("end_offset_in",
+                {"segments 0 (from 500 to 600) and 3 (from 100 to 501) overlap at element 500"}));
     CHECK(sample.output_untouched());
   }
   set_offsets(sample, {500, 0, 7, 100}, {600, 100, 7, 500});
@@ -107,12 +122,15 @@ TARGET_TEST("Debug mode finds segments that run backwards or overlap", "[debug]"
 
 TARGET_TEST("Debug mode finds data that a search needs sorted", "[debug]") {
   Sample sample(target, Algorithm::binary_search, 100'000);
-  if (GENERATE(false, true)) sample.call.op = sample_op(Role::search, "if (*a == *b) { *result = true; return; }");
+  if (GENERATE(false, true))
+    sample.call.op = sample_op(Role::search, "if (*a == *b) { *result = true; return; }");
   CHECK(debugged(sample.call).text() == kNothing);
   sample.set_item(77'777, -4);
   sample.set_item(99'000, -9);
   const Outcome outcome = debugged(sample.call);
-  CHECK_THAT(outcome, invalid("d_data", {fill_in("element 77777 (-4) goes before element 77776 ($0)", {sample.items[77'776]})}));
+  CHECK_THAT(outcome,
+             invalid("d_data", {fill_in("element 77777 (-4) goes before element 77776 ($0)",
+                                        {sample.items[77'776]})}));
   CHECK(cccl_error_location(outcome.error.get())->index == 77'777);
 }
 
@@ -122,17 +140,22 @@ TARGET_TEST("Debug mode finds a counter too narrow for its 2^31 samples", "[debu
   sample.call.in = cccl_make_pointer(bytes.data(), type(CCCL_UINT8));
   sample.call.outer = 1 << 15;
   sample.call.row_stride = 0;
-  CHECK_THAT(debugged(sample.call), invalid("d_output_histograms", {"at most 2147483647, but bin 8 has 2147483648 samples"}));
+  CHECK_THAT(
+      debugged(sample.call),
+      invalid("d_output_histograms", {"at most 2147483647, but bin 8 has 2147483648 samples"}));
 }
 
 TARGET_TEST("Debug mode finds a fold of two elements that is not associative", "[debug]") {
   Sample sample(target, Algorithm::reduce, 2);
   sample.set(0, 3);
   sample.set(1, 4);
-  sample.call.op = make_op(Code::source, "squares", "\nvoid squares(int* a, int* b, int* r) { *r = *a + *b * *b; }");
+  sample.call.op = make_op(Code::source, "squares",
+                           "\nvoid squares(int* a, int* b, int* r) { *r = *a + *b * *b; }");
   CHECK_THAT(debugged(sample.call),
              failed({R"(operator "squares" at squares.cu:2 is not associative)",
-                     "for a = 7, b = 3 and c = 4, squares(squares(a, b), c) is 32, but squares(a, squares(b, c)) is 368"}).naming("op"));
+                     "for a = 7, b = 3 and c = 4, squares(squares(a, b), c) is 32, but squares(a, "
+                     "squares(b, c)) is 368"})
+                 .naming("op"));
 }
 
 TARGET_TEST("Debug mode checks what an iterator reads", "[debug]") {
@@ -141,27 +164,32 @@ TARGET_TEST("Debug mode checks what an iterator reads", "[debug]") {
   sample.call.in = array_iterator(&array, false, "", "if (**at < 0) return;");
   CHECK(debugged(sample.call).text() == kNothing);
   sample.set(321, -1);
-  CHECK_THAT(debugged(sample.call), failed({"fetch.cu:1 did not write its result on element 321"}).naming("d_in"));
+  CHECK_THAT(debugged(sample.call),
+             failed({"fetch.cu:1 did not write its result on element 321"}).naming("d_in"));
   sample.call.in.value_type = type(CCCL_FLOAT32);
-  CHECK_THAT(debugged(sample.call), mismatch("d_in", {"parameter 2", "points to int (4 bytes), but it is given float32"}));
+  CHECK_THAT(debugged(sample.call),
+             mismatch("d_in", {"parameter 2", "points to int (4 bytes), but it is given float32"}));
 }
 
-TARGET_TEST("Debug mode shows a struct's members, and strict mode all of a key's bytes", "[debug]") {
+TARGET_TEST("Debug mode shows a struct's members, and strict mode all of a key's bytes",
+            "[debug]") {
   struct Row {
     int64_t id;
     std::array<int16_t, 2> codes;
     double price;
   };
   std::vector<Row> rows(1000);
-  for (size_t i = 0; i < rows.size(); ++i) rows[i] = {-7, {1, 2}, i % 2 == 0 ? std::nan("") : 1000.5 - static_cast<double>(i)};
+  for (size_t i = 0; i < rows.size(); ++i)
+    rows[i] = {-7, {1, 2}, i % 2 == 0 ? std::nan("") : 1000.5 - static_cast<double>(i)};
   const Buffer keys(target, bytes_of(rows));
   Call call(target, Algorithm::merge_sort);
   call.in = call.out = cccl_make_pointer(keys.data(), record(sizeof(Row), alignof(Row)));
   call.in_items = call.out_items = cccl_make_pointer(nullptr, type(CCCL_INT32));
   call.n = rows.size();
-  call.op = make_op(Code::source, "cheaper",
-                    "struct Codes { short at[2]; }; struct Row { long id; Codes codes; double price; };\n"
-                    "void cheaper(const Row* a, const Row* b, bool* r) { *r = a->price < b->price; }");
+  call.op =
+      make_op(Code::source, "cheaper",
+              "struct Codes { short at[2]; }; struct Row { long id; Codes codes; double price; };\n"
+              "void cheaper(const Row* a, const Row* b, bool* r) { *r = a->price < b->price; }");
   CHECK_THAT(debugged(call), failed({"strict weak ordering", "({-7, 1, 2, nan})"}));
   const CheckMode mode(CCCL_CHECK_STRICT);
   const Outcome strict = attempt_run(call);
@@ -173,8 +201,11 @@ TARGET_TEST("Debug mode calls a function with effects once, and says so", "[debu
   Sample sample(target, Algorithm::unary_transform, 50'000);
   const Buffer calls(target, sizeof(int32_t), 0, 0);
   void* const counter = calls.data();
-  const std::string source = sample_source(Role::unary, "atomicAdd(*calls, 1); if (*a < 0) return;", "int** calls");
-  sample.call.op = cccl_make_stateful_op(make_op(Code::source, "minus", source), static_cast<const void*>(&counter), sizeof counter, sizeof counter);
+  const std::string source =
+      sample_source(Role::unary, "atomicAdd(*calls, 1); if (*a < 0) return;", "int** calls");
+  sample.call.op =
+      cccl_make_stateful_op(make_op(Code::source, "minus", source),
+                            static_cast<const void*>(&counter), sizeof counter, sizeof counter);
   cccl_take_skipped_checks();
   CHECK(debugged(sample.call).text() == kNothing);
   CHECK(calls.read_as<int32_t>()[0] == 50'000);
@@ -198,18 +229,20 @@ TARGET_TEST("Debug mode runs a deserialized build as strict mode does, and says 
   const Buffer storage(target, opened.storage_bytes(sample.call));
   const CheckMode mode(CCCL_CHECK_DEBUG);
   cccl_take_skipped_checks();
-  CHECK_THAT(attempt([&] { return opened.start(sample.call, storage); }), failed({"goes before itself"}));
+  CHECK_THAT(attempt([&] { return opened.start(sample.call, storage); }),
+             failed({"goes before itself"}));
   CHECK(cccl_take_skipped_checks() == CCCL_SKIPPED_NO_CODE);
 }
 
 TEST_CASE("Debug mode with no compiler gives the result, and logs what it skipped", "[debug]") {
-  in_child("no compiler", {"CCCL_C_CHECK=debug", "CCCL_C_CXX=/nonexistent/c++", "CCCL_C_LOG=stderr"}, [] {
-  const Sample sample(Target::cpu, Algorithm::inclusive_scan_no_init);
-  const std::string log = printed_by([&] { sample.run_and_verify(Build(sample.call)); });
-  CHECK(cccl_take_skipped_checks() == CCCL_SKIPPED_NO_COMPILER);
-  CHECK(contains(log, cccl_skipped_check_description(CCCL_SKIPPED_NO_COMPILER)));
-  CHECK(contains(log, "/nonexistent/c++"));
-});
+  in_child("no compiler",
+           {"CCCL_C_CHECK=debug", "CCCL_C_CXX=/nonexistent/c++", "CCCL_C_LOG=stderr"}, [] {
+             const Sample sample(Target::cpu, Algorithm::inclusive_scan_no_init);
+             const std::string log = printed_by([&] { sample.run_and_verify(Build(sample.call)); });
+             CHECK(cccl_take_skipped_checks() == CCCL_SKIPPED_NO_COMPILER);
+             CHECK(contains(log, cccl_skipped_check_description(CCCL_SKIPPED_NO_COMPILER)));
+             CHECK(contains(log, "/nonexistent/c++"));
+           });
 }
 
 GPU_TEST("Debug mode lets a run be captured, and says what it skipped", "[debug]") {
@@ -235,13 +268,15 @@ GPU_TEST("Debug mode checks LTO-IR that was linked later", "[debug]") {
   const Buffer storage(target, build.storage_bytes(sample.call));
   const CheckMode mode(CCCL_CHECK_DEBUG);
   cccl_take_skipped_checks();
-  CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }), failed({"did not write its result", " and 13"}));
+  CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }),
+             failed({"did not write its result", " and 13"}));
   CHECK(cccl_take_skipped_checks() == CCCL_SKIPPED_LTOIR_TYPES);
 }
 
 GPU_TEST("Debug mode takes elements of any width", "[debug]") {
   const size_t words = GENERATE(5, 11, 40, 1024);
-  const Algorithm algorithm = GENERATE(Algorithm::inclusive_scan_no_init, Algorithm::merge_sort, Algorithm::unary_transform);
+  const Algorithm algorithm = GENERATE(Algorithm::inclusive_scan_no_init, Algorithm::merge_sort,
+                                       Algorithm::unary_transform);
   CAPTURE(words, run_function(algorithm));
   const bool sorts = is_sort(algorithm);
   std::vector<int32_t> values(words * 3000);
@@ -257,8 +292,10 @@ GPU_TEST("Debug mode takes elements of any width", "[debug]") {
   call.op = make_op(Code::source, "op",
                     fill_in("struct S { int at[$0]; };\nvoid op(const S* a, $1 $2* r) { $3\n"
                             "if (a->at[1] < 0 || b->at[1] < 0) throw 1; *r = $4; }",
-                            {words, algorithm == Algorithm::unary_transform ? "" : "const S* b,", sorts ? "bool" : "S",
-                             algorithm == Algorithm::unary_transform ? "const S* b = a;" : "", sorts ? "a->at[0] < b->at[0]" : "*b"}));
+                            {words, algorithm == Algorithm::unary_transform ? "" : "const S* b,",
+                             sorts ? "bool" : "S",
+                             algorithm == Algorithm::unary_transform ? "const S* b = a;" : "",
+                             sorts ? "a->at[0] < b->at[0]" : "*b"}));
   cccl_take_skipped_checks();
   CHECK(debugged(call).text() == kNothing);
   CHECK(out.read_as<int32_t>() == values);

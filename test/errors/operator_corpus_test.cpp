@@ -7,8 +7,8 @@
 //   the source of a function called op
 //
 // ROLE is fold, map, test or order. A field is TYPE=VALUE, TYPE=index, TYPE=LOW..HIGH or
-// TYPE=ONE|OTHER|..., with a TYPE such as i8, u16, f32 or f64, and *COUNT may follow. Several make a
-// struct, whose padding is random. "packed" before them leaves none. A verdict that ends in
+// TYPE=ONE|OTHER|..., with a TYPE such as i8, u16, f32 or f64, and *COUNT may follow. Several make
+// a struct, whose padding is random. "packed" before them leaves none. A verdict that ends in
 // "(source)" does not hold for LTO-IR, which must then admit to a skipped check.
 #include <algorithm>
 #include <cmath>
@@ -64,8 +64,8 @@ Number draw(const std::string& rule, bool is_whole, size_t index, Random& random
 
 Array make_data(std::span<const std::string> words, size_t n) {
   static const std::map<std::string, cccl_type_enum> kTypes{
-      {"i8", CCCL_INT8},    {"i16", CCCL_INT16},   {"i32", CCCL_INT32},   {"i64", CCCL_INT64},
-      {"u8", CCCL_UINT8},   {"u16", CCCL_UINT16},  {"u32", CCCL_UINT32},  {"u64", CCCL_UINT64},
+      {"i8", CCCL_INT8},     {"i16", CCCL_INT16},   {"i32", CCCL_INT32},   {"i64", CCCL_INT64},
+      {"u8", CCCL_UINT8},    {"u16", CCCL_UINT16},  {"u32", CCCL_UINT32},  {"u64", CCCL_UINT64},
       {"f16", CCCL_FLOAT16}, {"f32", CCCL_FLOAT32}, {"f64", CCCL_FLOAT64}, {"bool", CCCL_BOOLEAN}};
   struct Field {
     cccl_type_info type;
@@ -87,7 +87,8 @@ Array make_data(std::span<const std::string> words, size_t n) {
     alignment = is_packed ? 1 : std::max(alignment, own.size);
   }
   Random random(n);
-  Array data = random_array(fields.size() == 1 ? fields[0].type : record(aligned(alignment), alignment), n, random);
+  Array data = random_array(
+      fields.size() == 1 ? fields[0].type : record(aligned(alignment), alignment), n, random);
   for (size_t i = 0; i < n; ++i) {
     for (const auto& [own, offset, rule] : fields) {
       store(own.type, data[i] + offset, draw(rule, !is_float(own.type), i, random));
@@ -111,7 +112,8 @@ Outcome run(const Case& each, Target target, Code code, Algorithm algorithm, siz
   call.init = cccl_make_value(data[0], data.type);
   call.n = n;
   call.op = make_op(code, "op", each.source);
-  const Array state = state_word != words.end() ? make_data({state_word + 1, words.end()}, 1) : data;
+  const Array state =
+      state_word != words.end() ? make_data({state_word + 1, words.end()}, 1) : data;
   if (state_word != words.end()) {
     call.op = cccl_make_stateful_op(call.op, state[0], state.type.size, state.type.alignment);
   }
@@ -121,8 +123,10 @@ Outcome run(const Case& each, Target target, Code code, Algorithm algorithm, siz
 
 void check_case(const Case& each, Target target, Code code) {
   static const std::map<std::string, Algorithm> kAlgorithms{
-      {"fold", Algorithm::inclusive_scan_no_init}, {"map", Algorithm::unary_transform},
-      {"test", Algorithm::select_if}, {"order", Algorithm::merge_sort}};
+      {"fold", Algorithm::inclusive_scan_no_init},
+      {"map", Algorithm::unary_transform},
+      {"test", Algorithm::select_if},
+      {"order", Algorithm::merge_sort}};
   const bool needs_source = each.verdict.ends_with(" (source)");
   const std::string verdict = each.verdict.substr(0, each.verdict.rfind(" (source)"));
   for (const size_t n : {size_t{3000}, size_t{target == Target::gpu ? 1'000'000U : 50'000U}}) {
@@ -138,7 +142,8 @@ void check_case(const Case& each, Target target, Code code) {
     if (verdict == "nothing") {
       CHECK(outcome.text() == kNothing);
     } else {
-      CHECK_THAT(outcome, Fails(static_cast<cccl_status_t>(std::stoi(verdict))).saying({verdict.substr(verdict.find(' ') + 1)}));
+      CHECK_THAT(outcome, Fails(static_cast<cccl_status_t>(std::stoi(verdict)))
+                              .saying({verdict.substr(verdict.find(' ') + 1)}));
     }
   }
 }
@@ -156,11 +161,13 @@ void check_corpus(const std::string& file, Target target, Code code) {
 
 }  // namespace
 
-TARGET_TEST("Debug mode tells the first corpus's broken operators from its correct ones", "[corpus]") {
+TARGET_TEST("Debug mode tells the first corpus's broken operators from its correct ones",
+            "[corpus]") {
   check_corpus("first.txt", target, Code::source);
 }
 
-TARGET_TEST("Debug mode tells the second corpus's broken operators from its correct ones", "[corpus]") {
+TARGET_TEST("Debug mode tells the second corpus's broken operators from its correct ones",
+            "[corpus]") {
   check_corpus("second.txt", target, Code::source);
 }
 

@@ -16,9 +16,9 @@ constexpr const char* kGuard =
 // Layouts that reach each of an algorithm's kernels.
 Layouts layouts_of(Algorithm algorithm, size_t n) {
   if (has_equal_segments(algorithm)) {
-    return {Layout::equal(n / 3, 3, 1),      Layout::equal(n / 100, 100, 1),
+    return {Layout::equal(n / 3, 3, 1),       Layout::equal(n / 100, 100, 1),
             Layout::equal(n / 3000, 3000, 1), Layout::equal(2, n / 2, 1),
-            Layout::equal(n / 60, 12, 5),    Layout::equal(2, n / 6, 3),
+            Layout::equal(n / 60, 12, 5),     Layout::equal(2, n / 6, 3),
             Layout::equal(1, n / 700, 700)};
   }
   if (!has_offsets(algorithm)) return {Layout::equal(1, n, 1)};
@@ -40,9 +40,11 @@ void check_place(const Outcome& outcome, const Sample& sample, Role role, size_t
   CHECK(at.segment == (has_segments ? static_cast<int64_t>(segment) : -1));
   CHECK(contains(outcome.text(), fill_in("in segment $0,", {segment})) == has_segments);
   if (role == Role::fold || role == Role::order) {
-    CHECK((at.begin <= index && index < at.end && at.end <= static_cast<int64_t>(sample.values.size())));
+    CHECK((at.begin <= index && index < at.end &&
+           at.end <= static_cast<int64_t>(sample.values.size())));
     CHECK(at.index == (is_debug ? index : -1));
-    if (!is_debug) CHECK(contains(outcome.text(), fill_in("elements $0 to $1:", {at.begin, at.end - 1})));
+    if (!is_debug)
+      CHECK(contains(outcome.text(), fill_in("elements $0 to $1:", {at.begin, at.end - 1})));
   } else {
     // An equality sees a key beside each of its neighbours, and counts the later one.
     CHECK((at.index == index || (role == Role::equality && at.index == index + 1)));
@@ -59,7 +61,8 @@ void check_operator(Target target, Algorithm algorithm, const OperatorArgument& 
   use_source(sample.call);
   sample.call.*op.member = sample_op(op.role, kGuard);
   // The second predicate sees only what the first rejects.
-  if (op.role == Role::second_predicate) sample.call.op = sample_op(Role::predicate, "if (*a > 99) { *result = false; return; }");
+  if (op.role == Role::second_predicate)
+    sample.call.op = sample_op(Role::predicate, "if (*a > 99) { *result = false; return; }");
   const Build build(sample.call);
   {
     const CheckMode mode(CCCL_CHECK_DEBUG);
@@ -74,16 +77,20 @@ void check_operator(Target target, Algorithm algorithm, const OperatorArgument& 
     Call call = sample.call;
     if (has_offsets(algorithm) || has_equal_segments(algorithm)) layout.describe(call);
     if (has_offsets(algorithm)) {
-    sample.starts.write(integers(CCCL_INT32, layout.starts).bytes);
-    sample.ends.write(integers(CCCL_INT32, layout.ends).bytes);
-}
+      sample.starts.write(integers(CCCL_INT32, layout.starts).bytes);
+      sample.ends.write(integers(CCCL_INT32, layout.ends).bytes);
+    }
     const Buffer storage(target, build.storage_bytes(call));
     const Segments segments = layout.segments();
     for (int turn = 0; turn < 3; ++turn) {
-      const size_t segment = turn == 0 ? 0 : turn == 1 ? segments.size() - 1 : random.below(segments.size());
+      const size_t segment = turn == 0   ? 0
+                             : turn == 1 ? segments.size() - 1
+                                         : random.below(segments.size());
       const size_t length = segments[segment].length;
       // An exclusive scan need not look at its last element.
-      size_t position = segments[segment].at(turn == 0 ? 0 : turn == 1 ? length - 2 : random.below(length - 1));
+      size_t position = segments[segment].at(turn == 0   ? 0
+                                             : turn == 1 ? length - 2
+                                                         : random.below(length - 1));
       if (is_in_items) sample.set(position + 1, sample.values[position]);
       CAPTURE(n, layout.name, layout.length, layout.inner, position, segment);
       const int32_t old = (is_in_items ? sample.items : sample.values)[position];
@@ -122,8 +129,8 @@ TARGET_TEST("Each iterator's failure names its element", "[place]") {
         !argument.is_built || (algorithm == Algorithm::histogram && argument.is_output());
     if (is_pointer_only) continue;
     arrays.at(custom.size()) = sample.buffer_of(argument).data();
-    sample.call.*argument.member = array_iterator(&arrays.at(custom.size()), argument.is_output(), "",
-                                                  R"(if (**at == 1000000007) throw "poison";)");
+    sample.call.*argument.member = array_iterator(&arrays.at(custom.size()), argument.is_output(),
+                                                  "", R"(if (**at == 1000000007) throw "poison";)");
     custom.push_back(&argument);
   }
   const Build build(sample.call);
@@ -139,7 +146,8 @@ TARGET_TEST("Each iterator's failure names its element", "[place]") {
     buffer.write(bytes_of(std::vector{kPoison}), index * sizeof kPoison);
     const Outcome outcome = attempt([&] { return build.start(sample.call, storage); });
     buffer.write(old);
-    REQUIRE_THAT(outcome, Fails(CCCL_ERROR_OPERATOR_FAILED).saying({fill_in("on element $0", {index})}));
+    REQUIRE_THAT(outcome,
+                 Fails(CCCL_ERROR_OPERATOR_FAILED).saying({fill_in("on element $0", {index})}));
     const cccl_location_t& at = *cccl_error_location(outcome.error.get());
     CHECK(at.index == static_cast<int64_t>(index));
     CHECK(at.array == argument->name);
@@ -154,14 +162,20 @@ TARGET_TEST("Debug mode names the element that takes a running total over a limi
   sample.limit = total + 4;
   const CheckMode mode(CCCL_CHECK_DEBUG);
   const Outcome outcome = attempt_run(sample.call);
-  CHECK_THAT(outcome, Limited::over(sample.limit).saying({fill_in("on element 54321 (5), with operands $0 and 5:", {total})}));
-  CHECK(contains(cccl_error_json(outcome.error.get()), R"("index":54321,"array":"d_in","segment":null)"));
-  CHECK(contains(cccl_error_json(outcome.error.get()), R"("values":[{"text":"5","hex":"05000000","size":4},)"));
+  CHECK_THAT(outcome,
+             Limited::over(sample.limit)
+                 .saying({fill_in("on element 54321 (5), with operands $0 and 5:", {total})}));
+  CHECK(contains(cccl_error_json(outcome.error.get()),
+                 R"("index":54321,"array":"d_in","segment":null)"));
+  CHECK(contains(cccl_error_json(outcome.error.get()),
+                 R"("values":[{"text":"5","hex":"05000000","size":4},)"));
 }
 
 TEST_CASE("A division by zero on the CPU names its element", "[place]") {
   Sample sample(Target::cpu, Algorithm::unary_transform, 200'000);
   sample.call.op = sample_op(Role::unary, "if (1000 / (*a + 1) == 2000) return;");
   sample.set(123'456, -1);
-  CHECK_THAT(attempt_run(sample.call), Fails(CCCL_ERROR_OPERATOR_FAILED).saying({"minus.cu:2 on element 123456: ", "by zero"}));
+  CHECK_THAT(
+      attempt_run(sample.call),
+      Fails(CCCL_ERROR_OPERATOR_FAILED).saying({"minus.cu:2 on element 123456: ", "by zero"}));
 }

@@ -58,7 +58,7 @@ TARGET_TEST("An exception from a standard function is named", "[names]") {
   sample.set(1, -1);
   CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }),
              Fails(CCCL_ERROR_OPERATOR_FAILED)
-                 .saying({target == Target::gpu ? "): std::out_of_range" : "array::at"}));
+                 .saying({target == Target::gpu ? ": std::out_of_range" : "array::at"}));
 }
 
 TEST_CASE("Standard names compile for a GPU, beside libcu++ and the caller's own", "[names]") {

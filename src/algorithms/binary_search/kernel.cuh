@@ -35,24 +35,29 @@ extern "C" __global__ void __launch_bounds__(kThreads)
        first += u64{gridDim.x} * kThreads * kSearches) {
     // The last tile repeats a thread's first search in place of those that it lacks.
     const auto exists = [&](u32 i) { return first + i * kThreads < args.values; };
-    const auto index_of = [&](u32 i) { return exists(i) ? first + i * kThreads : first; };
+    u64 marks[kSearches];
     Operand sought[kSearches];
     const auto precedes = [&](const Operand& splitter, u32 i) {
-      return Tuning::kUpper ? !call_at(slot_of::d_values, index_of(i), op, sought[i], splitter)
-                            : call_at(slot_of::d_values, index_of(i), op, splitter, sought[i]);
+      return Tuning::kUpper ? !call_at(marks[i], op, sought[i], splitter)
+                            : call_at(marks[i], op, splitter, sought[i]);
     };
     u32 nodes[kSearches];
     u64 bounds[kSearches] = {};
     if (run.n != 0) {
 #pragma unroll
       for (u32 i = 0; i < kSearches; ++i) {
-        sought[i] = load<Operand>(values, index_of(i));
+        const u64 index = exists(i) ? first + i * kThreads : first;
+        marks[i] = settle(element_of(slot_of::d_values, index));
+        sought[i] = load<Operand>(values, index);
         nodes[i] = 1;
       }
 #pragma unroll 1
       for (u32 level = 0; level < args.levels; ++level) {
+        Operand probed[kSearches];
 #pragma unroll
-        for (u32 i = 0; i < kSearches; ++i) nodes[i] = 2 * nodes[i] + precedes(tree[nodes[i]], i);
+        for (u32 i = 0; i < kSearches; ++i) probed[i] = settle(tree[nodes[i]]);
+#pragma unroll
+        for (u32 i = 0; i < kSearches; ++i) nodes[i] = 2 * nodes[i] + precedes(probed[i], i);
       }
 #pragma unroll
       for (u32 i = 0; i < kSearches; ++i) bounds[i] = (nodes[i] - leaves) * args.bucket;

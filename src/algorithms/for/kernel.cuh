@@ -9,10 +9,10 @@ namespace cccl_rt {
 template <class Data>
 CCCL_RT_INLINE void visit(type_of::op& op, const Data& data, u64 index) {
   if constexpr (Data::is_pointer) {
-    call_at(0, index, op, data.data + index);
+    call_at(element_of(0, index), op, data.data + index);
   } else {
     auto copy = data.read(index);
-    call_at(0, index, op, &copy);
+    call_at(element_of(0, index), op, &copy);
   }
 }
 

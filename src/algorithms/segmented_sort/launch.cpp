@@ -128,7 +128,7 @@ void Launch::plan_queues(const Call& call, Arena& arena) {
     const std::array queues{&args_.single, &args_.merged, &args_.radix};
     for (cccl_rt::JobQueue* queue : queues) {
       queue->jobs = arena.take<cccl_rt::Job>(queue->capacity);
-      queue->owners = arena.take<u64>(queue->capacity);
+      if (has_comparator(spec_)) queue->owners = arena.take<u64>(queue->capacity);
     }
     if (call.storage == nullptr) return;
     for (size_t i = 0; i < queues.size(); ++i) queues.at(i)->size = counters + i;

@@ -10,8 +10,9 @@ namespace cccl_rt {
 struct DebugOptions {
   u32* doubts;  // counts the float results that differed by more than rounding should
   u32 allowed_doubts;
-  u32 calls_twice;
-  void* history_home;  // on the CPU, this operator's own bytes if only one thread will use them
+  bool calls_twice;
+  bool shows_operands;  // which takes a GPU several times as long
+  void* history_home;   // on the CPU, this operator's own bytes if only one thread will use them
 };
 
 // What each byte of a struct is. A member's first byte gives its kind.
@@ -52,7 +53,7 @@ enum Inspection : u32 {
   kInspections
 };
 
-inline constexpr u32 kInspectionThreads = 256;
+inline constexpr u32 kInspectionThreads = 128;
 inline constexpr u64 kNothingFound = ~0ULL;
 
 struct Findings {

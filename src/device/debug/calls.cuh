@@ -12,12 +12,12 @@
 
 namespace cccl_rt {
 
-// Shows these values if the code fails before end().
+// Shows some values if the code fails between begin() and end().
 template <class... T>
 class Shown {
  public:
 #ifdef __CUDACC__
-  CCCL_RT_INLINE explicit Shown(u32 subject, const T&... values) {
+  CCCL_RT_INLINE void begin(u32 subject, const T&... values) {
     frame_.element = marked_element();
     frame_.values.set(subject, values...);
     mark_element(kFrameTag | __cvta_generic_to_local(&frame_));
@@ -29,9 +29,7 @@ class Shown {
  private:
   OperandFrame<larger<u32>(sizeof...(T) * ReportedValues::kStride<T...>, 8)> frame_;
 #else
-  CCCL_RT_INLINE explicit Shown(u32 subject, const T&... values) {
-    values_.set(subject, values...);
-  }
+  CCCL_RT_INLINE void begin(u32 subject, const T&... values) { values_.set(subject, values...); }
   CCCL_RT_INLINE void end() { values_.count = 0; }
 
  private:
@@ -42,7 +40,8 @@ class Shown {
 template <class Function, class... T>
 CCCL_RT_INLINE void fail_check(Fault fault, u32 subject, u64 first, u64 second,
                                const T&... values) {
-  const Shown<T...> shown(subject, values...);
+  Shown<T...> shown;
+  shown.begin(subject, values...);
   fail(describe(fault), Function::file(), Function::line, nullptr, first, second);
 }
 
@@ -86,6 +85,12 @@ struct Bytes {
 template <class... T>
 inline constexpr bool any_is_wide = ((sizeof(T) > 16) || ...);
 
+template <class State>
+struct Callee {
+  State* state;
+  bool shows_operands;
+};
+
 template <u32 subject, class Function, class State, class Result, class... Operands>
 struct CheckedCall {
   using Words = Bytes<Result>;
@@ -95,25 +100,26 @@ struct CheckedCall {
   static constexpr W kOtherGarbage = kIsTruth ? 0 : static_cast<W>(~kGarbage);
 
   // One call, with a result that starts as `garbage`.
-  static CCCL_RT_INLINE Result once(State* state, W garbage, const Operands&... operands) {
+  static CCCL_RT_INLINE Result once(Callee<State> callee, W garbage, const Operands&... operands) {
     Result result;
     Words::fill(result, garbage);
     if constexpr (any_is_wide<Result, Operands...>) {
-      call_out_of_line(state, operands..., &result);
+      call_out_of_line(callee, operands..., &result);
     } else if constexpr (Function::is_large) {
-      result = call_in_registers(state, result, operands...);
+      result = call_in_registers(callee, result, operands...);
     } else {
-      call(state, operands..., &result);
+      call(callee, operands..., &result);
     }
     return result;
   }
 
   // Without `twice`, a result is called in question only if it looks like the garbage.
-  static CCCL_RT_INLINE Result checked(State* state, bool twice, const Operands&... operands) {
-    const Result result = once(state, kGarbage, operands...);
-    if (twice ? shows_garbage(result, once(state, kOtherGarbage, operands...))
+  static CCCL_RT_INLINE Result checked(Callee<State> callee, bool twice,
+                                       const Operands&... operands) {
+    const Result result = once(callee, kGarbage, operands...);
+    if (twice ? shows_garbage(result, once({callee.state, false}, kOtherGarbage, operands...))
               : looks_unwritten(result)) {
-      diagnose(*state, operands...);
+      diagnose(*callee.state, operands...);
     }
     return result;
   }
@@ -123,24 +129,26 @@ struct CheckedCall {
   }
 
  private:
-  static CCCL_RT_INLINE void call(State* state, Argument<Operands>... operands, Result* result) {
+  static CCCL_RT_INLINE void call(Callee<State> callee, Argument<Operands>... operands,
+                                  Result* result) {
     if constexpr (Function::can_fail) {
-      Shown<Operands...> shown(subject, operands...);
-      call_with_state<Function>(state, &operands..., result);
-      shown.end();
+      Shown<Operands...> shown;
+      if (callee.shows_operands) shown.begin(subject, operands...);
+      call_with_state<Function>(callee.state, &operands..., result);
+      if (callee.shows_operands) shown.end();
     } else {
-      call_with_state<Function>(state, &operands..., result);
+      call_with_state<Function>(callee.state, &operands..., result);
     }
   }
 
-  static CCCL_RT_OUTLINE void call_out_of_line(State* state, const Operands&... operands,
+  static CCCL_RT_OUTLINE void call_out_of_line(Callee<State> callee, const Operands&... operands,
                                                Result* result) {
-    call(state, operands..., result);
+    call(callee, operands..., result);
   }
 
-  static CCCL_RT_OUTLINE Result call_in_registers(State* state, Result result,
+  static CCCL_RT_OUTLINE Result call_in_registers(Callee<State> callee, Result result,
                                                   Operands... operands) {
-    call(state, operands..., &result);
+    call(callee, operands..., &result);
     return result;
   }
 
@@ -198,7 +206,7 @@ struct CheckedCall {
     for (u32 i = 0; i < 3; ++i) {
       State copy = state;
       Words::fill(results[i], i == 1 ? kOtherGarbage : kGarbage);
-      call_out_of_line(&copy, operands..., results + i);
+      call_out_of_line({&copy, true}, operands..., results + i);
     }
     if (!shows_garbage(results[0], results[1]) || shows_garbage(results[0], results[2])) return;
 
@@ -242,12 +250,14 @@ struct DebugFunction {
       call_out_of_line(operands..., result);
       return result;
     } else {
-      return Call::checked(&state, is_pure || options.calls_twice != 0, operands...);
+      return Call::checked({&state, options.shows_operands}, is_pure || options.calls_twice != 0,
+                           operands...);
     }
   }
 
   CCCL_RT_OUTLINE void call_out_of_line(const Operands&... operands, Result& result) {
-    result = Call::checked(&state, is_pure || options.calls_twice != 0, operands...);
+    result = Call::checked({&state, options.shows_operands}, is_pure || options.calls_twice != 0,
+                           operands...);
   }
 };
 
@@ -271,7 +281,8 @@ struct DebugVisitor {
 
   CCCL_RT_INLINE void operator()(T* element) {
     if constexpr (!can_fail) return visit(element);
-    Shown<T> shown(slot, *element);
+    Shown<T> shown;
+    shown.begin(slot, *element);
     visit(element);
     shown.end();
   }
@@ -301,7 +312,7 @@ struct DebugRead {
 
   static CCCL_RT_INLINE void call(State* state, T* value) {
     *value = CheckedCall<kFirstIteratorSubject + slot, OnCopy, State, T>::checked(
-        state, !Function::has_effects);
+        {state, false}, !Function::has_effects);
   }
 };
 

@@ -39,7 +39,8 @@ struct DebugFold {
       combine_in_memory(left, right);
     } else {
 #ifdef __CUDACC__
-      last = combine_in_registers(options.doubts, options.allowed_doubts, state, last, left, right);
+      last = combine_in_registers(options.doubts, options.allowed_doubts, options.shows_operands,
+                                  state, last, left, right);
 #else
       combine(options, state, last, left, right);
 #endif
@@ -52,15 +53,17 @@ struct DebugFold {
     combine(options, state, last, left, right);
   }
 
-  static CCCL_RT_OUTLINE History combine_in_registers(u32* doubts, u32 allowed, Argument<State> state,
-                                                      History last, T left, T right) {
-    combine({doubts, allowed}, const_cast<State&>(state), last, left, right);
+  static CCCL_RT_OUTLINE History combine_in_registers(u32* doubts, u32 allowed, bool shows,
+                                                      Argument<State> state, History last, T left,
+                                                      T right) {
+    combine({doubts, allowed, true, shows}, const_cast<State&>(state), last, left, right);
     return last;
   }
 
   static CCCL_RT_INLINE void combine(const DebugOptions& options, State& state, History& last,
                                      const T& left, const T& right) {
-    const T result = Call::checked(&state, true, left, right);
+    const Callee<State> callee{&state, options.shows_operands};
+    const T result = Call::checked(callee, true, left, right);
     const bool is_due = last.turn == 1;
     last.turn = last.turn > 1 ? last.turn - 1 : 1;
     const bool grows_right = Bytes<T>::equal(left, last.result);
@@ -68,7 +71,7 @@ struct DebugFold {
       const Argument<T> a = pick(grows_right, last.left, left);
       const Argument<T> b = pick(grows_right, last.right, last.left);
       const Argument<T> c = pick(grows_right, right, last.right);
-      if (!regroups_to(result, grows_right, state, a, b, c)) {
+      if (!regroups_to(result, grows_right, callee, a, b, c)) {
         judge(options.doubts, options.allowed_doubts, state, a, b, c);
         last.turn += kRest;
       }
@@ -84,10 +87,11 @@ struct DebugFold {
   }
 
   // `result` is (a b) c if `is_left`, and otherwise a (b c).
-  static CCCL_RT_INLINE bool regroups_to(const T& result, bool is_left, State& state, Argument<T> a, Argument<T> b, Argument<T> c) {
-    const T inner = Call::once(&state, Call::kGarbage, pick(is_left, b, a), pick(is_left, c, b));
+  static CCCL_RT_INLINE bool regroups_to(const T& result, bool is_left, Callee<State> callee,
+                                         Argument<T> a, Argument<T> b, Argument<T> c) {
+    const T inner = Call::once(callee, Call::kGarbage, pick(is_left, b, a), pick(is_left, c, b));
     const T other =
-        Call::once(&state, Call::kGarbage, pick(is_left, a, inner), pick(is_left, inner, c));
+        Call::once(callee, Call::kGarbage, pick(is_left, a, inner), pick(is_left, inner, c));
     if constexpr (is_float<T>) return Tolerance<T>::are_near(result, other);
     return Bytes<T>::equal(result, other);
   }
@@ -106,7 +110,7 @@ struct DebugFold {
       State state = given;
       const u32 left = i == All::bc ? All::b : i == All::left ? All::ab : All::a;
       const u32 right = i == All::ab ? All::b : i == All::right ? All::bc : All::c;
-      values[i] = Call::checked(&state, true, values[left], values[right]);
+      values[i] = Call::checked({&state, true}, true, values[left], values[right]);
     }
     const Verdict verdict = all.judge();
     if (verdict == Verdict::agree) return;

@@ -137,12 +137,16 @@ struct Groupings {
     return false;
   }
 
+  CCCL_RT_INLINE bool is_garbage(u32 result, u32 at) const {
+    constexpr auto kWord = Bytes<T>::kGarbage;
+    return read_at<u8>(values[result], at) == static_cast<u8>(kWord >> at % sizeof kWord * 8);
+  }
+
   // Padding is left alone, zeroed, or copied from an operand.
   CCCL_RT_INLINE bool may_be_padding(u32 at) const {
     for (u32 result = left; result <= right; ++result) {
       const u8 byte = read_at<u8>(values[result], at);
-      bool fits = byte == 0 || byte == static_cast<u8>(Bytes<T>::kGarbage >>
-                                                       at % sizeof(typename Bytes<T>::W) * 8);
+      bool fits = byte == 0 || is_garbage(result, at);
       for (u32 operand = a; operand <= c; ++operand) {
         fits |= byte == read_at<u8>(values[operand], at);
       }
@@ -155,6 +159,9 @@ struct Groupings {
   template <class F>
   CCCL_RT_INLINE bool may_be(u32 offset) const {
     constexpr double kLeast = same<F, double> ? 0x1p-1022 : same<F, f16> ? 0x1p-14 : 0x1p-126;
+    // Nor does a float end in bytes that were left alone.
+    const u32 end = offset + sizeof(F);
+    if (is_garbage(left, end - 1) && is_garbage(left, end - 2)) return false;
     for (u32 i = 0; i < kCount; ++i) {
       const double size = size_at<F>(i, offset);
       if (size >= kLeast) return true;

@@ -67,7 +67,7 @@ std::optional<RunFailure> Target::run(const std::shared_ptr<Program>& program, C
 std::optional<RunFailure> Target::inspect(const std::shared_ptr<Program>& program, Call call,
                                           cccl_rt::Inspection kind,
                                           const InspectionArgs& args) const {
-  constexpr uint64_t kBlocksPerSm = 8;
+  constexpr uint64_t kBlocksPerSm = 16;
   if (args.begin >= args.end) return std::nullopt;
   const std::vector<Inspection> all = inspections_of(program->spec());
   const size_t index = std::ranges::find(all, kind, &Inspection::kind) - all.begin();

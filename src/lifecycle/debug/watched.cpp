@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/data_failure.hpp"
 #include "model/host_memory.hpp"
 #include "support/bytes.hpp"
 
@@ -49,6 +50,10 @@ bool holds_pointer(const Target& target, const void* state, size_t size) {
   return false;
 }
 
+bool lacks_operands(const cccl_rt::Report& report) {
+  return report.values.count == 0 && fault_of(report) < cccl_rt::Fault::division;
+}
+
 }  // namespace
 
 Watched::Watched(const Target& target, const Program& original, const Call& call)
@@ -82,7 +87,8 @@ void Watched::wrap_operator(Slot slot, const cccl_rt::FunctionFacts& facts) {
   const cccl_rt::DebugOptions options{
       .doubts = doubts_.data<uint32_t>(),
       .allowed_doubts = static_cast<uint32_t>(items / kItemsPerDoubt),
-      .calls_twice = calls_twice};
+      .calls_twice = calls_twice,
+      .shows_operands = true};
   const size_t history = role == Role::fold && result ? 3 * result->size : 0;
   void* const bytes =
       keep(call_, &options, sizeof options, 4 * limits::kAlignment + layout.size + history);
@@ -110,7 +116,27 @@ std::optional<RunFailure> Watched::run() const {
       call.more_storage = more.emplace(target_, build_.program->storage_bytes(query)).data();
     }
   }
-  return target_.run(build_.program, call);
+  // A GPU that still has the input after a failure can afford to fetch the operands only then.
+  const FailureState state = failure_state(spec(), call);
+  const bool can_repeat =
+      target_.scope != nullptr &&
+      (state == FailureState::output_incomplete || state == FailureState::elements_kept) &&
+      std::ranges::none_of(spec().description->operators, may_have_effects,
+                           &OperatorParameter::role);
+  if (!can_repeat) return target_.run(build_.program, call);
+  show_operands(false);
+  const std::optional<RunFailure> failure = target_.run(build_.program, call);
+  show_operands(true);
+  if (!failure || !lacks_operands(failure->report)) return failure;
+  return target_.run(build_.program, call).value_or(*failure);
+}
+
+void Watched::show_operands(bool shows) const {
+  for (const Slot slot : slots_of(spec().operators)) {
+    if (!spec().operators[slot].function) continue;
+    static_cast<cccl_rt::DebugOptions*>(const_cast<void*>(call_.operators.at(slot)))
+        ->shows_operands = shows;
+  }
 }
 
 Error Watched::explain(const RunFailure& failure) const {

@@ -27,6 +27,7 @@ class Watched {
 
  private:
   void wrap_operator(Slot slot, const cccl_rt::FunctionFacts& facts);
+  void show_operands(bool shows) const;
 
   const Target& target_;
   const Program& original_;
