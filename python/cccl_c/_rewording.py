@@ -155,7 +155,7 @@ _CONSTANT = re.compile(r"\bCCCL_([A-Z\d_]+)\b")
 _WIDER_TYPE = re.compile(r"(?<![^;])( ?)[^;]*?\bCCCL_(U?INT\d+|FLOAT\d+)\b[^;]*")
 _NAME = re.compile(r'(?<![\w"/.-])([a-z]\w*)(?:\.(?:dereference|advance)\b( "\w+")?|(?!\.?\w))')
 # What follows this is the user's own text.
-_THROWN = re.compile(r"\b(?:threw|failed an assertion|aborted|ran out of stack)\b.*?: ")
+_THROWN = re.compile(r"\b(?:threw|failed an assertion|aborted|ran out of stack|failed in a division)\b.*?: ")
 _UNWRITTEN = re.compile(r"bytes? (\d+)(?: to (\d+))?(?= of its result)")
 _DEFERRED = re.compile(r"\bcccl_device_(\w+)")
 
@@ -281,7 +281,7 @@ def reword(fields: Fields, call: Call | None = None, walk: Walk | None = None) -
     message = _translate(head, arguments) + tail
     if fields.get("values"):
         message = _respell_values(fields, message, arguments)
-    if failed:
+    if failed and not hint.startswith("convert"):
         hint = _WIDER_TYPE.sub(lambda m: f'{m[1]}widen it with dtype="{m[2].lower()}"', hint)
     # Those with a line are the compiler's words about the user's names.
     diagnostics = [

@@ -23,7 +23,7 @@ const char* message_for(DivisionFault fault) {
 }
 
 [[noreturn]] void fail_division(DivisionFault fault, const char* file, unsigned line) {
-  abandon_task(cccl_rt::Fault::trap, message_for(fault), file, line);
+  abandon_task(cccl_rt::Fault::cpu_division, message_for(fault), file, line);
   // A thread that the caller's code has started has no task to end.
   std::raise(SIGFPE);
   std::abort();

@@ -190,10 +190,18 @@ struct BlockSort {
       if (is_past(i, per_thread)) break;
       registers.take(i, tile, first + i);
     }
+    const auto transpose = [&](u32 count) {
 #pragma unroll 1
-    for (u32 round = 0; round < own_count; round += 2) {
-      registers.template order_pairs<0>(own_count, per_thread, less);
-      registers.template order_pairs<1>(own_count, per_thread, less);
+      for (u32 round = 0; round < own_count; round += 2) {
+        registers.template order_pairs<0>(count, per_thread, less);
+        registers.template order_pairs<1>(count, per_thread, less);
+      }
+    };
+    // Around a comparator that can throw, each test of the count is a further branch.
+    if (Order::can_fail && __all_sync(kAllLanes, own_count <= 1 || own_count == per_thread)) {
+      if (own_count > 1) transpose(kPerThread);
+    } else {
+      transpose(own_count);
     }
     registers.put(tile, per_thread);
 

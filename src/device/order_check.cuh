@@ -29,15 +29,15 @@ template <class Keys, class Order>
 CCCL_RT_INLINE bool check_order_at(u64 a, u64 n, Keys key, Order& less, Witness& witness) {
   u64 b = a;
   u64 c = a;
+  u32 answers = 0;  // for (a, b), (b, c), (a, c) and (c, a)
   for (u64 width = 1;; width *= 2) {
-    const u64 pairs[4][2] = {{a, b}, {b, c}, {a, c}, {c, a}};
-    u32 answers = 0;
+    answers = answers >> 2 & 1;
     // One call site keeps the compile time down.
 #ifdef __CUDACC__
 #pragma unroll 1
 #endif
-    for (int i = 0; i < 4; ++i) {
-      answers |= static_cast<u32>(less(key(pairs[i][0]), key(pairs[i][1]))) << i;
+    for (int i = 1; i < 4; ++i) {
+      answers |= static_cast<u32>(less(key(i == 1 ? b : i == 2 ? a : c), key(i == 3 ? a : c))) << i;
     }
     const bool reflexive = a == c && answers != 0;
     const bool reversed = (answers & 8) != 0;

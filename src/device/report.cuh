@@ -20,6 +20,7 @@ enum class Fault : u32 {
   offsets,        // the numbers are the input's length, and 1 if that is only what its memory holds
   empty_segment,  // with no initial value
   overlap,        // the segments hold more elements than the input
+  cpu_division,   // that the caller's code makes, and the processor cannot
   // The rest are debug mode's, and come with values.
   unwritten,        // the operands; the numbers are the range of bytes, or zeros for all
   read_first,       // the operands

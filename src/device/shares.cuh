@@ -39,9 +39,17 @@ struct Held {
     }
   }
 
-  // Calls visit(i) for each element, in order.
+  // Calls visit(i) for each element, in order. The whole warp calls this.
   template <class Visit>
   static CCCL_RT_INLINE void for_each(const Share& share, Visit visit) {
+    // Around a call that can throw, each test below is a further branch.
+    if (kMarksRanges && kLength > 1 &&
+        __all_sync(kAllLanes, share.stop == 0 || (share.skip == 0 && share.stop == kLength))) {
+      if (share.stop == 0) return;
+#pragma unroll
+      for (u32 i = 0; i < kLength; ++i) visit(i);
+      return;
+    }
 #pragma unroll
     for (u32 i = 0; i < kLength; ++i) {
       if (i % pack == 0 && i >= share.stop) break;

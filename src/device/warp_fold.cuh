@@ -57,17 +57,18 @@ struct WarpFold {
         return value;
       };
       Accumulator<Operand> step;
-      if constexpr (!Op::commutes && rows == 4 && sizeof(Operand) <= 16) {
+      // A check for a throw follows each shuffle, and this has 9 in place of 20, for the same bits.
+      if constexpr (Op::can_fail && rows == 4 && !is_blob<Operand>) {
         const Operand first_pair = join(fold_row(0), fold_row(1), 1, op);
         step = four_rows(join(first_pair, join(fold_row(2), fold_row(3), 1, op), 2, op), op);
       } else {
 #pragma unroll
-      for (u32 row = 0; row < rows; ++row) {
-        Operand value = fold_row(row);
-        // If operands commute, the lanes need to meet only once, at the end.
-        if constexpr (!Op::commutes) value = warp_reduce(value, 32, op);
-        if (Op::commutes || lane_id() == 0) step.add(value, op);
-      }
+        for (u32 row = 0; row < rows; ++row) {
+          Operand value = fold_row(row);
+          // If operands commute, the lanes need to meet only once, at the end.
+          if constexpr (!Op::commutes) value = warp_reduce(value, 32, op);
+          if (Op::commutes || lane_id() == 0) step.add(value, op);
+        }
       }
       if (step.started) sum.add(step.value, op);
     }

@@ -55,6 +55,7 @@ const char* verb_for(Fault fault) {
   switch (fault) {
     case Fault::assertion: return "failed an assertion";
     case Fault::trap: return "aborted";
+    case Fault::cpu_division: return "failed in a division";
     case Fault::stack: return "ran out of stack";
     default: return "threw";
   }

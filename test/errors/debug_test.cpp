@@ -85,16 +85,29 @@ TARGET_TEST("An overflow names its place, before anything is written", "[debug]"
       {Algorithm::exclusive_scan_future_value, "int32 on element 901 of d_out"},
       {Algorithm::segmented_reduce, "int32 in segment 1:"},
       {Algorithm::segmented_inclusive_scan, "int32 in segment 1, on element 900 of d_out"},
+      {Algorithm::binary_transform, "int32 on element 899 of d_out: the sum is 2147483648"},
       {Algorithm::reduce_by_key, "of d_values_out: the sum is"},
   }));
   Sample sample(target, algorithm, 50'000);
   if (has_offsets(algorithm)) set_offsets(sample, {0, 10}, {10, 50'000});
   for (const size_t i : {899, 900}) {
     sample.set(i, 1 << 30);
-    if (algorithm == Algorithm::reduce_by_key) sample.set_item(i, 1 << 30);
+    if (!sample.items.empty()) sample.set_item(i, 1 << 30);
   }
   CHECK_THAT(debugged(sample.call), failed({where}));
   CHECK(sample.output_untouched());
+}
+
+TARGET_TEST("Debug mode finds a product of two elements that does not fit", "[debug]") {
+  Sample sample(target, Algorithm::binary_transform);
+  sample.call.op = cccl_make_builtin_op(CCCL_MULTIPLIES);
+  sample.set(5, INT32_MIN);
+  sample.set_item(5, 1);
+  CHECK(debugged(sample.call).text() == kNothing);
+  sample.set_item(5, -1);
+  CHECK_THAT(debugged(sample.call),
+             failed({"on element 5 of d_out: the product is 2147483648",
+                     "convert the data to a wider type, such as CCCL_INT64"}));
 }
 
 TARGET_TEST("Debug mode finds segments that run backwards or overlap", "[debug]") {

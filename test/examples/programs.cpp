@@ -45,9 +45,9 @@ bool has_gpu() {
   return cccl_get_device_count(&count) == CCCL_SUCCESS && count > 0;
 }
 
-void check_readme_example(const char* program) {
+void check_example(const char* program, const char* output) {
   const Outcome outcome = run(program);
-  CHECK(outcome.output == contents_of(beside_me("readme.txt")));
+  CHECK(outcome.output == contents_of(beside_me(output)));
   CHECK(outcome.status == 0);
 }
 
@@ -55,13 +55,14 @@ constexpr const char* demo = "../../examples/demo";
 
 }  // namespace
 
-TEST_CASE("the README's example prints what the README shows") {
-  check_readme_example("readme_cpu");
+TEST_CASE("the examples of the README and the manual print what those show") {
+  check_example("readme", "readme.txt");
+  check_example("one_call", "one_call.txt");
 }
 
-TEST_CASE("the README's example runs on the GPU, given managed memory", "[gpu]") {
+TEST_CASE("the manual's example runs on the GPU, given managed memory", "[gpu]") {
   if (!has_gpu()) SKIP("no GPU");
-  check_readme_example("readme_gpu");
+  check_example("one_call_gpu", "one_call.txt");
 }
 
 TEST_CASE("the demo sums, scans and sorts a file, then shows both typos") {

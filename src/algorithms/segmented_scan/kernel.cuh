@@ -70,7 +70,10 @@ CCCL_RT_INLINE u32 tiles_of(Segment segment) {
   return ceil_div<u64>(segment.start % kTileAlignment + segment.length, kTile);
 }
 
-extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
+// Checks need more registers.
+inline constexpr u32 kMinBlocks = kChecked ? smaller(Tuning::kMinBlocks, 8U) : Tuning::kMinBlocks;
+
+extern "C" __global__ void __launch_bounds__(kBatchThreads, kMinBlocks)
     cccl_rt_scan_batches(Run run, SegmentedScanArgs args, Op op, In in, Out out, Operand init,
                          Starts starts, Ends ends) {
   follow_previous_kernel();

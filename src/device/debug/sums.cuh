@@ -1,6 +1,6 @@
 // Source for the run that repeats a built-in sum or product in a wider type, and looks at each
-// result in place of storing it. Expects cccl_rt_wide. The caller's macros reach here, so every
-// name is one of the library's.
+// result in place of storing it. Expects cccl_rt_wide and cccl_rt_operand. The caller's macros
+// reach here, so every name is one of the library's.
 #pragma once
 
 struct cccl_rt_position {
@@ -10,17 +10,17 @@ struct cccl_rt_position {
   unsigned long long* cccl_rt_found;  // the first position that overflows, a gap, and that result
 };
 
-void cccl_rt_add(const cccl_rt_wide* cccl_rt_a, const cccl_rt_wide* cccl_rt_b,
+void cccl_rt_add(const cccl_rt_operand* cccl_rt_a, const cccl_rt_operand* cccl_rt_b,
                  cccl_rt_wide* cccl_rt_sum) {
-  *cccl_rt_sum = *cccl_rt_a + *cccl_rt_b;
+  *cccl_rt_sum = cccl_rt_wide{*cccl_rt_a} + *cccl_rt_b;
 }
 
 // Stays at 2^64 once it gets there, unless a zero follows.
-void cccl_rt_multiply(const __int128* cccl_rt_a, const __int128* cccl_rt_b,
+void cccl_rt_multiply(const cccl_rt_operand* cccl_rt_a, const cccl_rt_operand* cccl_rt_b,
                       __int128* cccl_rt_product) {
   const unsigned __int128 cccl_rt_most = static_cast<unsigned __int128>(1) << 64;
-  const unsigned __int128 cccl_rt_x = *cccl_rt_a < 0 ? -*cccl_rt_a : *cccl_rt_a;
-  const unsigned __int128 cccl_rt_y = *cccl_rt_b < 0 ? -*cccl_rt_b : *cccl_rt_b;
+  const unsigned __int128 cccl_rt_x = *cccl_rt_a < 0 ? -cccl_rt_wide{*cccl_rt_a} : *cccl_rt_a;
+  const unsigned __int128 cccl_rt_y = *cccl_rt_b < 0 ? -cccl_rt_wide{*cccl_rt_b} : *cccl_rt_b;
   const unsigned __int128 cccl_rt_z = cccl_rt_x * cccl_rt_y;
   const __int128 cccl_rt_size = cccl_rt_z > cccl_rt_most || (cccl_rt_x & cccl_rt_y) >= cccl_rt_most
                                     ? cccl_rt_most

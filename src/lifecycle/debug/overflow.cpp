@@ -57,7 +57,8 @@ class Sum {
         operand_(spec.description->operators[op].operand),
         type_(spec.working_type(operand_)),
         output_(find_slot(spec.iterators, [&](Slot slot) {
-          return is_output(spec, slot) && spec.description->iterators[slot].works_as == operand_;
+          return is_output(spec, slot) &&
+                 (!is_fold() || spec.description->iterators[slot].works_as == operand_);
         })) {
     const Type& input = spec.iterators[spec.input_of(op)].value;
     const bool fits_int64 = is_sum() && type_.size <= 4 && input.size <= 4 &&
@@ -72,7 +73,9 @@ class Sum {
   // The results go to an iterator that looks at them, and other outputs nowhere.
   void widen(Recipe& recipe) const {
     const std::string source =
-        fmt::format("using cccl_rt_wide = {};\n{}", wide_.is_struct() ? "__int128" : "long long",
+        fmt::format("using cccl_rt_wide = {};\nusing cccl_rt_operand = {};\n{}",
+                    wide_.is_struct() ? "__int128" : "long long",
+                    is_fold() ? "cccl_rt_wide" : fmt::format("int{}_t", 8 * type_.size),
                     jit::embedded_source({"device/debug/sums.cuh"}));
     recipe.pieces.insert(recipe.pieces.begin(), {.name = "cccl_rt_sums", .bytes = source});
     const auto function = [&](const char* name, Role role) {
@@ -80,9 +83,9 @@ class Sum {
           .name = name, .role = role, .code_type = CCCL_OP_CPP_SOURCE, .code_size = source.size()};
     };
     Spec& spec = recipe.spec;
-    if (wide_.is_struct()) {
-      spec.operators[op_] = {
-          .function = function(is_sum() ? "cccl_rt_add" : "cccl_rt_multiply", Role::fold)};
+    if (wide_.is_struct() || !is_fold()) {
+      spec.operators[op_] = {.function = function(is_sum() ? "cccl_rt_add" : "cccl_rt_multiply",
+                                                  spec.description->operators[op_].role)};
     }
     if (operand_ == kInit) spec.init = wide_;
     if (spec.init_kind == CCCL_FUTURE_VALUE_INIT) spec.init_kind = CCCL_VALUE_INIT;
@@ -139,23 +142,30 @@ class Sum {
     }
     const bool is_known = is_sum() || std::max(found.result, -found.result) >> 64 == 0;
     const bool fits_int64 = found.result == static_cast<int64_t>(found.result);
+    // The one-call functions have one type for everything.
+    const bool has_accumulator =
+        is_fold() && std::string_view(call.function).starts_with("cccl_device_");
     const char* argument = spec_.description->operators[op_].name;
     Error error =
         Error(CCCL_ERROR_OPERATOR_FAILED, "{} ({}) overflows {}{}: the {} {}", argument,
               name_of(spec_.operators[op_].kind), type_, where, is_sum() ? "sum" : "product",
               is_known ? fmt::format("is {}", found.result) : "needs more than 64 bits")
             .argument(argument)
-            .hint(
-                "accumulate in a wider type, such as {}: give that type to {}; nothing was written",
-                fits_int64 ? "CCCL_INT64" : "CCCL_FLOAT64",
-                operand_ == kInit
-                    ? fmt::format("{} and {}", spec_.description->init_name, output.name)
-                    : output.name);
+            .hint("{} a wider type, such as {}{}; nothing was written",
+                  has_accumulator ? "accumulate in" : "convert the data to",
+                  fits_int64 ? "CCCL_INT64" : "CCCL_FLOAT64",
+                  !has_accumulator    ? ""
+                  : operand_ == kInit ? fmt::format(": give that type to {} and {}",
+                                                    spec_.description->init_name, output.name)
+                                      : fmt::format(": give that type to {}", output.name));
     if (segment) error = in_segment(error, *segment);
     return is_total ? error : on_element(error, found.first, output.name);
   }
 
  private:
+  [[nodiscard]] bool is_fold() const {
+    return spec_.description->operators[op_].role == Role::fold;
+  }
   [[nodiscard]] bool is_sum() const { return spec_.operators[op_].kind == CCCL_PLUS; }
 
   [[nodiscard]] int64_t read_init(const Target& target, const Call& call) const {
@@ -187,7 +197,7 @@ void check_sums(const Target& target, const Program& program, Call call,
   const Slot op = find_slot(spec.operators, [&](Slot slot) {
     const OperatorParameter& parameter = spec.description->operators[slot];
     const Operator& built = spec.operators[slot];
-    return parameter.role == Role::fold && !built.function &&
+    return (parameter.role == Role::fold || parameter.role == Role::binary) && !built.function &&
            (built.kind == CCCL_PLUS || built.kind == CCCL_MULTIPLIES) &&
            spec.working_type(parameter.operand).is_signed_integer();
   });
