@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "algorithms/one_call.hpp"
+#include "model/limits.hpp"
 #include "model/rules.hpp"
 #include "model/spec_rules.hpp"
 
@@ -33,8 +34,10 @@ void check_builtin(cccl_op_kind_t op, const Algorithm& algorithm, std::string_vi
   check_op_kind(op, description.operators.front().role, description.name, argument);
   if (op > CCCL_STATEFUL) return;
   if (argument == "order") {  // a cccl_sort_order_t has the same two values
-    throw invalid(argument, "is {} or {}, but this function takes built-in operators only",
-                  op == CCCL_STATELESS ? "CCCL_ASCENDING" : "CCCL_DESCENDING", name_of(op))
+    throw invalid(
+        argument,
+        "is {} (or {}, which has the same value), but this function takes a built-in comparison",
+        op == CCCL_STATELESS ? "CCCL_ASCENDING" : "CCCL_DESCENDING", name_of(op))
         .hint(
             "use CCCL_LESS for ascending order or CCCL_GREATER for descending; for an operator of "
             "your own, use cccl_device_{}_build",
@@ -76,7 +79,7 @@ void check_primitive(cccl_type_enum type, std::string_view argument) {
   check_enum(type, CCCL_BFLOAT16, argument, "cccl_type_enum");
   if (type == CCCL_STORAGE) {
     throw invalid(argument, "is CCCL_STORAGE, but this function takes primitive types only")
-        .hint("for structs, use the cccl_device_ functions with an operator of your own");
+        .hint("for structs, use the cccl_device_ functions with your own operator or iterator");
   }
 }
 
@@ -127,7 +130,11 @@ void sort(const Algorithm& algorithm, const SortArguments& given) {
       throw invalid("value_size", "is 0, but values is not NULL")
           .hint("pass the size of one value in bytes, or NULL to sort keys only");
     }
-    check_type(item, "value_size");
+    if (given.value_size > limits::kElementBytes) {
+      throw refusal(CCCL_ERROR_UNSUPPORTED, "value_size", "is {}, but the limit is {} bytes",
+                    given.value_size, limits::kElementBytes)
+          .hint("sort indices as the values, and look up the large values by them");
+    }
   });
   problems.check([&] { check_item_count(given.n, "n", true); });
   check_segments(given.segments, problems);

@@ -34,9 +34,11 @@ bool publish(std::atomic<const T*>& slot, std::unique_ptr<T> made) {
   return slot.compare_exchange_strong(none, made.get()) && made.release() != nullptr;
 }
 
+constexpr const char* kDriverLibrary = "libcuda.so.1";
+
 const char* library_name() {
   const char* name = std::getenv("CCCL_C_DRIVER_LIBRARY");
-  return name != nullptr && *name != '\0' ? name : "libcuda.so.1";
+  return name != nullptr && *name != '\0' ? name : kDriverLibrary;
 }
 
 #define CCCL_C_SPELL(name) #name
@@ -107,7 +109,11 @@ void initialise() {
     const char* reason = api == nullptr ? dlerror() : nullptr;
     throw Error(CCCL_ERROR_NO_DEVICE, "the NVIDIA driver ({}) could not be loaded", library_name())
         .cause(Error(CCCL_ERROR_NO_DEVICE, "{}", reason != nullptr ? reason : "it lacks cuInit"))
-        .hint("install the driver, or start the container with its GPUs; {}", kUseTheCpu);
+        .hint("{}install the driver, or start the container with its GPUs; {}",
+              std::string_view(library_name()) != kDriverLibrary
+                  ? "correct or unset CCCL_C_DRIVER_LIBRARY, "
+                  : "",
+              kUseTheCpu);
   }
   auto made = std::make_unique<Initialised>();
   static_cast<Api&>(*made) = *api;

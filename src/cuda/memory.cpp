@@ -26,7 +26,8 @@ Error overrun(const Region& region, std::string_view room) {
 }
 
 void check_end_is_mapped(const Region& region) {
-  if (!host_can_read(region.data, region.bytes())) throw overrun(region, "too little memory");
+  if (host_can_read(region.data, region.bytes())) return;
+  throw overrun(region, fmt::format("fewer than {} bytes of memory", region.bytes()));
 }
 
 // An open region with no room may start where an allocation ends.

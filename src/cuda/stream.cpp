@@ -7,7 +7,8 @@ namespace cccl_c::cuda {
 const Device& device_at(int ordinal) {
   const std::vector<Device>& devices = driver().devices;
   if (static_cast<size_t>(ordinal) >= devices.size()) {
-    throw invalid("device", "is {}, but the last GPU is {}", ordinal, devices.size() - 1)
+    throw invalid("device", "is {}, but the GPUs are numbered from 0 to {}", ordinal,
+                  devices.size() - 1)
         .hint("pass an ordinal below what cccl_get_device_count gives");
   }
   return devices[ordinal];

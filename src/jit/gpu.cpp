@@ -60,7 +60,9 @@ class GpuCompilation {
                 spell(recipe_.cc), nvrtc_.version().major, nvrtc_.version().minor,
                 fmt::join(list, ", "))
         .argument("cc_major")
-        .hint("pass one of those, CCCL_CC_CURRENT for this GPU, or CCCL_CC_HOST for the CPU");
+        .hint(
+            "pass one of those as cc_major and cc_minor, CCCL_CC_CURRENT for this GPU, or "
+            "CCCL_CC_HOST for the CPU");
   }
 
   [[nodiscard]] bool is_exact() const { return recipe_.spec.determinism == CCCL_GPU_TO_GPU; }

@@ -41,10 +41,10 @@ Published link(cccl_build_handle_t handle, std::string_view family, std::span<co
   Build build = *registry::find(handle, family);
   if (build.program->image().is_linked()) {
     throw invalid("build", "is already linked, so the blobs would have no effect")
-        .hint("{}",
-              build.program->spec().description->links_late
-                  ? "to link an operator later, give _compile its name, no code, and CCCL_OP_LTOIR"
-                  : "this algorithm takes all its code at _compile; go on with _load");
+        .hint("{}", build.program->spec().description->links_late
+                        ? "to link an operator later, compile for a GPU with its name, no code, "
+                          "and CCCL_OP_LTOIR"
+                        : "this algorithm takes all its code at _compile; go on with _load");
   }
   build.unlinked = std::exchange(build.program, build.program->linked_with(blobs));
   return republish(handle, std::move(build));

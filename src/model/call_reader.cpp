@@ -118,7 +118,7 @@ void check_init(const RunArguments& arguments, const Spec& spec) {
   if (const cccl_iterator_t* future = arguments.future_init) {
     check_enum(future->type, CCCL_ITERATOR, "init", "cccl_iterator_kind_t");
     if (future->type == CCCL_ITERATOR) {
-      throw refusal(CCCL_ERROR_UNSUPPORTED, "init", "is an iterator, whose code no build holds")
+      throw refusal(CCCL_ERROR_UNSUPPORTED, "init", "is an iterator, but it must be a CCCL_POINTER")
           .hint("pass a pointer to the value");
     }
     Comparison::type(future->value_type, spec.init, "init");

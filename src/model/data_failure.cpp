@@ -77,13 +77,14 @@ Error data_failure(const Report& report, const Spec& spec, std::string_view stat
             "share one); {}",
             state);
   }
-  return in_segment(
-      Error(CCCL_ERROR_INVALID_ARGUMENT,
-            "segment {} is empty (from {} to {}), and there is no initial value", segment, start,
-            end)
-          .argument(argument)
-          .hint("pass an initial value, which is then the result of an empty segment; {}", state),
-      segment);
+  return in_segment(Error(CCCL_ERROR_INVALID_ARGUMENT,
+                          "segment {} is empty (from {} to {}), and there is no initial value",
+                          segment, start, end)
+                        .argument(argument)
+                        .hint("pass an initial value to cccl_device_segmented_reduce_bounded, "
+                              "where it is the result of an empty segment; {}",
+                              state),
+                    segment);
 }
 
 Error on_element(Error error, uint64_t index, std::string_view array) {

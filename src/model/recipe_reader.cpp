@@ -141,7 +141,7 @@ class Reader {
       if (!Problems().check([&] { check_type(type, argument); })) return {};
       if (from.name == nullptr || *from.name == '\0') {
         problems_.add(invalid(argument,
-                              "is {} with no name or code, but it is not built in for a {}",
+                              "is {} with no name or code, but it is not built in for this {}",
                               name_of(from.type), type)
                           .hint("write the operator and pass it with cccl_make_source_op"));
         return {};

@@ -58,14 +58,17 @@ void Regions::check_overlaps() const {
       // The segments of an open input may all lie further on.
       if (!a.written && (!b.written || a.is_open)) continue;
       const bool may_be_in_place = b.in_place_with == a.slot || b.in_place_with == kAnyInput;
-      if (may_be_in_place && a.data == b.data &&
-          (b.is_open ? a.type->size == b.type->size : a.bytes() == b.bytes())) {
-        continue;
-      }
+      const bool fits_in_place =
+          may_be_in_place && (b.is_open ? a.type->size == b.type->size : a.bytes() == b.bytes());
+      if (fits_in_place && a.data == b.data) continue;
       throw invalid(b.argument, "({} at {}) overlaps {} ({} at {})", extent_of(b), b.data,
                     a.argument, extent_of(a), a.data)
-          .hint("{}", may_be_in_place ? "an output is either exactly its input or apart from it"
-                                      : "give each its own memory");
+          .hint(
+              "{}",
+              fits_in_place ? "an output is either exactly its input or apart from it"
+              : may_be_in_place
+                  ? "give each its own memory; an output can replace only an input of the same size"
+                  : "give each its own memory");
     }
   }
 }

@@ -135,8 +135,10 @@ void check_op_kind(cccl_op_kind_t kind, Role role, std::string_view algorithm,
       if (is_unary(kind)) return;
       throw invalid(argument, "is {}, which takes two operands, but {} gives it one", name_of(kind),
                     algorithm)
-          .hint("use {}CCCL_IDENTITY or CCCL_LOGICAL_NOT, or pass a function of your own",
-                role == Role::unary ? "CCCL_NEGATE, CCCL_BIT_NOT, " : "");
+          .hint("use {}, or pass a function of your own",
+                role == Role::unary
+                    ? "CCCL_NEGATE, CCCL_BIT_NOT, CCCL_IDENTITY or CCCL_LOGICAL_NOT"
+                    : "CCCL_LOGICAL_NOT to select zeros or CCCL_IDENTITY to select true booleans");
     case Role::binary:
     case Role::equality:
       if (!is_unary(kind)) return;
@@ -178,9 +180,10 @@ void check_op_fits(cccl_op_kind_t kind, Role role, const Signature& signature,
   throw mismatch(argument, "is {}, which gives {} for {}, but the {} is {}", name_of(kind), result,
                  operand, role == Role::predicate ? "answer of a predicate" : "output",
                  *signature.result)
-      .hint("nothing is converted here; {}, or pass a function of your own",
-            role == Role::predicate ? "use CCCL_LOGICAL_NOT"
-                                    : fmt::format("make the output {}", result));
+      .hint("nothing is converted here; {}",
+            role == Role::predicate
+                ? "pass a function of your own, such as one that compares with zero"
+                : fmt::format("make the output {}, or pass a function of your own", result));
 }
 
 void check_types_fit(const Spec& spec, Problems& problems) {

@@ -55,7 +55,8 @@ TEST_CASE("a failed link leaves the build ready for the right one", "[link]") {
   CHECK_THAT(link({right, compile_to_ltoir(sample_source(algorithm, "*result = 1; return;"))}),
              Fails(CCCL_ERROR_LINK).saying({name}));
   CHECK_THAT(link({right.substr(0, right.size() / 2)}), Fails(CCCL_ERROR_LINK));
-  CHECK_THAT(link({sample_source(algorithm)}), Fails(CCCL_ERROR_LINK).saying({"source"}));
+  CHECK_THAT(link({sample_source(algorithm)}),
+             Fails(CCCL_ERROR_LINK).saying({"source", "only LTO-IR"}));
   CHECK_THAT(link({}), Fails(CCCL_ERROR_INVALID_ARGUMENT));
   CHECK((serialize(build, algorithm) == before));
 

@@ -46,7 +46,7 @@ std::string stub_driver() { return toolkit_library_folder() + "/stubs/libcuda.so
 
 TEST_CASE("With no driver only GPU work is refused", "[environment][cpu]") {
   in_child("missing", {"CCCL_C_DRIVER_LIBRARY=/no/such/libcuda %s.so"}, [] {
-    check_no_device({"/no/such/libcuda %s.so", "CCCL_CC_HOST"});
+    check_no_device({"/no/such/libcuda %s.so", "CCCL_C_DRIVER_LIBRARY", "CCCL_CC_HOST"});
   });
   in_child("no driver at all", {"CCCL_C_DRIVER_LIBRARY=libm.so.6"},
            [] { check_no_device({"libm.so.6"}); });

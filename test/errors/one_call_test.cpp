@@ -99,6 +99,14 @@ TARGET_TEST("One-call functions refuse bad arguments", "[one-call]") {
   // clang-format on
 }
 
+TEST_CASE("An output of another size is not told to be its input", "[one-call][cpu]") {
+  std::vector<int32_t> data(4);
+  const auto reduce_in_place = [&] {
+    return cccl_reduce(data.data(), data.data(), 4, CCCL_INT32, CCCL_PLUS, nullptr, nullptr);
+  };
+  CHECK_THAT(attempt(reduce_in_place), invalid("out", {"overlaps", "its own memory"}));
+}
+
 GPU_TEST("One-call functions refuse a mixture of host and device memory", "[one-call]") {
   const Buffer host(Target::cpu, 4000);
   for (const Function& f : functions()) {

@@ -281,13 +281,15 @@ TARGET_TEST("An empty segment needs an initial value", "[data][segments]") {
   Sample sample(target, Algorithm::segmented_reduce_no_init);
   for (const int32_t end : {2, 1}) {
     sample.ends.write(bytes_of(Sample::Values{end}), 4);
-    CHECK_THAT(attempt_run(sample.call), invalid("", {"segment 1 is empty", "initial value"}));
+    CHECK_THAT(attempt_run(sample.call),
+               invalid("", {"segment 1 is empty",
+                            "initial value to cccl_device_segmented_reduce_bounded"}));
   }
   const Sample equal(target, Algorithm::equal_segmented_reduce_no_init, 0);
   const Build build(equal.call);
   const Buffer storage(target, 1 << 20);
   CHECK_THAT(attempt([&] { return build.start(equal.call, storage); }),
-             invalid("length", {"initial value"}));
+             invalid("length", {"initial value to cccl_device_equal_segmented_reduce,"}));
   CHECK(equal.output_untouched());
 }
 

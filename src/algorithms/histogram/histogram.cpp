@@ -25,9 +25,9 @@ void check_build(const Spec& spec, Problems& problems) {
                      .hint("pass an iterator that reads one field of the struct"));
   }
   if (spec.init.is_struct()) {
-    problems.add(refusal(CCCL_ERROR_TYPE_MISMATCH, "level_type", "is a {}, but a level is a number",
-                         spec.init)
-                     .hint("pass a primitive type that holds both bounds"));
+    problems.add(
+        refusal(CCCL_ERROR_TYPE_MISMATCH, "level_type", "is {}, but a level is a number", spec.init)
+            .hint("pass a primitive type that holds both bounds"));
   }
 }
 

@@ -14,7 +14,7 @@ constexpr auto kIterators = folds::in_and_out(Extent::fixed);
 void check_build(const Spec& spec, Problems& problems) {
   if (spec.init_kind != CCCL_FUTURE_VALUE_INIT) return;
   problems.add(refusal(CCCL_ERROR_UNSUPPORTED, "init_kind",
-                       "is CCCL_FUTURE_VALUE_INIT, which no run of a reduce can be given")
+                       "is CCCL_FUTURE_VALUE_INIT, which only a scan takes")
                    .hint("use CCCL_VALUE_INIT or CCCL_NO_INIT"));
 }
 

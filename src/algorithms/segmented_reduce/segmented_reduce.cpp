@@ -23,7 +23,9 @@ void check_equal_run(const Spec& /*spec*/, const RunArguments& arguments) {
   if (arguments.init != nullptr || arguments.shape.length != 0 || arguments.shape.count == 0)
     return;
   throw invalid("length", "is 0, and there is no initial value")
-      .hint("pass an initial value, which is then the result of an empty segment");
+      .hint(
+          "pass an initial value to cccl_device_equal_segmented_reduce, where it is the result of "
+          "an empty segment");
 }
 
 enum Kernel : uint8_t { fold_batches, fold_singly, fold_pieces, fold_columns };

@@ -118,6 +118,15 @@ Error explain(const Source& source, std::string_view log, std::span<const Piece*
       .hint("check that it is whole and undamaged; {}", kHowToMake);
 }
 
+// The blobs of _link_ltoir have no code type, and extra code has its own list of them.
+std::string hint_for_source(const Piece& piece) {
+  if (piece.argument.starts_with("blobs[")) {
+    return fmt::format("only LTO-IR can be linked later; {}", kHowToMake);
+  }
+  return fmt::format("set its code type to CCCL_OP_CPP_SOURCE{}",
+                     contains(piece.argument, ".extra_ltoirs[") ? " in extra_code_types" : "");
+}
+
 }  // namespace
 
 void require_ltoir(const Piece& piece) {
@@ -128,8 +137,7 @@ void require_ltoir(const Piece& piece) {
     throw Error(CCCL_ERROR_LINK, "{} is labelled LTO-IR, but looks like {}", piece.argument,
                 name_of(format))
         .argument(piece.argument)
-        .hint("{}",
-              format == Format::text ? "set its code type to CCCL_OP_CPP_SOURCE" : kHowToMake);
+        .hint("{}", format == Format::text ? hint_for_source(piece) : std::string(kHowToMake));
   }
   // The linker trusts a fatbin's own account of its size.
   if (bytes.size() < kSmallest ||

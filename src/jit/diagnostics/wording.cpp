@@ -53,6 +53,7 @@ std::string signature_of(const Function& function) {
 }
 
 std::string signature_hint(const Function& function) {
+  if (function.arity() == 1) return "return void, and take one pointer, to the element";
   return fmt::format("return void, and take {} with the {} last",
                      counted(function.arity(), "pointer"),
                      function.role == Role::visitor ? "element" : "result");

@@ -41,7 +41,7 @@ void TimeLimit::check() const {
               milliseconds_)
       .hint(
           "simplify the source, or raise the limit with cccl_set_build_timeout (in Python, "
-          "cccl_c.build_timeout) or CCCL_C_BUILD_TIMEOUT");
+          "cccl_c.build_timeout) or CCCL_C_BUILD_TIMEOUT, which counts seconds");
 }
 
 }  // namespace cccl_c::jit
