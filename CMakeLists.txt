@@ -69,6 +69,7 @@ else()
 endif()
 set_source_files_properties("${fmt_include}/fmt/format-inl.h" PROPERTIES
   LANGUAGE CXX
+  SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS FMT_HEADER_ONLY
   COMPILE_OPTIONS "-w;-ffunction-sections;${keep_inline_functions}")
 target_link_options(cccl_c_core INTERFACE LINKER:--gc-sections)
@@ -88,15 +89,23 @@ set_target_properties(cccl_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${P
 set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+# Most files take longer to read these than to compile their own code.
+foreach(target cccl_c_core cccl_c)
+  target_precompile_headers(${target} PRIVATE <algorithm> <functional> <memory> <optional> <ranges>
+                                              <span> <string> <vector> <fmt/format.h>)
+endforeach()
+
 # The CPU algorithms' loops are too slow for tests if unoptimised or traced. The rest is not.
 file(GLOB host_sources CONFIGURE_DEPENDS src/cpu/*.cpp src/algorithms/*/cpu*.cpp)
 if(CCCL_C_SANITIZE)
   set_property(SOURCE ${host_sources} APPEND PROPERTY COMPILE_OPTIONS -O1)
+  set_property(SOURCE ${host_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endif()
 if(CCCL_C_FUZZ)
-  set(traced ${core_sources} ${boundary_sources})
-  list(REMOVE_ITEM traced ${host_sources} ${helper_sources})
-  set_property(SOURCE ${traced} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  target_compile_options(cccl_c_core PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_options(cccl_c PRIVATE -fsanitize=fuzzer-no-link)
+  set_property(SOURCE ${host_sources} "${fmt_include}/fmt/format-inl.h" APPEND
+               PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 

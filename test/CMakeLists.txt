@@ -47,6 +47,11 @@ function(cccl_c_add_catch_test target)
     return()
   endif()
   add_executable(${target} ${sources})
+  list(LENGTH sources count)
+  if(count GREATER 5)
+    target_precompile_headers(${target} PRIVATE <algorithm> <filesystem> <functional> <memory> <span>
+                                                <catch2/catch_test_macros.hpp>)
+  endif()
   add_dependencies(cccl_c_catch_tests ${target})
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
   # Skips are told by the summary line: before Catch2 3.8, their exit status is also that of four

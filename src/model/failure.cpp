@@ -244,7 +244,7 @@ class Explanation {
         Error(CCCL_ERROR_OPERATOR_FAILED, "{} is not a strict weak ordering: in the output, {}",
               function ? function->label() : "the comparator", evidence)
             .argument(comparator.name)
-            .hint("{}. The output holds every element, in no particular order", fix),
+            .hint("{}; the output holds every element, in no particular order", fix),
         witness.position[0],
         std::ranges::find(outputs, Access::write, &IteratorParameter::access)->name);
   }

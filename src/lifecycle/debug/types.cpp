@@ -57,9 +57,9 @@ Error mismatch(const Recipe& recipe, const Function& function, size_t parameter,
   return Error(CCCL_ERROR_TYPE_MISMATCH, "parameter {} of {}{} points to {} ({} bytes), but {}",
                parameter + 1, function.label(),
                at ? fmt::format(" at {}:{}", at->file, at->line) : "", name, pointee.size,
-               given.is_state ? fmt::format("its state has {} bytes", given.type.size)
-                              : fmt::format("it is given {}{}", given.type.is_struct() ? "a " : "",
-                                            given.type))
+               given.is_state
+                   ? fmt::format("its state has {} bytes", given.type.size)
+                   : fmt::format("it is given {}{}", given.type, given.type.is_struct() ? "s" : ""))
       .argument(function.argument)
       .hint("change the parameter or the {}, so that they agree; to reinterpret bytes, take void*",
             given.is_state ? "state" : "descriptor's type")
