@@ -100,7 +100,7 @@ _PHRASES = [
             "offsets count from the start of the array that is passed, so for a sliced Arrow list "
             "pass its .values, not .flatten()",
         ),
-        (r"pass an initial value to \w+, where it is", "pass init=, which is then"),
+        (r"use the form that takes an initial value", "pass init="),
         (r"^length is 0", "the axis has length 0"),
         (r"is CCCL_STATEFUL, but its state has size 0", "has a state of 0 bytes"),
         (r"describe the state with cccl_make_stateful_op", "omit state=, or pass a value"),

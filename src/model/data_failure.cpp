@@ -81,8 +81,8 @@ Error data_failure(const Report& report, const Spec& spec, std::string_view stat
                           "segment {} is empty (from {} to {}), and there is no initial value",
                           segment, start, end)
                         .argument(argument)
-                        .hint("pass an initial value to cccl_device_segmented_reduce_bounded, "
-                              "where it is the result of an empty segment; {}",
+                        .hint("use the form that takes an initial value, which is then the "
+                              "result of an empty segment; {}",
                               state),
                     segment);
 }

@@ -34,8 +34,7 @@ void check_by_image(const Spec& spec, Problems& problems) {
   if (const Type& key = spec.iterators[kKeysIn].value; key.is_struct()) {
     problems.add(refusal(CCCL_ERROR_TYPE_MISMATCH, spec.description->iterators[kKeysIn].name,
                          "has type {}, but only primitive keys have bits to sort by", key)
-                     .hint("sort structs with cccl_device_{}merge_sort and a comparator",
-                           has_offsets(spec) ? "segmented_" : ""));
+                     .hint("sort structs with a comparator, in merge sort or its segmented form"));
   }
   if (!keeps_type(spec, kKeysIn) || !keeps_type(spec, kItemsIn)) {
     problems.add(invalid("build", "has outputs that differ from its inputs"));

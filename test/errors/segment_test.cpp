@@ -282,14 +282,13 @@ TARGET_TEST("An empty segment needs an initial value", "[data][segments]") {
   for (const int32_t end : {2, 1}) {
     sample.ends.write(bytes_of(Sample::Values{end}), 4);
     CHECK_THAT(attempt_run(sample.call),
-               invalid("", {"segment 1 is empty",
-                            "initial value to cccl_device_segmented_reduce_bounded"}));
+               invalid("", {"segment 1 is empty", "the form that takes an initial value"}));
   }
   const Sample equal(target, Algorithm::equal_segmented_reduce_no_init, 0);
   const Build build(equal.call);
   const Buffer storage(target, 1 << 20);
   CHECK_THAT(attempt([&] { return build.start(equal.call, storage); }),
-             invalid("length", {"initial value to cccl_device_equal_segmented_reduce,"}));
+             invalid("length", {"the form that takes an initial value"}));
   CHECK(equal.output_untouched());
 }
 

@@ -24,8 +24,7 @@ void check_equal_run(const Spec& /*spec*/, const RunArguments& arguments) {
     return;
   throw invalid("length", "is 0, and there is no initial value")
       .hint(
-          "pass an initial value to cccl_device_equal_segmented_reduce, where it is the result of "
-          "an empty segment");
+          "use the form that takes an initial value, which is then the result of an empty segment");
 }
 
 enum Kernel : uint8_t { fold_batches, fold_singly, fold_pieces, fold_columns };

@@ -109,7 +109,7 @@ class Rewriter {
         if (is_throw(arm)) {
           insertions[arm[0].text.data()] += type_of(other) + " = ";
         } else if (is_complete && bare.size() == 1 && parameters.contains(bare[0].text)) {
-          insertions[bare[0].text.data()] += "(" + type_of(other) + ", (";
+          insertions[bare[0].text.data()].append("(").append(type_of(other)).append(", (");
           insertions[bare[0].text.end()] += "))";
         }
       }
