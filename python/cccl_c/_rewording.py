@@ -155,7 +155,9 @@ _CONSTANT = re.compile(r"\bCCCL_([A-Z\d_]+)\b")
 _WIDER_TYPE = re.compile(r"(?<![^;])( ?)[^;]*?\bCCCL_(U?INT\d+|FLOAT\d+)\b[^;]*")
 _NAME = re.compile(r'(?<![\w"/.-])([a-z]\w*)(?:\.(?:dereference|advance)\b( "\w+")?|(?!\.?\w))')
 # What follows this is the user's own text.
-_THROWN = re.compile(r"\b(?:threw|failed an assertion|aborted|ran out of stack|failed in a division)\b.*?: ")
+_THROWN = re.compile(
+    r"\b(?:threw|failed an assertion|aborted|ran out of stack|failed in a division)\b.*?: "
+)
 _UNWRITTEN = re.compile(r"bytes? (\d+)(?: to (\d+))?(?= of its result)")
 _DEFERRED = re.compile(r"\bcccl_device_(\w+)")
 

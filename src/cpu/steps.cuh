@@ -133,7 +133,9 @@ inline constexpr char kJumpingEntryName[] = "cccl_rt_host_entry_v1";
 // A compiled unit's copy of Steps::trail.
 [[maybe_unused]] static Trail* (*find_trail)();
 // The same throughout a step, which lets the compiler ask once.
-[[maybe_unused, gnu::const, gnu::noinline]] static Trail* current_trail() noexcept { return find_trail(); }
+[[maybe_unused, gnu::const, gnu::noinline]] static Trail* current_trail() noexcept {
+  return find_trail();
+}
 
 template <bool can_fail>
 class Cursor {

@@ -15,7 +15,8 @@ constexpr const char* kBadAccess =
     "restart the process. A kernel went outside its memory: check the pointers in operator and "
     "iterator state. To see the line, run `CCCL_C_CHECK=debug compute-sanitizer PROGRAM`";
 constexpr const char* kFault =
-    "restart the process. To see the kernel and the line at fault, run `CCCL_C_CHECK=debug compute-sanitizer PROGRAM`";
+    "restart the process. To see the kernel and the line at fault, run `CCCL_C_CHECK=debug "
+    "compute-sanitizer PROGRAM`";
 constexpr const char* kHardware =
     "restart the process; if it happens again, check nvidia-smi -q and the kernel log for Xid "
     "lines";

@@ -94,7 +94,8 @@ std::string to_json(std::span<const cccl_diagnostic_t> diagnostics) {
 
 std::string to_json(std::span<const std::string> lines) {
   std::string json;
-  for (const std::string& line : lines) json.append(json.empty() ? "" : ",").append(json_string(line));
+  for (const std::string& line : lines)
+    json.append(json.empty() ? "" : ",").append(json_string(line));
   return '[' + json + ']';
 }
 

@@ -16,7 +16,8 @@ void note_skipped(uint32_t checks, std::string_view function, const Error* cause
   uint32_t fresh = checks & ~skipped;
   skipped |= checks;
   for (; fresh != 0; fresh &= fresh - 1) {
-    log_line(fmt::format("{}: {}", function, description_of(static_cast<cccl_skipped_check_t>(fresh & -fresh))));
+    log_line(fmt::format("{}: {}", function,
+                         description_of(static_cast<cccl_skipped_check_t>(fresh & -fresh))));
     if (cause != nullptr) log_line(render(*cause, function)->text);
   }
 }
