@@ -125,7 +125,7 @@ _PHRASES = [
         (r"pass its whole size: LTO-IR holds NUL.*", "pass all of it, read in binary mode"),
         (r"cccl_set_build_timeout \(in Python, (.*?)\)", r"\1"),
         (r"\bcccl_(synchronize|environment_report)\b", r"cccl_c.\1"),
-        (r"\bCCCL_C_CHECK=debug(?= (?:finds|names))", 'cccl_c.check_mode("debug")'),
+        (r"\bCCCL_C_CHECK=debug(?= (?:looks|names))", 'cccl_c.check_mode("debug")'),
         (r"with an iterator or a transform", "with cccl_c.transform"),
         (r"the descriptor's type", "the dtype"),
         (r"\bconfig\.extra_(?:compile_(flags)|(include_dirs))", r"\1\2"),
@@ -137,6 +137,9 @@ _PHRASES = [
         (r"\b(\w*op)\.size\b", r"the size of the state of \1"),
         (r"\b(\w+)\.value_type\b", r"the dtype of \1"),
         (r"\bCCCL_BOOLEAN\b", "bool"),
+        (r" at py_\w*_[0-9a-f]{6}\.cu:\d+", ""),
+        (r"\bpy_(\w*)_[0-9a-f]{6}\b(?!\.cu)", r"\1"),
+        (r" at \w+_iterator\d+_extra\d+\.cu:(\d+)", r" at line \1"),
         (
             r'"cccl_py_(?:time_)?(less|greater|plus|multiplies|minimum|maximum|\w*equal_to)"',
             r'"\1"',

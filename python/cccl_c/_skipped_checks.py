@@ -30,7 +30,8 @@ _TEXTS = {
     "keep them; pass the operator as C++ source to have them checked",
     Skipped.SECOND_CALL: "debug mode did not check whether a function reads its result first, or "
     "writes a result of 1 or 2 bytes, since a second call of it could repeat an effect; to have "
-    "that checked, keep addresses out of its state, and run a transform with unary_transform",
+    "that checked, keep addresses out of its state and its elements, and run a transform with "
+    "unary_transform",
     Skipped.STRUCT_MEMBERS: "debug mode did not check that every field of a result is written, "
     "since it cannot tell them from padding; to have that checked, take a pointer to a plain "
     "struct, such as one from Operator(types=...), and run a transform with unary_transform",

@@ -140,6 +140,7 @@ PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
   if (launcher == nullptr) return nullptr;
   if (bound.written && !call(bound.note_writes, bound.written.get())) return nullptr;
   if (!fill(PyTuple_GetItem(entry.get(), kFills), bound, states, stream)) return nullptr;
+  take_skipped_checks();  // a fill runs none of the user's operators
   const Ref returned = launch(*launcher, bound, bound.sizes, states, init.get(), stream);
   if (!returned) return fail(dispatcher, bound);
   const uint32_t skipped_checks = take_skipped_checks();

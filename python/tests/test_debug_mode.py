@@ -110,3 +110,38 @@ def test_real_checks_pass_a_python_function():
         warnings.simplefilter("error", cc.SkippedCheckWarning)
         total = cc.reduce(_zipped(cupy.array), lambda a, b: (a.tag + b.tag, a.price + b.price))
     assert total["tag"] == 36
+
+
+def test_real_checks_use_a_python_functions_own_name():
+    cupy, _ = pytest.importorskip("cupy"), pytest.importorskip("numba.cuda")
+
+    def count(a, b):
+        return a + (b > 0)
+
+    with cc.check_mode("debug"), pytest.raises(cc.OperatorFailedError) as caught:
+        cc.reduce(cupy.arange(1000), count)
+    assert caught.value.message.startswith('operator "count" is not associative')
+    assert "count(count(a, b), c)" in caught.value.message
+
+
+def test_real_failure_in_a_transform_names_no_generated_file(xp):
+    x = cc.transform(xp.put(X), "\nvoid f(const int* x, int* r) { assert(*x != 5); *r = *x; }")
+    with pytest.raises(cc.OperatorFailedError, match="failed an assertion at line 2 on element"):
+        cc.reduce(x)
+
+
+def test_real_checks_of_a_segmented_scan_of_records_skip_nothing(xp):
+    add = """struct S { int k, v; };
+    void add(const S* a, const S* b, S* r) { *r = {a->k, a->v + b->v}; }"""
+    ones = xp.put(np.ones(4, "int32"))
+    with cc.check_mode("debug"), warnings.catch_warnings():
+        warnings.simplefilter("error", cc.SkippedCheckWarning)
+        _, sums = cc.inclusive_scan(cc.zip(ones, ones), add, offsets=xp.put(np.array([0, 3, 4])))
+    assert sums.tolist() == [1, 2, 3, 1]
+
+
+def test_a_range_comes_with_the_way_to_its_element(xp):
+    add = "void add(const int* a, const int* b, int* r) { assert(*b != 5); *r = *a + *b; }"
+    with pytest.raises(cc.OperatorFailedError) as caught:
+        cc.reduce(xp.put(np.array([1, 5], "int32")), add)
+    assert 'cccl_c.check_mode("debug") looks for the element' in caught.value.hint

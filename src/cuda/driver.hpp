@@ -21,6 +21,7 @@
   X(cuMemHostUnregister) \
   X(cuMemPoolCreate) X(cuMemPoolDestroy) X(cuMemPoolSetAttribute) X(cuMemAllocFromPoolAsync) \
   X(cuMemFreeAsync) X(cuMemsetD8Async) X(cuMemcpyDtoHAsync) X(cuMemcpyHtoDAsync) \
+  X(cuMemcpyDtoDAsync) \
   X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuCtxSynchronize) X(cuStreamWaitEvent) \
   X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) \
   X(cuLibraryLoadData) X(cuLibraryUnload) X(cuLibraryGetKernel) X(cuKernelGetFunction) \

@@ -75,12 +75,23 @@ std::string spell_inspection(const Spec& spec, const Inspection& inspection) {
     return fmt::format("{}, {}, InspectOffsets", of_iterator(description.offsets),
                        of_iterator(inspection.iterator));
   }
-  return fmt::format("type_of::{}, {}, Inspect{}<{}, {}>",
-                     description.operators[inspection.op].name, of_iterator(inspection.iterator),
+  const std::string element = spell(spec.working_type(inspection.iterator));
+  if (inspection.op == kNoSlot) {
+    const Slot first = inspection.iterator - 1;
+    return fmt::format("{}, {}, InspectAddresses<{}, {}>", of_iterator(first),
+                       of_iterator(inspection.iterator), spell(spec.working_type(first)), element);
+  }
+  const std::string arguments =
+      fmt::format("type_of::{}, {}", description.operators[inspection.op].name,
+                  of_iterator(inspection.iterator));
+  if (inspection.kind == cccl_rt::inspect_addresses) {
+    return fmt::format("{}, InspectAddresses<{}>", arguments, element);
+  }
+  return fmt::format("{}, Inspect{}<{}, {}>", arguments,
                      inspection.kind == cccl_rt::inspect_order    ? "Order"
                      : inspection.kind == cccl_rt::inspect_replay ? "Replay"
                                                                   : "Suspects",
-                     inspection.iterator, spell(spec.working_type(inspection.iterator)));
+                     inspection.iterator, element);
 }
 
 }  // namespace

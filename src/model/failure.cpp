@@ -88,6 +88,7 @@ class Explanation {
         on_host_(on_host),
         state_(failure.state),
         blamed_operand_(failure.blamed_operand),
+        passes_in_sequence_(failure.passes_in_sequence),
         at_(location_of(report_, spec)),
         function_(has_values() ? subject() : culprit(spec, throwers, at_)) {}
 
@@ -121,10 +122,13 @@ class Explanation {
         .hint("{}{}{}",
               fault_of(report_) == Fault::stack
                   ? "use a loop, or raise cudaLimitStackSize with cudaDeviceSetLimit; "
+              : passes_in_sequence_
+                  ? "a plain loop gets past this, but a parallel run may combine any neighbouring "
+                    "stretches, so a check must hold for the result of each; "
                   : "",
               state(),
               debug_ == nullptr && at_.index < 0 && at_.end > 0
-                  ? "; CCCL_C_CHECK=debug finds the element"
+                  ? "; CCCL_C_CHECK=debug looks for the element"
                   : "");
   }
 
@@ -144,7 +148,7 @@ class Explanation {
   }
 
   [[nodiscard]] std::string in_data() const {
-    const std::string segment = at_.segment >= 0 ? fmt::format(" in segment {}", at_.segment) : "";
+    std::string segment = at_.segment >= 0 ? fmt::format(" in segment {}", at_.segment) : "";
     const char* comma = at_.segment >= 0 ? "," : "";
     if (at_.index >= 0) {
       const bool is_input = at_.array == spec_.description->iterators.front().name;
@@ -300,6 +304,7 @@ class Explanation {
   bool on_host_;
   FailureState state_;
   std::optional<size_t> blamed_operand_;
+  bool passes_in_sequence_;
   Location at_;
   const Function* function_;
   ShownValues shown_;

@@ -21,6 +21,7 @@ struct RunFailure {
   cccl_rt::Report report;
   FailureState state = FailureState::output_incomplete;
   std::optional<size_t> blamed_operand;  // that is the element of the report's place
+  bool passes_in_sequence = false;       // a loop from the first element gets past that place
 };
 
 // One for each of Spec::functions(), or none if debug mode could not learn them.

@@ -1,8 +1,27 @@
 #include "model/inspections.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace cccl_c {
+namespace {
+
+// For a function that is called once for each element, if those are wide enough to hold an address.
+std::optional<Inspection> inspection_of_addresses(const Spec& spec) {
+  for (const Slot op : slots_of(spec.operators)) {
+    const Role role = spec.description->operators[op].role;
+    if (!spec.operators[op].function || !may_have_effects(role)) continue;
+    const Signature signature = spec.signature(op);
+    const auto is_wide = [](const Type& type) { return type.size >= sizeof(void*); };
+    if (!signature.result || std::ranges::none_of(signature.operands, is_wide)) continue;
+    const Slot input = spec.input_of(op);
+    if (role != Role::binary) return Inspection{cccl_rt::inspect_addresses, op, input};
+    return Inspection{cccl_rt::inspect_addresses, kNoSlot, static_cast<Slot>(input + 1)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::vector<Inspection> inspections_of(const Spec& spec) {
   std::vector<Inspection> all;
@@ -22,13 +41,14 @@ std::vector<Inspection> inspections_of(const Spec& spec) {
       all.push_back({cccl_rt::inspect_replay, op, input});
     }
   }
+  if (const auto addresses = inspection_of_addresses(spec)) all.push_back(*addresses);
   return all;
 }
 
 const char* kernel_of(const Inspection& inspection) {
   static constexpr std::array<const char*, cccl_rt::kInspections> kNames{
-      "cccl_rt_inspect0", "cccl_rt_inspect1", "cccl_rt_inspect2", "cccl_rt_inspect3",
-      "cccl_rt_inspect4"};
+      "cccl_rt_inspect0", "cccl_rt_inspect1", "cccl_rt_inspect2",
+      "cccl_rt_inspect3", "cccl_rt_inspect4", "cccl_rt_inspect5"};
   return kNames.at(inspection.kind);
 }
 

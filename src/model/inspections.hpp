@@ -11,7 +11,7 @@ namespace cccl_c {
 struct Inspection {
   cccl_rt::Inspection kind;
   Slot op = kNoSlot;
-  Slot iterator = kNoSlot;  // for offsets, the ends
+  Slot iterator = kNoSlot;  // with no `op`, the second of two neighbours
 };
 
 // Each kind stands at most once.

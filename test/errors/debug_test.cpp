@@ -228,6 +228,52 @@ TARGET_TEST("Debug mode calls a function with effects once, and says so", "[debu
   CHECK_THAT(debugged(sample.call), failed({"did not write its result on element 49999 (-1)"}));
 }
 
+TARGET_TEST("Debug mode calls a function once if its elements hold addresses", "[debug]") {
+  constexpr size_t kCount = 5000;
+  struct Row {
+    int64_t id;
+    int32_t* hits;
+  };
+  const auto [algorithm, parameters] = GENERATE(
+      table<Algorithm, std::string>({{Algorithm::unary_transform, "Row* row, int* r"},
+                                     {Algorithm::binary_transform, "int*, Row* row, int* r"},
+                                     {Algorithm::select_if, "Row* row, bool* r"}}));
+  const Buffer hits(target, kCount * sizeof(int32_t), 0, 0);
+  const Buffer out(target, kCount * sizeof(Row));
+  std::vector<Row> rows(kCount, {7, nullptr});
+  Buffer in(target, bytes_of(rows));
+  Sample sample(target, algorithm, kCount);
+  const cccl_iterator_t input = cccl_make_pointer(in.data(), record(sizeof(Row), alignof(Row)));
+  (algorithm == Algorithm::binary_transform ? sample.call.in_items : sample.call.in) = input;
+  if (algorithm == Algorithm::select_if) {
+    sample.call.out = cccl_make_pointer(out.data(), input.value_type);
+  }
+  const std::string source = "struct Row { long id; int* hits; };\nvoid hit(" + parameters +
+                             ") { *r = row->hits && ++*row->hits; }";
+  sample.call.op = make_op(Code::source, "hit", source);
+  cccl_take_skipped_checks();
+  CHECK(debugged(sample.call).text() == kNothing);
+  CHECK(cccl_take_skipped_checks() == 0);
+
+  std::vector<int32_t> expected(kCount);
+  for (size_t i = 4321; i < kCount; ++i) {
+    rows[i].hits = reinterpret_cast<int32_t*>(hits.data()) + i;
+    expected[i] = 1;
+  }
+  in.write(bytes_of(rows));
+  CHECK(debugged(sample.call).text() == kNothing);
+  CHECK(hits.read_as<int32_t>() == expected);
+  CHECK(cccl_take_skipped_checks() == CCCL_SKIPPED_SECOND_CALL);
+}
+
+TARGET_TEST("Debug mode says when only another grouping fails a check", "[debug]") {
+  Sample sample(target, Algorithm::inclusive_scan, 3);
+  for (size_t i = 0; i < 3; ++i) sample.set(i, i == 0 ? 100 : -5);
+  sample.call.op = make_op(Code::source, "add",
+                           "void add(int* a, int* b, int* r) { *r = *a + *b; assert(*r >= 0); }");
+  CHECK_THAT(debugged(sample.call), failed({"with operands -5 and -5", "a plain loop gets past"}));
+}
+
 TARGET_TEST("Debug mode runs a deserialized build as strict mode does, and says so", "[debug]") {
   Sample sample(target, Algorithm::merge_sort);
   sample.call.op = sample_op(Role::order, "if (*a == *b) { *result = true; return; }");

@@ -160,6 +160,7 @@ TARGET_TEST("Debug mode names the element that takes a running total over a limi
   for (size_t i = 0; i < 54'321; ++i) total += sample.values[i];
   sample.set(54'321, 5);
   sample.limit = total + 4;
+  if (GENERATE(false, true)) sample.call.out = sample.call.in;
   const CheckMode mode(CCCL_CHECK_DEBUG);
   const Outcome outcome = attempt_run(sample.call);
   CHECK_THAT(outcome,

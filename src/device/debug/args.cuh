@@ -47,9 +47,10 @@ struct FunctionFacts {
 enum Inspection : u32 {
   inspect_functions,  // writes the FunctionFacts of each
   inspect_offsets,
-  inspect_order,     // of a search's data
-  inspect_replay,    // folds in sequence, until the operator fails
-  inspect_suspects,  // calls the operator with an element and itself, if that equals an operand
+  inspect_order,      // of a search's data
+  inspect_replay,     // folds in sequence, until the operator fails
+  inspect_suspects,   // calls the operator with an element and itself, if that equals an operand
+  inspect_addresses,  // writes, for each word of an element, a value of it that may be an address
   kInspections
 };
 
@@ -69,7 +70,7 @@ struct InspectionArgs {
   u64 step;
   u64 count;  // of all positions
   Findings* found;
-  void* data;  // facts or pairs of offsets to write, or an initial value; may be null
+  void* data;  // what the pass writes, or an initial value; may be null
   Values<2 * kMostValueBytes> operands;
 };
 

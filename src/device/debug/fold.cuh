@@ -1,6 +1,7 @@
 // Tests a fold's operator for associativity as the algorithm calls it. When a result comes back as
 // an operand, the two calls have grouped three adjacent stretches of the input one way, and the
-// other way is tried. So the operator sees no operands that another schedule could not give it.
+// other way is tried. So the operator sees no operands that another schedule could not give it, but
+// for one float between two results that disagree.
 #pragma once
 
 #include "device/debug/rounding.cuh"
@@ -47,6 +48,9 @@ struct DebugFold {
     }
     return last.result;
   }
+
+  // The next call is not regrouped.
+  CCCL_RT_INLINE void forget() { last.turn = 0; }
 
  private:
   CCCL_RT_OUTLINE void combine_in_memory(const T& left, const T& right) {
@@ -96,8 +100,23 @@ struct DebugFold {
     return Bytes<T>::equal(result, other);
   }
 
-  // Floats can rarely round across a step, as an angle does at a full turn. So it takes more than
-  // `allowed` doubts to fail the run.
+  // Angles of 0 and 360 degrees differ, but not in what they give with a third.
+  static CCCL_RT_INLINE bool act_alike(Argument<State> given, T one, T other) {
+    const T between = T(0.37) * one + T(0.63) * other;
+    T results[4];
+    for (u32 i = 0; i < 4; ++i) {
+      State state = given;
+      const T each = i % 2 == 0 ? one : other;
+      results[i] = Call::once({&state, true}, Call::kGarbage, i < 2 ? each : between,
+                              i < 2 ? between : each);
+    }
+    using Sizes = Tolerance<T>;
+    return Sizes::size_of(results[0] - results[1]) + Sizes::size_of(results[2] - results[3]) <
+           Sizes::relative * Sizes::size_of(one - other);
+  }
+
+  // A struct's floats can rarely round across such a step too. So it takes more than `allowed`
+  // doubts to fail the run.
   static CCCL_RT_OUTLINE void judge(u32* doubts, u32 allowed, Argument<State> given, Argument<T> a,
                                     Argument<T> b, Argument<T> c) {
     using All = Groupings<T, Call>;
@@ -114,6 +133,9 @@ struct DebugFold {
     }
     const Verdict verdict = all.judge();
     if (verdict == Verdict::agree) return;
+    if constexpr (same<T, float> || same<T, double>) {
+      if (act_alike(given, values[All::left], values[All::right])) return;
+    }
 #ifdef __CUDACC__
     if (verdict == Verdict::doubtful && atomicAdd(doubts, 1) < allowed) return;
 #else

@@ -11,22 +11,26 @@
 
 namespace cccl_rt {
 
-// The values are kept only by a pass over that one position.
-template <class T>
-CCCL_RT_INLINE void note_finding(const InspectionArgs& args, u64 position, const T& first,
-                                 const T& second) {
-  if (args.end - args.begin == 1) args.found->values.set(0, first, second);
-  u64* const least = &args.found->first;
+// Stores `value` if it is less than what is there by more than `shift` halvings.
+CCCL_RT_INLINE void lower(u64* least, u64 value, u32 shift = 0) {
 #ifdef __CUDACC__
-  if (position < *static_cast<volatile u64*>(least)) atomicMin(least, position);
+  if (value < *static_cast<volatile u64*>(least) >> shift) atomicMin(least, value);
 #else
-  for (u64 seen = kNothingFound; position < seen;) {
-    if (__atomic_compare_exchange_n(least, &seen, position, false, __ATOMIC_RELAXED,
+  for (u64 seen = __atomic_load_n(least, __ATOMIC_RELAXED); value < seen >> shift;) {
+    if (__atomic_compare_exchange_n(least, &seen, value, false, __ATOMIC_RELAXED,
                                     __ATOMIC_RELAXED)) {
       break;
     }
   }
 #endif
+}
+
+// The values are kept only by a pass over that one position.
+template <class T>
+CCCL_RT_INLINE void note_finding(const InspectionArgs& args, u64 position, const T& first,
+                                 const T& second) {
+  if (args.end - args.begin == 1) args.found->values.set(0, first, second);
+  lower(&args.found->first, position);
 }
 
 template <u32 slot, class Body>
@@ -91,6 +95,7 @@ struct InspectReplay {
 #endif
     for (i += args.data != nullptr ? 0 : args.step; i < args.count; i += args.step) {
       const auto element = load<T>(in, i);
+      op.forget();
       total = at_element<slot>(i, [&] { return op(total, element); });
     }
   }
@@ -108,7 +113,35 @@ struct InspectSuspects {
       return true;
     };
     if (equals(args.operands.bytes) || equals(args.operands.bytes + args.operands.stride)) {
+      if constexpr (requires { op.forget(); }) op.forget();
       at_element<slot>(i, [&] { return op(element, element); });
+    }
+  }
+};
+
+// The elements of one input, or of two. Zeros, small numbers and most doubles are no addresses.
+template <class T, class Second = Empty>
+struct InspectAddresses {
+  template <class Element, class In>
+  static CCCL_RT_INLINE void note_words(u64* words, In& in, u64 i) {
+    if constexpr (sizeof(Element) >= sizeof(u64)) {
+      const auto element = load<Element>(in, i);
+      repeat<sizeof(Element) / sizeof(u64)>([&](u32 at) {
+        const auto word = read_at<u64>(element, at * sizeof(u64));
+        // By halves, or falling numbers would each take an atomic.
+        if (word >> 16 != 0 && word >> 57 == 0) lower(words + at, word, 1);
+      });
+    }
+  }
+
+  template <class OpOrIn, class In>
+  static CCCL_RT_INLINE void visit(const InspectionArgs& args, u64 i, OpOrIn& first, In& in) {
+    u64* const words = static_cast<u64*>(args.data);
+    if constexpr (same<Second, Empty>) {
+      note_words<T>(words, in, i);
+    } else {
+      note_words<T>(words, first, i);
+      note_words<Second>(words + sizeof(T) / sizeof(u64), in, i);
     }
   }
 };

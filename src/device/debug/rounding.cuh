@@ -100,6 +100,7 @@ struct Groupings {
   CCCL_RT_INLINE Verdict judge_members() const {
     double largest = 0;
     bool rounds = false;
+    bool floats_differ = false;
     for (u32 at = 0; at < sizeof(T); ++at) {
       const char member = Members::member_at(at);
       if (member != member_float && member != member_double) continue;
@@ -108,6 +109,7 @@ struct Groupings {
       for (u32 result = ab; result <= right && !rounds; ++result) {
         rounds = !is_copied(result, at, size);
       }
+      floats_differ |= !have_same(left, at, right, at, size);
       if (is_finite(own)) {
         largest = larger(largest, own);
       } else if (has_nan_at(at, size)) {
@@ -118,12 +120,14 @@ struct Groupings {
       for (size = 1; at + size < sizeof(T) && Members::member_at(at + size) == member_rest;) ++size;
       const char member = Members::member_at(at);
       if (member == member_padding || have_same(left, at, right, at, size)) continue;
-      // Rounding can turn a comparison, which then picks another index.
-      const bool agrees = member == member_float    ? are_close<float>(at, largest)
-                          : member == member_double ? are_close<double>(at, largest)
-                          : member == member_char
-                              ? may_be_padding(at)
-                              : rounds && is_copied(left, at, size) && is_copied(right, at, size);
+      // Rounding can turn a comparison, which then picks another index or length.
+      const bool agrees =
+          member == member_float    ? are_close<float>(at, largest)
+          : member == member_double ? are_close<double>(at, largest)
+          : member == member_char
+              ? may_be_padding(at)
+              : rounds &&
+                    (floats_differ || (is_copied(left, at, size) && is_copied(right, at, size)));
       if (!agrees) return rounds ? Verdict::doubtful : Verdict::differ;
     }
     return Verdict::agree;

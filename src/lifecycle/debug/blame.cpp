@@ -12,7 +12,7 @@ namespace {
 using cccl_rt::Report;
 
 // One GPU thread folds this many in a fraction of a second.
-constexpr uint64_t kLongestReplay = 1 << 22;
+constexpr uint64_t kLongestGpuReplay = 1 << 22;
 
 bool is_same_site(const Report& one, const Report& other) {
   return one.what == other.what && one.line == other.line &&
@@ -41,15 +41,16 @@ std::optional<RunFailure> find_suspect(const Watched& watched, RunFailure failur
   return failure;
 }
 
-// The element at which a plain loop would have failed.
-std::optional<RunFailure> replay(const Watched& watched, const RunFailure& failure) {
+// The element at which a plain loop would have failed. If it would not, `failure` learns that.
+std::optional<RunFailure> replay(const Watched& watched, RunFailure& failure) {
   const Spec& spec = watched.spec();
   const Call& call = watched.call();
   cccl_rt::Place place = failure.report.place;
   const uint64_t step = step_of(watched);
-  const bool from_start = !spec.description->has_segments && place.end <= kLongestReplay;
+  const uint64_t longest = watched.target().scope != nullptr ? kLongestGpuReplay : UINT64_MAX;
+  const bool from_start = !spec.description->has_segments && place.end <= longest;
   if (from_start) place.begin = 0;
-  if ((place.end - place.begin) / step > kLongestReplay) return std::nullopt;
+  if ((place.end - place.begin) / step > longest) return std::nullopt;
 
   cccl_rt::InspectionArgs args{place.begin, place.begin + 1, step, place.end};
   std::optional<Memory> init;
@@ -59,6 +60,7 @@ std::optional<RunFailure> replay(const Watched& watched, const RunFailure& failu
     args.data = init.emplace(watched.target(), spec.init.size, call.init).data();
   }
   std::optional<RunFailure> again = watched.inspect(cccl_rt::inspect_replay, args);
+  failure.passes_in_sequence = !again && from_start;
   if (!again || !is_same_site(again->report, failure.report)) return std::nullopt;
   place.element = again->report.place.element;
   again->report.place = place;
@@ -72,7 +74,7 @@ std::optional<RunFailure> replay(const Watched& watched, const RunFailure& failu
 
 }  // namespace
 
-RunFailure blame_element(const Watched& watched, const RunFailure& failure) {
+RunFailure blame_element(const Watched& watched, RunFailure failure) {
   const Report& report = failure.report;
   const auto inspection = find_inspection(watched.spec(), cccl_rt::inspect_suspects);
   if (!inspection || report.values.count != 2 || report.values.subject != inspection->op ||
@@ -80,8 +82,9 @@ RunFailure blame_element(const Watched& watched, const RunFailure& failure) {
       fault_of(report) >= cccl_rt::Fault::unwritten) {
     return failure;
   }
+  if (failure.state == FailureState::input_overwritten && !watched.has_kept_input()) return failure;
   // A replay needs all of its input, and a suspect only itself.
-  if (failure.state == FailureState::output_incomplete &&
+  if ((failure.state == FailureState::output_incomplete || watched.has_kept_input()) &&
       find_inspection(watched.spec(), cccl_rt::inspect_replay)) {
     if (const auto replayed = replay(watched, failure)) return *replayed;
   }

@@ -6,6 +6,6 @@
 namespace cccl_c::debug {
 
 // Gives `failure` back if no single element brought it on.
-RunFailure blame_element(const Watched& watched, const RunFailure& failure);
+RunFailure blame_element(const Watched& watched, RunFailure failure);
 
 }  // namespace cccl_c::debug

@@ -191,7 +191,7 @@ class Sum {
 
 }  // namespace
 
-void check_sums(const Target& target, const Program& program, Call call,
+void check_sums(const Target& target, const Program& program, const Call& call,
                 const FindSegment& find_segment) {
   const Spec& spec = program.spec();
   const Slot op = find_slot(spec.operators, [&](Slot slot) {

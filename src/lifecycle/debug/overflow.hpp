@@ -10,7 +10,7 @@ namespace cccl_c::debug {
 using FindSegment = std::function<std::optional<uint64_t>(uint64_t)>;
 
 // Of a built-in sum or product of signed integers.
-void check_sums(const Target& target, const Program& program, Call call,
+void check_sums(const Target& target, const Program& program, const Call& call,
                 const FindSegment& find_segment);
 
 // Of 32 bits.

@@ -31,8 +31,8 @@ const char* description_of(cccl_skipped_check_t check) noexcept {
              "pass the function as source to have them checked";
     case CCCL_SKIPPED_SECOND_CALL:
       return "debug mode did not check whether a function reads its result first, or writes a "
-             "result of 1 or 2 bytes: its state holds a pointer, so a second call could repeat an "
-             "effect";
+             "result of 1 or 2 bytes: its state or its elements hold a pointer, or the code has "
+             "atomics or prints, so a second call could repeat an effect";
     case CCCL_SKIPPED_STRUCT_MEMBERS:
       return "debug mode did not check the bytes of a struct that may be padding; to have every "
              "member checked, let source take pointers to a struct with no constructors or unions";

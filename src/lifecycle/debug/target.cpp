@@ -57,6 +57,12 @@ void Target::read(void* to, const void* from, size_t bytes) const {
   CCCL_C_CUDA(cuStreamSynchronize, scope->stream());
 }
 
+void Target::copy(void* to, const void* from, size_t bytes) const {
+  if (scope == nullptr) return read(to, from, bytes);
+  CCCL_C_CUDA(cuMemcpyDtoDAsync, reinterpret_cast<CUdeviceptr>(to),
+              reinterpret_cast<CUdeviceptr>(from), bytes, scope->stream());
+}
+
 std::optional<RunFailure> Target::run(const std::shared_ptr<Program>& program, Call call) const {
   return failure_of(call, [&] {
     scope != nullptr ? enqueue(program, call, *scope, tag)

@@ -16,6 +16,8 @@ struct Target {
 
   // Copies bytes of the target's memory to the host, and waits for them.
   void read(void* to, const void* from, size_t bytes) const;
+  // Within the target's memory.
+  void copy(void* to, const void* from, size_t bytes) const;
 
   // These wait, and give the failure that the run reported, if any.
   [[nodiscard]] std::optional<RunFailure> run(const std::shared_ptr<Program>& program,

@@ -39,7 +39,7 @@ DebugBuild make_build(const Target& target, const Program& original, const Call&
   return build;
 }
 
-// Only through one can a function have effects.
+// Through one, a function can have effects.
 bool holds_pointer(const Target& target, const void* state, size_t size) {
   for (size_t at = 0; at + sizeof(void*) <= size; at += sizeof(void*)) {
     const auto* word = read_as<const void*>(static_cast<const char*>(state) + at);
@@ -67,6 +67,11 @@ Watched::Watched(const Target& target, const Program& original, const Call& call
   for (const Slot slot : slots_of(spec().operators)) {
     if (spec().operators[slot].function) wrap_operator(slot, facts().at(function++));
   }
+  if (elements_hold_pointer()) {
+    skipped_ |= CCCL_SKIPPED_SECOND_CALL;
+    set_option(&cccl_rt::DebugOptions::calls_twice, false);
+  }
+  keep_input();
   for (const Function* each : spec().functions()) {
     if (each->code_type == CCCL_OP_LTOIR) skipped_ |= CCCL_SKIPPED_LTOIR_TYPES;
   }
@@ -103,6 +108,42 @@ void Watched::wrap_operator(Slot slot, const cccl_rt::FunctionFacts& facts) {
   call_.operators.at(slot) = bytes;
 }
 
+bool Watched::elements_hold_pointer() const {
+  const auto inspection = find_inspection(spec(), cccl_rt::inspect_addresses);
+  if (!inspection) return false;
+  const auto words_in = [&](Slot slot) {
+    return spec().working_type(slot).size / sizeof(uint64_t);
+  };
+  const size_t count = words_in(inspection->iterator) +
+                       (inspection->op == kNoSlot ? words_in(inspection->iterator - 1) : 0);
+  const size_t bytes = count * sizeof(uint64_t);
+  const Memory words(target_, bytes, std::vector(count, cccl_rt::kNothingFound).data());
+  // The run will meet the failure of an iterator too.
+  return inspect(inspection->kind, {.end = call_.n, .step = 1, .data = words.data()}) ||
+         holds_pointer(target_, words.read<uint64_t>(count).data(), bytes);
+}
+
+// The search for the element of a failure needs the input, which a fold in place overwrites.
+void Watched::keep_input() {
+  const auto inspection = find_inspection(spec(), cccl_rt::inspect_suspects);
+  if (!inspection || failure_state(spec(), call_) != FailureState::input_overwritten) return;
+  const Slot slot = inspection->iterator;
+  if (spec().iterators[slot].custom || call_.n == 0) return;
+  const uint64_t count = has_offsets(spec()) ? std::min(call_.n, call_.limits.at(slot)) : call_.n;
+  const size_t bytes = count * spec().iterators[slot].value.size;
+  target_.copy(input_.emplace(target_, bytes).data(), call_.iterators.at(slot), bytes);
+}
+
+std::optional<RunFailure> Watched::inspect(cccl_rt::Inspection kind,
+                                           const cccl_rt::InspectionArgs& args) const {
+  Call call = call_;
+  if (input_) {
+    call.iterators.at(find_inspection(spec(), cccl_rt::inspect_suspects)->iterator) =
+        input_->data();
+  }
+  return target_.inspect(build_.program, call, kind, args);
+}
+
 // A sort that can fail keeps a further copy of its data, for which the caller's storage has no
 // room.
 std::optional<RunFailure> Watched::run() const {
@@ -124,18 +165,18 @@ std::optional<RunFailure> Watched::run() const {
       std::ranges::none_of(spec().description->operators, may_have_effects,
                            &OperatorParameter::role);
   if (!can_repeat) return target_.run(build_.program, call);
-  show_operands(false);
+  set_option(&cccl_rt::DebugOptions::shows_operands, false);
   const std::optional<RunFailure> failure = target_.run(build_.program, call);
-  show_operands(true);
+  set_option(&cccl_rt::DebugOptions::shows_operands, true);
   if (!failure || !lacks_operands(failure->report)) return failure;
   return target_.run(build_.program, call).value_or(*failure);
 }
 
-void Watched::show_operands(bool shows) const {
+void Watched::set_option(bool cccl_rt::DebugOptions::*option, bool value) const {
   for (const Slot slot : slots_of(spec().operators)) {
     if (!spec().operators[slot].function) continue;
-    static_cast<cccl_rt::DebugOptions*>(const_cast<void*>(call_.operators.at(slot)))
-        ->shows_operands = shows;
+    static_cast<cccl_rt::DebugOptions*>(const_cast<void*>(call_.operators.at(slot)))->*option =
+        value;
   }
 }
 

@@ -16,24 +16,27 @@ class Watched {
   [[nodiscard]] const DebugFacts& facts() const { return build_.facts; }
   // The cccl_skipped_check_t bits of what the run will not check.
   [[nodiscard]] uint32_t skipped() const { return skipped_; }
+  // Whether inspections read a copy of the input from before the run.
+  [[nodiscard]] bool has_kept_input() const { return input_.has_value(); }
 
   [[nodiscard]] std::optional<RunFailure> run() const;
   [[nodiscard]] std::optional<RunFailure> inspect(cccl_rt::Inspection kind,
-                                                  const cccl_rt::InspectionArgs& args) const {
-    return target_.inspect(build_.program, call_, kind, args);
-  }
+                                                  const cccl_rt::InspectionArgs& args) const;
 
   [[nodiscard]] Error explain(const RunFailure& failure) const;
 
  private:
   void wrap_operator(Slot slot, const cccl_rt::FunctionFacts& facts);
-  void show_operands(bool shows) const;
+  [[nodiscard]] bool elements_hold_pointer() const;
+  void keep_input();
+  void set_option(bool cccl_rt::DebugOptions::*option, bool value) const;
 
   const Target& target_;
   const Program& original_;
   const DebugBuild& build_;
   Call call_;
   Memory doubts_;
+  std::optional<Memory> input_;
   uint32_t skipped_ = 0;
 };
 
