@@ -150,7 +150,8 @@ void check_case(const Case& each, Target target, Code code) {
 
 void check_corpus(const std::string& file, Target target, Code code) {
   const std::vector<Case> cases = read_cases(file);
-  const auto correct = std::ranges::count(cases, "nothing", &Case::verdict);
+  const auto correct = std::ranges::count_if(
+      cases, [](const Case& each) { return each.verdict.starts_with("nothing"); });
   REQUIRE(correct >= 15);
   REQUIRE(std::ssize(cases) - correct >= 15);
   for (const Case& each : cases) {

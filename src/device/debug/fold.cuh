@@ -1,7 +1,7 @@
 // Tests a fold's operator for associativity as the algorithm calls it. When a result comes back as
 // an operand, the two calls have grouped three adjacent stretches of the input one way, and the
-// other way is tried. So the operator sees no operands that another schedule could not give it, but
-// for one float between two results that disagree.
+// other way is tried. So the operator sees no operands that another schedule could not give it,
+// until two results disagree.
 #pragma once
 
 #include "device/debug/rounding.cuh"
@@ -100,41 +100,30 @@ struct DebugFold {
     return Bytes<T>::equal(result, other);
   }
 
-  // Angles of 0 and 360 degrees differ, but not in what they give with a third.
-  static CCCL_RT_INLINE bool act_alike(Argument<State> given, T one, T other) {
-    const T between = T(0.37) * one + T(0.63) * other;
-    T results[4];
-    for (u32 i = 0; i < 4; ++i) {
-      State state = given;
-      const T each = i % 2 == 0 ? one : other;
-      results[i] = Call::once({&state, true}, Call::kGarbage, i < 2 ? each : between,
-                              i < 2 ? between : each);
-    }
-    using Sizes = Tolerance<T>;
-    return Sizes::size_of(results[0] - results[1]) + Sizes::size_of(results[2] - results[3]) <
-           Sizes::relative * Sizes::size_of(one - other);
-  }
-
-  // A struct's floats can rarely round across such a step too. So it takes more than `allowed`
-  // doubts to fail the run.
+  // A doubt is tried again with nudged operands, and if it stays, once more for the report. Not all
+  // operands can be nudged, so it takes more than `allowed` doubts to fail the run.
   static CCCL_RT_OUTLINE void judge(u32* doubts, u32 allowed, Argument<State> given, Argument<T> a,
                                     Argument<T> b, Argument<T> c) {
     using All = Groupings<T, Call>;
     All all;
     T* const values = all.values;
-    values[All::a] = a;
-    values[All::b] = b;
-    values[All::c] = c;
-    for (u32 i = All::ab; i <= All::right; ++i) {
-      State state = given;
-      const u32 left = i == All::bc ? All::b : i == All::left ? All::ab : All::a;
-      const u32 right = i == All::ab ? All::b : i == All::right ? All::bc : All::c;
-      values[i] = Call::checked({&state, true}, true, values[left], values[right]);
-    }
-    const Verdict verdict = all.judge();
-    if (verdict == Verdict::agree) return;
-    if constexpr (same<T, float> || same<T, double>) {
-      if (act_alike(given, values[All::left], values[All::right])) return;
+    Verdict verdict;
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
+    for (u32 round = 0; round < 3; ++round) {
+      values[All::a] = a;
+      values[All::b] = b;
+      values[All::c] = c;
+      if (round == 1 && (verdict == Verdict::differ || !all.nudge())) break;
+      for (u32 i = All::ab; i <= All::right; ++i) {
+        State state = given;
+        const u32 left = i == All::bc ? All::b : i == All::left ? All::ab : All::a;
+        const u32 right = i == All::ab ? All::b : i == All::right ? All::bc : All::c;
+        values[i] = Call::checked({&state, true}, true, values[left], values[right]);
+      }
+      verdict = all.judge();
+      if (verdict == Verdict::agree) return;
     }
 #ifdef __CUDACC__
     if (verdict == Verdict::doubtful && atomicAdd(doubts, 1) < allowed) return;

@@ -49,7 +49,44 @@ struct Groupings {
     }
   }
 
+  // Moves the floats of a, b and c a little, and says whether there were any to move. Rounding can
+  // turn a tie or cross a step, as an angle does at a full turn, but not after such a move too.
+  CCCL_RT_INLINE bool nudge() {
+    bool has_moved = false;
+    if constexpr (same<T, float> || same<T, double>) {
+      has_moved = nudge_at<T>(0);
+    } else if constexpr (is_blob<T>) {
+      for (u32 at = 0; at < sizeof(T); ++at) {
+        if (Members::member_at(at) == member_float) has_moved |= nudge_at<float>(at);
+        if (Members::member_at(at) == member_double) has_moved |= nudge_at<double>(at);
+      }
+    }
+    return has_moved;
+  }
+
  private:
+  // Whole numbers may be counts or keys, and stay. The others keep their sign and their range, and
+  // equal ones stay equal.
+  template <class F>
+  CCCL_RT_INLINE bool nudge_at(u32 offset) {
+    constexpr double kShare = same<F, double> ? 0x1p-24 : 0x1p-10;
+    const double largest = largest_at<F>(offset);
+    bool has_moved = false;
+    for (u32 i = a; i <= c && is_finite(largest); ++i) {
+      const double x = read_at<F>(values[i], offset);
+      const double size = Tolerance<double>::size_of(x);
+      if (size >= 0x1p53 || size == static_cast<double>(static_cast<u64>(size))) continue;
+      const u64 hash = bit_cast<u64>(size) * 0x9E3779B97F4A7C15ULL;
+      const double share = kShare * (1 + static_cast<double>(hash >> 48) * 0x1p-16);
+      // What is left of terms that cancelled must grow to count.
+      const double moved = size < kShare * largest ? share * largest : size * (1 - share);
+      const auto result = static_cast<F>(x < 0 ? -moved : moved);
+      copy_bytes(reinterpret_cast<u8*>(values + i) + offset, &result, sizeof result);
+      has_moved = true;
+    }
+    return has_moved;
+  }
+
   template <class F>
   CCCL_RT_INLINE double size_at(u32 value, u32 offset) const {
     return Tolerance<F>::size_of(widen(read_at<F>(values[value], offset)));
@@ -100,7 +137,6 @@ struct Groupings {
   CCCL_RT_INLINE Verdict judge_members() const {
     double largest = 0;
     bool rounds = false;
-    bool floats_differ = false;
     for (u32 at = 0; at < sizeof(T); ++at) {
       const char member = Members::member_at(at);
       if (member != member_float && member != member_double) continue;
@@ -109,7 +145,6 @@ struct Groupings {
       for (u32 result = ab; result <= right && !rounds; ++result) {
         rounds = !is_copied(result, at, size);
       }
-      floats_differ |= !have_same(left, at, right, at, size);
       if (is_finite(own)) {
         largest = larger(largest, own);
       } else if (has_nan_at(at, size)) {
@@ -120,14 +155,12 @@ struct Groupings {
       for (size = 1; at + size < sizeof(T) && Members::member_at(at + size) == member_rest;) ++size;
       const char member = Members::member_at(at);
       if (member == member_padding || have_same(left, at, right, at, size)) continue;
-      // Rounding can turn a comparison, which then picks another index or length.
-      const bool agrees =
-          member == member_float    ? are_close<float>(at, largest)
-          : member == member_double ? are_close<double>(at, largest)
-          : member == member_char
-              ? may_be_padding(at)
-              : rounds &&
-                    (floats_differ || (is_copied(left, at, size) && is_copied(right, at, size)));
+      // Rounding can turn a comparison, which then picks another index.
+      const bool agrees = member == member_float    ? are_close<float>(at, largest)
+                          : member == member_double ? are_close<double>(at, largest)
+                          : member == member_char
+                              ? may_be_padding(at)
+                              : rounds && is_copied(left, at, size) && is_copied(right, at, size);
       if (!agrees) return rounds ? Verdict::doubtful : Verdict::differ;
     }
     return Verdict::agree;
@@ -200,6 +233,17 @@ struct Groupings {
       return widen(x) != widen(x) && (bits << (64 - kBits / 2) == 0 || bits >> (kBits - 1) == 0);
     }
 
+    // Whether one of them differs in its last few bits.
+    CCCL_RT_INLINE bool has_rounded() const {
+      using W = Word<sizeof(F)>;
+      for (u32 at = 0; kIsPossible && at + sizeof(F) <= sizeof(T); at += kStep) {
+        const W gap = read_at<W>(of.values[left], at) - read_at<W>(of.values[right], at);
+        const double size = of.template size_at<F>(left, at);
+        if (gap != 0 && W(gap + 16) <= 32 && size > 0x1p-60 && size < 0x1p60) return true;
+      }
+      return false;
+    }
+
     CCCL_RT_INLINE bool explains(u32 byte) const {
       if (!kIsPossible) return false;
       for (u32 at = byte / kStep * kStep; byte - at < sizeof(F); at -= kStep) {
@@ -212,13 +256,15 @@ struct Groupings {
     }
   };
 
-  // With no types to go by, a byte may differ if any reading of the struct explains that.
+  // With no types to go by, a byte may differ if any reading of the struct explains that. Such a
+  // struct cannot be nudged, so floats that differ by rounding may have turned a tie in the rest.
   CCCL_RT_INLINE Verdict judge_bytes() const {
     const Reading<double> doubles(*this);
     const Reading<float> floats(*this);
     const Reading<f16> halves(*this);
     const Reading<bf16> brain_floats(*this);
     if (doubles.has_nan || floats.has_nan) return Verdict::agree;
+    if (doubles.has_rounded() || floats.has_rounded()) return Verdict::agree;
     for (u32 at = 0; at < sizeof(T); ++at) {
       if (have_same(left, at, right, at, 1) || may_be_padding(at) || doubles.explains(at) ||
           floats.explains(at) || halves.explains(at) || brain_floats.explains(at)) {
