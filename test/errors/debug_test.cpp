@@ -171,6 +171,29 @@ TARGET_TEST("Debug mode finds a fold of two elements that is not associative", "
                  .naming("op"));
 }
 
+TARGET_TEST("Debug mode excuses a tie that rounding turned", "[debug]") {
+  struct Prefix {
+    double total, best;
+    int64_t n, length;
+  };
+  // In the first, each sum happens to equal an operand. In the second, terms cancel.
+  const std::vector<Prefix> rows = GENERATE(values<std::vector<Prefix>>(
+      {{{5.800000000000001, 5.4, 10, 9}, {2.7755575615628914e-17, 0, 5, 0}, {-0.4, 0, 5, 0}},
+       {{0.1, 0, 1, 0}, {-2.7, 0, 1, 0}, {2.3000000000000003, 2.7, 2, 1}}}));
+  const Buffer data(target, bytes_of(rows));
+  Call call(target, Algorithm::inclusive_scan_no_init);
+  call.in = call.out = cccl_make_pointer(data.data(), record(sizeof(Prefix), alignof(Prefix)));
+  call.init = cccl_make_value(rows.data(), call.in.value_type);
+  call.n = rows.size();
+  call.op = make_op(Code::source, "best_prefix", R"(
+    struct Prefix { double total, best; long long n, length; };
+    void best_prefix(const Prefix* a, const Prefix* b, Prefix* r) {
+      *r = {a->total + b->total, a->best, a->n + b->n, a->length};
+      if (a->total + b->best > a->best) r->best = a->total + b->best, r->length = a->n + b->length;
+    })");
+  CHECK(debugged(call).text() == kNothing);
+}
+
 TARGET_TEST("Debug mode checks what an iterator reads", "[debug]") {
   Sample sample(target, Algorithm::reduce);
   void* const array = sample.in.data();

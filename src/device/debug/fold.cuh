@@ -15,6 +15,8 @@ struct DebugFold {
   static constexpr bool can_fail = true;
   // Judging a struct is slow, so this many calls go untested after one that only rounded.
   static constexpr u32 kRest = is_blob<T> ? 31 : 0;
+  // Terms that cancel still tie after a nudge, and rounding then turns the tie half of the time.
+  static constexpr u32 kNudges = 24;
 
   // The previous call. Zeros are none.
   struct History {
@@ -100,8 +102,8 @@ struct DebugFold {
     return Bytes<T>::equal(result, other);
   }
 
-  // A doubt is tried again with nudged operands, and if it stays, once more for the report. Not all
-  // operands can be nudged, so it takes more than `allowed` doubts to fail the run.
+  // A difference is tried again with nudged operands, and if it stays, once more for the report.
+  // Not all operands can be nudged, so it takes more than `allowed` doubts to fail the run.
   static CCCL_RT_OUTLINE void judge(u32* doubts, u32 allowed, Argument<State> given, Argument<T> a,
                                     Argument<T> b, Argument<T> c) {
     using All = Groupings<T, Call>;
@@ -111,11 +113,11 @@ struct DebugFold {
 #ifdef __CUDACC__
 #pragma unroll 1
 #endif
-    for (u32 round = 0; round < 3; ++round) {
+    for (u32 round = 0; round <= kNudges + 1; ++round) {
       values[All::a] = a;
       values[All::b] = b;
       values[All::c] = c;
-      if (round == 1 && (verdict == Verdict::differ || !all.nudge())) break;
+      if (round != 0 && round <= kNudges && !all.nudge(round)) break;
       for (u32 i = All::ab; i <= All::right; ++i) {
         State state = given;
         const u32 left = i == All::bc ? All::b : i == All::left ? All::ab : All::a;

@@ -50,15 +50,15 @@ struct Groupings {
   }
 
   // Moves the floats of a, b and c a little, and says whether there were any to move. Rounding can
-  // turn a tie or cross a step, as an angle does at a full turn, but not after such a move too.
-  CCCL_RT_INLINE bool nudge() {
+  // turn a tie or cross a step, as an angle does at a full turn, but not after every such move.
+  CCCL_RT_INLINE bool nudge(u32 seed) {
     bool has_moved = false;
     if constexpr (same<T, float> || same<T, double>) {
-      has_moved = nudge_at<T>(0);
+      has_moved = nudge_at<T>(0, seed);
     } else if constexpr (is_blob<T>) {
       for (u32 at = 0; at < sizeof(T); ++at) {
-        if (Members::member_at(at) == member_float) has_moved |= nudge_at<float>(at);
-        if (Members::member_at(at) == member_double) has_moved |= nudge_at<double>(at);
+        if (Members::member_at(at) == member_float) has_moved |= nudge_at<float>(at, seed);
+        if (Members::member_at(at) == member_double) has_moved |= nudge_at<double>(at, seed);
       }
     }
     return has_moved;
@@ -68,7 +68,7 @@ struct Groupings {
   // Whole numbers may be counts or keys, and stay. The others keep their sign and their range, and
   // equal ones stay equal.
   template <class F>
-  CCCL_RT_INLINE bool nudge_at(u32 offset) {
+  CCCL_RT_INLINE bool nudge_at(u32 offset, u32 seed) {
     constexpr double kShare = same<F, double> ? 0x1p-24 : 0x1p-10;
     const double largest = largest_at<F>(offset);
     bool has_moved = false;
@@ -76,8 +76,8 @@ struct Groupings {
       const double x = read_at<F>(values[i], offset);
       const double size = Tolerance<double>::size_of(x);
       if (size >= 0x1p53 || size == static_cast<double>(static_cast<u64>(size))) continue;
-      const u64 hash = bit_cast<u64>(size) * 0x9E3779B97F4A7C15ULL;
-      const double share = kShare * (1 + static_cast<double>(hash >> 48) * 0x1p-16);
+      const u64 hash = (bit_cast<u64>(size) + seed) * 0x9E3779B97F4A7C15ULL;
+      const double share = kShare * (1 + static_cast<double>(hash >> 32) * 0x1p-32);
       // What is left of terms that cancelled must grow to count.
       const double moved = size < kShare * largest ? share * largest : size * (1 - share);
       const auto result = static_cast<F>(x < 0 ? -moved : moved);
