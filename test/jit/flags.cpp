@@ -54,7 +54,7 @@ TEST_CASE("headers are found in folders with spaces and accents") {
 TEST_CASE("a header with a byte order mark works") {
   const Compiler compiler(EVERY_COMPILER);
   const jit::PrivateFolder folder;
-  folder.write("op.h", std::string("\xEF\xBB\xBF") + kAdd);
+  folder.write("op.h", "\xEF\xBB\xBF" + std::string(kAdd));
   Recipe recipe = recipe_of(compiler.cc(), "#include \"op.h\"");
   recipe.include_dirs = {folder.path()};
   CHECK(refusal_of(recipe).text.empty());
@@ -62,7 +62,7 @@ TEST_CASE("a header with a byte order mark works") {
 
 TEST_CASE("a missing header lists the folders searched") {
   const Compiler compiler(EVERY_COMPILER);
-  Recipe recipe = recipe_of(compiler.cc(), std::string("#include \"LICENSE\"\n") + kAdd);
+  Recipe recipe = recipe_of(compiler.cc(), "#include \"LICENSE\"\n" + std::string(kAdd));
   recipe.include_dirs = {"/no/such folder"};
   const Refusal refusal = refusal_of(recipe);
   CHECK(refusal.status == CCCL_ERROR_COMPILATION);
