@@ -63,6 +63,7 @@ struct BlockSort {
 #pragma unroll
       for (u32 i = first; i + 1 < kPerThread; i += 2) {
         if (is_past(i + 1 - first, per_thread)) break;
+        if (Order::can_fail && i + 1 >= count) break;  // lanes then meet once, not after each call
         if (i + 1 < count && less(keys[i + 1], keys[i])) {
           exchange(keys[i], keys[i + 1]);
           if constexpr (kHasItems) exchange(items[i], items[i + 1]);

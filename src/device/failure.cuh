@@ -1,7 +1,8 @@
 // Lets one thread fail and exit while the others stop in good order. Expects kChecked.
 //
 // Barriers and shuffles do not wait for a thread that has exited, but what it should have sent is
-// garbage. So after each of them, the survivors look at their block's flag and exit too.
+// garbage. So after each of them the survivors exit too: they look at their block's flag or, within
+// a warp, vote to see that no lane is missing.
 #pragma once
 
 #include "device/place.cuh"
@@ -94,33 +95,22 @@ CCCL_RT_OUTLINE void report_division(Run run, u64 index, T dividend) {
   send_report(run, describe(Fault::division));
 }
 
-// Has a value loaded or computed here. The compiler would put that off until after the previous
-// call's check for a throw.
-template <class T>
-CCCL_RT_INLINE T settle(T value) {
-  if constexpr (kChecked && sizeof(T) == 4) {
-    auto word = bit_cast<u32>(value);
-    asm volatile("" : "+r"(word));
-    return bit_cast<T>(word);
-  } else if constexpr (kChecked && sizeof(T) == 8) {
-    auto word = bit_cast<u64>(value);
-    asm volatile("" : "+l"(word));
-    return bit_cast<T>(word);
-  } else {
-    return value;
+// While this lives, calls of an Op concern one element, as element_of() gives it. No iterator may
+// be used meanwhile.
+template <class Op>
+struct ElementMark {
+  CCCL_RT_INLINE explicit ElementMark(u64 element) {
+    if constexpr (Op::can_fail) mark_element(element);
   }
-}
+  // Only a function that marks no element of its own could mistake a stale one.
+  CCCL_RT_INLINE ~ElementMark() {
+    if constexpr (Op::can_fail && kMarksRanges) mark_element(0);
+  }
+};
 
-// Calls an operator for an element, as element_of() gives it.
 template <class Op, class... Operands>
 CCCL_RT_INLINE auto call_at(u64 element, Op& op, const Operands&... operands) {
-  // Only a function that marks no element of its own could mistake a stale one.
-  struct Mark {
-    CCCL_RT_INLINE ~Mark() {
-      if constexpr (Op::can_fail && kMarksRanges) mark_element(0);
-    }
-  } mark;
-  if constexpr (Op::can_fail) mark_element(element);
+  const ElementMark<Op> mark(element);
   return op(operands...);
 }
 

@@ -1,8 +1,8 @@
 // Each thread marks what it is working on, for a throw site to read: those lie deep in the caller's
 // code, where no parameter of ours reaches. Expects kMostThreads and the unit's kMarks constants.
 //
-// An element is marked around one call. Where that is inlined, the compiler hands the mark to the
-// site in a register and drops the array. A range is marked once for many calls.
+// A mark is a store to shared memory. An element is marked around the calls that concern it alone,
+// and a range once for many.
 #pragma once
 
 #include "device/report.cuh"

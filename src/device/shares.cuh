@@ -39,21 +39,24 @@ struct Held {
     }
   }
 
-  // Calls visit(i) for each element, in order. The whole warp calls this.
+  // Calls visit(i, is_first) for each element, in order. The whole warp calls this.
   template <class Visit>
   static CCCL_RT_INLINE void for_each(const Share& share, Visit visit) {
     // Around a call that can throw, each test below is a further branch.
+    constexpr u32 kStep = pack > 1 ? pack : kLength;
     if (kMarksRanges && kLength > 1 &&
-        __all_sync(kAllLanes, share.stop == 0 || (share.skip == 0 && share.stop == kLength))) {
-      if (share.stop == 0) return;
+        __all_sync(kAllLanes, share.stop == 0 || (share.skip | share.stop % kStep) == 0)) {
 #pragma unroll
-      for (u32 i = 0; i < kLength; ++i) visit(i);
+      for (u32 i = 0; i < kLength; ++i) {
+        if (i % kStep == 0 && i >= share.stop) break;
+        visit(i, i == 0);
+      }
       return;
     }
 #pragma unroll
     for (u32 i = 0; i < kLength; ++i) {
       if (i % pack == 0 && i >= share.stop) break;
-      if (holds(share, i)) visit(i);
+      if (holds(share, i)) visit(i, i == 0 || (i < pack && i == share.skip));
     }
   }
 
@@ -62,8 +65,8 @@ struct Held {
   template <class Operand, class Op>
   CCCL_RT_INLINE Operand fold_through(const Share& share, Op& op) const {
     Operand total;
-    for_each(share, [&](u32 i) {
-      if (i == 0 || (i < pack && i == share.skip)) {
+    for_each(share, [&](u32 i, bool is_first) {
+      if (is_first) {
         total = convert<Operand>(at[i]);
       } else {
         total = op(total, convert<Operand>(at[i]));

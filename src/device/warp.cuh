@@ -20,9 +20,15 @@ CCCL_RT_INLINE u32 count_within(Index begin, Index end, u32 length) {
   return begin < end ? static_cast<u32>(smaller<Index>(end - begin, length)) : 0;
 }
 
+// Cheaper than reading the block's flag. A missing lane is taken to have failed, so none may return
+// before the last shuffle or sync_warp() of its warp.
+CCCL_RT_INLINE void stop_if_lane_failed() {
+  if (kChecked && __ballot_sync(kAllLanes, true) != kAllLanes) exit_thread();
+}
+
 CCCL_RT_INLINE void sync_warp() {
   __syncwarp();
-  stop_if_block_failed();
+  stop_if_lane_failed();
 }
 
 CCCL_RT_INLINE void sync_block() {
@@ -51,7 +57,7 @@ struct Words {
 };
 
 // A lane past 31 counts modulo 32.
-template <class T>
+template <bool checks = true, class T>
 CCCL_RT_INLINE T shuffle(const T& value, u32 from_lane) {
   using Parts = Words<u32, T>;
   T moved;
@@ -59,7 +65,7 @@ CCCL_RT_INLINE T shuffle(const T& value, u32 from_lane) {
   for (u32 i = 0; i < Parts::kCount; ++i) {
     Parts::set(moved, i, __shfl_sync(kAllLanes, Parts::get(value, i), from_lane));
   }
-  stop_if_block_failed();
+  if constexpr (checks) stop_if_lane_failed();
   return moved;
 }
 

@@ -72,7 +72,8 @@ class Gpu {
 
   static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_search"}; }
 
-  Gpu(const Image&, const Tuning& tuning, const Call&, Arena&) : tuning_(tuning) {}
+  Gpu(const Image& image, const Tuning& tuning, const Call&, Arena&)
+      : tuning_(tuning), searches_(image.can_throw() ? 1 : tuning.searches) {}
 
   void launch(Launcher& launcher) const {
     const uint64_t n = std::max<uint64_t>(launcher.call().n, 1);
@@ -80,9 +81,9 @@ class Gpu {
     if (values == 0) return;
     // With more searches in flight, a search's last probes no longer find their line in the L1
     // cache.
-    const uint64_t resident = 1024 / tuning_.threads * launcher.device().multiprocessors;
-    const uint64_t blocks =
-        std::min(ceil_div(values, tuning_.threads * tuning_.searches), resident);
+    const uint64_t resident =
+        tuning_.searches / searches_ * 1024 / tuning_.threads * launcher.device().multiprocessors;
+    const uint64_t blocks = std::min(ceil_div(values, tuning_.threads * searches_), resident);
     // A level pays if its nodes are fewer than the block's searches.
     const auto levels =
         std::min<uint64_t>({tuning_.levels, static_cast<uint64_t>(std::bit_width(n - 1)),
@@ -94,6 +95,7 @@ class Gpu {
 
  private:
   Tuning tuning_;
+  uint64_t searches_;  // as the kernel's kSearches
 };
 
 }  // namespace

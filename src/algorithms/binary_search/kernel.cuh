@@ -11,7 +11,10 @@ namespace cccl_rt {
 
 using Operand = type_of::d_data::Value;
 inline constexpr u32 kThreads = Tuning::kThreads;
-inline constexpr u32 kSearches = Tuning::kSearches;  // for a thread at a time
+// For a thread at a time. A mark costs as much as a step in the tree, so with checks a thread has
+// one search to mark, and the launch has more threads.
+inline constexpr u32 kSearches = kChecked ? 1 : Tuning::kSearches;
+using Mark = ElementMark<type_of::op>;
 
 extern "C" __global__ void __launch_bounds__(kThreads)
     cccl_rt_search(Run run, SearchArgs args, type_of::op op, type_of::d_data data,
@@ -35,29 +38,29 @@ extern "C" __global__ void __launch_bounds__(kThreads)
        first += u64{gridDim.x} * kThreads * kSearches) {
     // The last tile repeats a thread's first search in place of those that it lacks.
     const auto exists = [&](u32 i) { return first + i * kThreads < args.values; };
-    u64 marks[kSearches];
+    const u64 marked = element_of(slot_of::d_values, first);
     Operand sought[kSearches];
     const auto precedes = [&](const Operand& splitter, u32 i) {
-      return Tuning::kUpper ? !call_at(marks[i], op, sought[i], splitter)
-                            : call_at(marks[i], op, splitter, sought[i]);
+      return Tuning::kUpper ? !op(sought[i], splitter) : op(splitter, sought[i]);
     };
     u32 nodes[kSearches];
     u64 bounds[kSearches] = {};
     if (run.n != 0) {
 #pragma unroll
       for (u32 i = 0; i < kSearches; ++i) {
-        const u64 index = exists(i) ? first + i * kThreads : first;
-        marks[i] = settle(element_of(slot_of::d_values, index));
-        sought[i] = load<Operand>(values, index);
+        sought[i] = load<Operand>(values, exists(i) ? first + i * kThreads : first);
         nodes[i] = 1;
       }
-#pragma unroll 1
-      for (u32 level = 0; level < args.levels; ++level) {
-        Operand probed[kSearches];
+      {
+        const Mark mark(marked);
+#pragma unroll(kChecked && sizeof(Operand) <= 8 ? 2 : 1)
+        for (u32 level = 0; level < args.levels; ++level) {
+          Operand probed[kSearches];
 #pragma unroll
-        for (u32 i = 0; i < kSearches; ++i) probed[i] = settle(tree[nodes[i]]);
+          for (u32 i = 0; i < kSearches; ++i) probed[i] = tree[nodes[i]];
 #pragma unroll
-        for (u32 i = 0; i < kSearches; ++i) nodes[i] = 2 * nodes[i] + precedes(probed[i], i);
+          for (u32 i = 0; i < kSearches; ++i) nodes[i] = 2 * nodes[i] + precedes(probed[i], i);
+        }
       }
 #pragma unroll
       for (u32 i = 0; i < kSearches; ++i) bounds[i] = (nodes[i] - leaves) * args.bucket;
@@ -67,9 +70,11 @@ extern "C" __global__ void __launch_bounds__(kThreads)
         Operand probed[kSearches];
 #pragma unroll
         for (u32 i = 0; i < kSearches; ++i) probed[i] = element(bounds[i] + half - 1);
+        const Mark mark(marked);
 #pragma unroll
         for (u32 i = 0; i < kSearches; ++i) bounds[i] += precedes(probed[i], i) ? half : 0;
       }
+      const Mark mark(marked);
 #pragma unroll
       for (u32 i = 0; i < kSearches; ++i) {
         bounds[i] = precedes(tree[0], i) ? run.n : smaller(bounds[i], run.n);

@@ -53,11 +53,12 @@ CCCL_RT_INLINE void store_shares(const Out& out, const Share& share,
 #pragma unroll
       for (u32 i = 0; i < kSharePacks; ++i) {
         const u32 pack = 32 * i + lane_id();
-        const u64 its = shuffle(packed, pack / kSharePacks);
+        // Since the last check, only an iterator can have lost a lane.
+        const u64 its = shuffle<!Out::is_pointer>(packed, pack / kSharePacks);
         store_results(out, its >> 16, its >> 8 & 0xFF, its & 0xFF, pack % kSharePacks * kSharePack,
                       load_pack<Results>(place(pack)));
       }
-      return sync_warp();
+      return Out::is_pointer ? __syncwarp() : sync_warp();
     }
   }
 #pragma unroll
@@ -102,9 +103,9 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, kMinBlocks)
       }
       if (share.before != 0) running.add(before, op);
       Results results[kSharePacks] = {};
-      Elements::for_each(share, [&](u32 i) {
+      Elements::for_each(share, [&](u32 i, bool is_first) {
         Operand item = convert<Operand>(elements.at[i]);
-        if (i >= kSharePack) __builtin_assume(running.started);
+        if (!is_first) __builtin_assume(running.started);
         scan_item(item, running, args.is_inclusive, op);
         results[i / kSharePack].at[i % kSharePack] = convert<Out::Value>(item);
       });

@@ -86,7 +86,7 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kBatchMinBlo
       mark_segment(first + share.owner, {layout.first, (share.extent - 1) * layout.stride + 1});
       Warp::sort(tile, count, per_thread, less, leader);
       // In place, a warp that has lost a lane must write nothing, or it would lose elements.
-      if (kChecked && __ballot_sync(kAllLanes, true) != kAllLanes) exit_thread();
+      stop_if_lane_failed();
       own_tile.for_each(per_thread, layout.stride, [&](u32 slot, u64 index, u32) {
         give(keys_out, items_out, index, tile.keys, tile.items, slot, args.originals);
       });
