@@ -46,7 +46,9 @@ def cases(x: Any, keys: Any, ordered: Any, guard: str) -> Iterator[tuple[str, Ca
     yield "reduce columns", partial(cc.reduce, x.reshape(512, -1), add, init=0, axis=0)
 
 
-def builtin_cases(x: Any) -> Iterator[tuple[str, Call]]:
+def unchecked_cases(x: Any, tenths: Any) -> Iterator[tuple[str, Call]]:
+    add = operator("const float* a, const float* b, float* r", "*a + *b", "")
+    yield "float reduce", partial(cc.reduce, tenths, add, init=0)
     yield "built-in reduce", partial(cc.reduce, x, dtype="int32")
     yield "built-in scan", partial(cc.inclusive_scan, x, dtype="int32")
 
@@ -67,13 +69,14 @@ def measure(
         with cc.check_mode(mode):
             return median(call)
 
-    x = move(np.random.default_rng(1).integers(-1000, 1001, n, np.int32))
+    small = np.random.default_rng(1).integers(-1000, 1001, n, np.int32)
+    x = move(small)
     data = x, move(np.arange(n, dtype=np.int32) // 4), move(np.arange(-1024, 1024, dtype=np.int32))
     for (name, plain), (_, checked) in zip(cases(*data, ""), cases(*data, GUARD), strict=True):
         name = f"{target} {name}"
         yield name, n, timed(checked, "deferred"), "no throw", timed(plain, "deferred")
         yield f"{name} debug", n, timed(checked, "debug"), "default", timed(checked, "default")
-    for name, call in builtin_cases(x):
+    for name, call in unchecked_cases(x, move(small.astype(np.float32) / 10)):
         yield f"{target} {name} debug", n, timed(call, "debug"), "default", timed(call, "default")
 
 

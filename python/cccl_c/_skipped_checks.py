@@ -22,6 +22,7 @@ class Skipped(enum.IntFlag):
     NO_CODE = 8
     NO_COMPILER = 16
     CAPTURE = 32
+    FLOAT_FOLD = 64
 
 
 _ONLY_STRICT = "debug mode made only strict mode's checks"
@@ -41,6 +42,9 @@ _TEXTS = {
     "cccl_c.environment_report() shows the compilers, and CCCL_C_LOG=stderr the failure",
     Skipped.CAPTURE: f"{_ONLY_STRICT}, since the stream was capturing a graph; make the same call "
     "once outside the capture",
+    Skipped.FLOAT_FOLD: "debug mode could not tell whether the operator is associative: two "
+    "groupings differed, as rounding can make them, and it rejected the slightly moved floats "
+    "that would have shown it; run once without the operator's own checks",
 }
 
 

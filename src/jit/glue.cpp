@@ -84,6 +84,7 @@ std::string spell_inspection(const Spec& spec, const Inspection& inspection) {
   const std::string arguments =
       fmt::format("type_of::{}, {}", description.operators[inspection.op].name,
                   of_iterator(inspection.iterator));
+  if (inspection.kind == cccl_rt::inspect_doubts) return arguments + ", InspectDoubts";
   if (inspection.kind == cccl_rt::inspect_addresses) {
     return fmt::format("{}, InspectAddresses<{}>", arguments, element);
   }

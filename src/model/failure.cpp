@@ -294,7 +294,8 @@ class Explanation {
                values[0], values[1], values[2], values[3], values[4])
         .hint(
             "either operand may be a partial result, so treat both alike: transform the elements "
-            "first, with an iterator or a transform, then reduce; {}",
+            "first, with an iterator or a transform, then reduce; a mean or a decay needs a struct "
+            "that carries its weight; {}",
             state());
   }
 

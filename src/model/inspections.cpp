@@ -36,6 +36,7 @@ std::vector<Inspection> inspections_of(const Spec& spec) {
     if (role == Role::search) all.push_back({cccl_rt::inspect_order, op, input});
     if (!spec.operators[op].function || (role != Role::fold && role != Role::comparator)) continue;
     all.push_back({cccl_rt::inspect_suspects, op, input});
+    if (role == Role::fold) all.push_back({cccl_rt::inspect_doubts, op, input});
     // With a second operator, that one decides which elements belong together.
     if (role == Role::fold && spec.operators.size() == 1) {
       all.push_back({cccl_rt::inspect_replay, op, input});
@@ -47,8 +48,8 @@ std::vector<Inspection> inspections_of(const Spec& spec) {
 
 const char* kernel_of(const Inspection& inspection) {
   static constexpr std::array<const char*, cccl_rt::kInspections> kNames{
-      "cccl_rt_inspect0", "cccl_rt_inspect1", "cccl_rt_inspect2",
-      "cccl_rt_inspect3", "cccl_rt_inspect4", "cccl_rt_inspect5"};
+      "cccl_rt_inspect0", "cccl_rt_inspect1", "cccl_rt_inspect2", "cccl_rt_inspect3",
+      "cccl_rt_inspect4", "cccl_rt_inspect5", "cccl_rt_inspect6"};
   return kNames.at(inspection.kind);
 }
 

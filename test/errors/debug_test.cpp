@@ -38,6 +38,18 @@ void set_offsets(Sample& sample, const std::vector<int32_t>& starts,
   sample.call.count = starts.size();
 }
 
+// A scan in place, with a function called op.
+template <class Row>
+Outcome scanned(Target target, const std::vector<Row>& rows, const std::string& source) {
+  const Buffer data(target, bytes_of(rows));
+  Call call(target, Algorithm::inclusive_scan_no_init);
+  call.in = call.out = cccl_make_pointer(data.data(), record(sizeof(Row), alignof(Row)));
+  call.init = cccl_make_value(rows.data(), call.in.value_type);
+  call.n = rows.size();
+  call.op = make_op(Code::source, "op", source);
+  return debugged(call);
+}
+
 }  // namespace
 
 TARGET_TEST("Debug mode gives each built-in algorithm's usual result", "[debug]") {
@@ -180,18 +192,70 @@ TARGET_TEST("Debug mode excuses a tie that rounding turned", "[debug]") {
   const std::vector<Prefix> rows = GENERATE(values<std::vector<Prefix>>(
       {{{5.800000000000001, 5.4, 10, 9}, {2.7755575615628914e-17, 0, 5, 0}, {-0.4, 0, 5, 0}},
        {{0.1, 0, 1, 0}, {-2.7, 0, 1, 0}, {2.3000000000000003, 2.7, 2, 1}}}));
-  const Buffer data(target, bytes_of(rows));
-  Call call(target, Algorithm::inclusive_scan_no_init);
-  call.in = call.out = cccl_make_pointer(data.data(), record(sizeof(Prefix), alignof(Prefix)));
-  call.init = cccl_make_value(rows.data(), call.in.value_type);
-  call.n = rows.size();
-  call.op = make_op(Code::source, "best_prefix", R"(
+  const char* source = R"(
     struct Prefix { double total, best; long long n, length; };
-    void best_prefix(const Prefix* a, const Prefix* b, Prefix* r) {
+    void op(const Prefix* a, const Prefix* b, Prefix* r) {
       *r = {a->total + b->total, a->best, a->n + b->n, a->length};
       if (a->total + b->best > a->best) r->best = a->total + b->best, r->length = a->n + b->length;
-    })");
-  CHECK(debugged(call).text() == kNothing);
+    })";
+  CHECK(scanned(target, rows, source).text() == kNothing);
+}
+
+TARGET_TEST("Debug mode excuses a count of ties that rounding changed", "[debug]") {
+  struct Peak {
+    float total, best;
+    int32_t times;
+  };
+  // In the first, terms cancel. In the second, whole numbers are large enough to be rounded.
+  const std::vector<Peak> rows = GENERATE(
+      values<std::vector<Peak>>({{{3.7e-8F, 3.7e-8F, 1}, {-0.7F, -0.7F, 1}, {0.7F, 0.7F, 1}},
+                                 {{27'000'002, 27'000'002, 1}, {-1, -1, 1}, {1, 1, 1}}}));
+  const char* source = R"(
+    struct Peak { float total, best; int times; };
+    void op(const Peak* a, const Peak* b, Peak* r) {
+      const float later = a->total + b->best, best = fmaxf(a->best, later);
+      *r = {a->total + b->total, best, (a->best == best) * a->times + (later == best) * b->times};
+    })";
+  CHECK(scanned(target, rows, source).text() == kNothing);
+}
+
+TARGET_TEST("A fold's own check does not fail the run on floats that debug mode moved", "[debug]") {
+  struct Phase {
+    double turns, step;
+  };
+  // Rounding takes one grouping of these across a full turn.
+  const std::vector<Phase> rows{{0.1, 0.1}, {0.2, 0.1}, {0.7, 0.1}};
+  const char* source = R"(
+    struct Phase { double turns, step; };
+    void op(const Phase* a, const Phase* b, Phase* r) {
+      if ($0) throw std::domain_error("bad phase");
+      *r = {fmod(a->turns + $1 * b->turns, 1.0), a->step};
+    })";
+  cccl_take_skipped_checks();
+  CHECK(scanned(target, rows, fill_in(source, {"b->step != 0.1", 1})).text() == kNothing);
+  CHECK(cccl_take_skipped_checks() == CCCL_SKIPPED_FLOAT_FOLD);
+
+  // A check that those floats pass leaves the fold to be judged.
+  CHECK(scanned(target, rows, fill_in(source, {"b->turns < 0", 1})).text() == kNothing);
+  CHECK(cccl_take_skipped_checks() == 0);
+  CHECK_THAT(scanned(target, rows, fill_in(source, {"b->turns < 0", "0.5"})),
+             failed({"is not associative", "replaced part of the input"}));
+}
+
+TARGET_TEST("Debug mode tells the first two elements of a fold apart", "[debug]") {
+  struct Span {
+    int32_t from, to;
+  };
+  const char* source = R"(
+    struct Span { int from, to; };
+    void op(const Span* a, const Span* b, Span* r) {
+      if ($0) throw std::domain_error("bad span");
+      *r = {a->from, b->to};
+    })";
+  const std::vector<Span> rows{{-1, 1}, {2, 3}, {3, 4}};
+  CHECK_THAT(scanned(target, rows, fill_in(source, {"a->to != b->from"})),
+             failed({"on element 1 "}));
+  CHECK_THAT(scanned(target, rows, fill_in(source, {"a->from < 0"})), failed({"on element 0 "}));
 }
 
 TARGET_TEST("Debug mode checks what an iterator reads", "[debug]") {

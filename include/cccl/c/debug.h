@@ -18,7 +18,8 @@ typedef enum cccl_skipped_check_t CCCL_C_ENUM {
   CCCL_SKIPPED_STRUCT_MEMBERS = 4, /* a struct's members could not be told from its padding */
   CCCL_SKIPPED_NO_CODE = 8,        /* a deserialized build has no source or LTO-IR */
   CCCL_SKIPPED_NO_COMPILER = 16,   /* the second build could not be compiled */
-  CCCL_SKIPPED_CAPTURE = 32        /* the stream was being captured into a graph */
+  CCCL_SKIPPED_CAPTURE = 32,       /* the stream was being captured into a graph */
+  CCCL_SKIPPED_FLOAT_FOLD = 64 /* a fold's own check rejected the floats that it was tried with */
 } cccl_skipped_check_t;
 
 /* The bits of all that this thread's runs have skipped since it last asked. */

@@ -6,10 +6,18 @@
 
 namespace cccl_rt {
 
+// About a fold's results that differed by more than rounding should.
+struct Doubts {
+  u32 count;
+  u32 allowed;
+  u32 postponed;  // may pass `room`
+  u32 room;
+  void* operands;  // three for each that was postponed
+};
+
 // The first member of an operator. Its state follows, and then zeros.
 struct DebugOptions {
-  u32* doubts;  // counts the float results that differed by more than rounding should
-  u32 allowed_doubts;
+  Doubts* doubts;
   bool calls_twice;
   bool shows_operands;  // which takes a GPU several times as long
   void* history_home;   // on the CPU, this operator's own bytes if only one thread will use them
@@ -51,6 +59,7 @@ enum Inspection : u32 {
   inspect_replay,     // folds in sequence, until the operator fails
   inspect_suspects,   // calls the operator with an element and itself, if that equals an operand
   inspect_addresses,  // writes, for each word of an element, a value of it that may be an address
+  inspect_doubts,     // judges the postponed ones
   kInspections
 };
 

@@ -15,7 +15,7 @@ struct DebugFold {
   static constexpr bool can_fail = true;
   // Judging a struct is slow, so this many calls go untested after one that only rounded.
   static constexpr u32 kRest = is_blob<T> ? 31 : 0;
-  // Terms that cancel still tie after a nudge, and rounding then turns the tie half of the time.
+  // A tie may survive a nudge, and rounding then turns it half of the time.
   static constexpr u32 kNudges = 24;
 
   // The previous call. Zeros are none.
@@ -42,8 +42,7 @@ struct DebugFold {
       combine_in_memory(left, right);
     } else {
 #ifdef __CUDACC__
-      last = combine_in_registers(options.doubts, options.allowed_doubts, options.shows_operands,
-                                  state, last, left, right);
+      last = combine_in_registers(options.doubts, options.shows_operands, state, last, left, right);
 #else
       combine(options, state, last, left, right);
 #endif
@@ -54,15 +53,22 @@ struct DebugFold {
   // The next call is not regrouped.
   CCCL_RT_INLINE void forget() { last.turn = 0; }
 
+  CCCL_RT_INLINE void judge_postponed(u64 index) {
+    if constexpr (Function::can_fail) {
+      const T* const of = static_cast<const T*>(options.doubts->operands) + 3 * index;
+      judge(options.doubts, false, state, of[0], of[1], of[2]);
+    }
+  }
+
  private:
   CCCL_RT_OUTLINE void combine_in_memory(const T& left, const T& right) {
     combine(options, state, last, left, right);
   }
 
-  static CCCL_RT_OUTLINE History combine_in_registers(u32* doubts, u32 allowed, bool shows,
+  static CCCL_RT_OUTLINE History combine_in_registers(Doubts* doubts, bool shows,
                                                       Argument<State> state, History last, T left,
                                                       T right) {
-    combine({doubts, allowed, true, shows}, const_cast<State&>(state), last, left, right);
+    combine({doubts, true, shows}, const_cast<State&>(state), last, left, right);
     return last;
   }
 
@@ -78,7 +84,7 @@ struct DebugFold {
       const Argument<T> b = pick(grows_right, last.right, last.left);
       const Argument<T> c = pick(grows_right, right, last.right);
       if (!regroups_to(result, grows_right, callee, a, b, c)) {
-        judge(options.doubts, options.allowed_doubts, state, a, b, c);
+        judge(options.doubts, Function::can_fail, state, a, b, c);
         last.turn += kRest;
       }
     }
@@ -98,14 +104,25 @@ struct DebugFold {
     const T inner = Call::once(callee, Call::kGarbage, pick(is_left, b, a), pick(is_left, c, b));
     const T other =
         Call::once(callee, Call::kGarbage, pick(is_left, a, inner), pick(is_left, inner, c));
-    if constexpr (is_float<T>) return Tolerance<T>::are_near(result, other);
+    if constexpr (is_float<T>) return Tolerance<T>::are_near(result, other, b);
     return Bytes<T>::equal(result, other);
   }
 
+  // Gives the count so far, and stops a little past `most`.
+  static CCCL_RT_INLINE u32 count_up(u32* count, u32 most) {
+#ifdef __CUDACC__
+    return *static_cast<volatile u32*>(count) > most ? most : atomicAdd(count, 1);
+#else
+    if (__atomic_load_n(count, __ATOMIC_RELAXED) > most) return most;
+    return __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+#endif
+  }
+
   // A difference is tried again with nudged operands, and if it stays, once more for the report.
-  // Not all operands can be nudged, so it takes more than `allowed` doubts to fail the run.
-  static CCCL_RT_OUTLINE void judge(u32* doubts, u32 allowed, Argument<State> given, Argument<T> a,
-                                    Argument<T> b, Argument<T> c) {
+  // Not all operands can be nudged, so some doubts are allowed. An operator's own check may reject
+  // nudged operands, which must not fail the run, so it `postpones` that to a pass of its own.
+  static CCCL_RT_OUTLINE void judge(Doubts* doubts, bool postpones, Argument<State> given,
+                                    Argument<T> a, Argument<T> b, Argument<T> c) {
     using All = Groupings<T, Call>;
     All all;
     T* const values = all.values;
@@ -118,6 +135,15 @@ struct DebugFold {
       values[All::b] = b;
       values[All::c] = c;
       if (round != 0 && round <= kNudges && !all.nudge(round)) break;
+      if (round != 0 && postpones) {
+        const u32 index = count_up(&doubts->postponed, doubts->room);
+        if (index >= doubts->room) return;
+        T* const kept = static_cast<T*>(doubts->operands) + 3 * u64{index};
+        kept[0] = a;
+        kept[1] = b;
+        kept[2] = c;
+        return;
+      }
       for (u32 i = All::ab; i <= All::right; ++i) {
         State state = given;
         const u32 left = i == All::bc ? All::b : i == All::left ? All::ab : All::a;
@@ -127,12 +153,8 @@ struct DebugFold {
       verdict = all.judge();
       if (verdict == Verdict::agree) return;
     }
-#ifdef __CUDACC__
-    if (verdict == Verdict::doubtful && atomicAdd(doubts, 1) < allowed) return;
-#else
-    if (verdict == Verdict::doubtful && __atomic_fetch_add(doubts, 1, __ATOMIC_RELAXED) < allowed)
+    if (verdict == Verdict::doubtful && count_up(&doubts->count, doubts->allowed) < doubts->allowed)
       return;
-#endif
     fail_check<Function>(Fault::not_associative, slot, 0, 0, a, b, c, values[All::left],
                          values[All::right]);
   }

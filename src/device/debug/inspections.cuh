@@ -119,6 +119,13 @@ struct InspectSuspects {
   }
 };
 
+struct InspectDoubts {
+  template <class Op, class In>
+  static CCCL_RT_INLINE void visit(const InspectionArgs&, u64 i, Op& op, In&) {
+    op.judge_postponed(i);
+  }
+};
+
 // The elements of one input, or of two. Zeros, small numbers and most doubles are no addresses.
 template <class T, class Second = Empty>
 struct InspectAddresses {

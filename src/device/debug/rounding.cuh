@@ -22,11 +22,14 @@ struct Tolerance {
                                 : same<F, f16>   ? 0x1p-7
                                                  : 0x1p-4;
 
-  static CCCL_RT_INLINE Wide size_of(Wide x) { return x < 0 ? -x : x; }
+  static CCCL_RT_INLINE Wide size_of(Wide x) {
+    return bit_cast<Wide>(bit_cast<Word<sizeof x>>(x) << 1 >> 1);  // a test would be a branch
+  }
 
-  // Enough for most pairs.
-  static CCCL_RT_INLINE bool are_near(F first, F second) {
-    return !(size_of(widen(first) - widen(second)) > relative * size_of(widen(first)));
+  // Enough for most pairs. An operand gives the scale if terms have cancelled.
+  static CCCL_RT_INLINE bool are_near(F first, F second, F operand) {
+    const Wide scale = larger(size_of(widen(first)), size_of(widen(operand)));
+    return !(size_of(widen(first) - widen(second)) > relative * scale);
   }
 };
 
@@ -65,21 +68,28 @@ struct Groupings {
   }
 
  private:
-  // Whole numbers may be counts or keys, and stay. The others keep their sign and their range, and
-  // equal ones stay equal.
+  // Whole numbers may be counts or keys, and stay unless their sums are large enough to round. The
+  // others keep their sign and their range, and equal ones stay equal.
   template <class F>
   CCCL_RT_INLINE bool nudge_at(u32 offset, u32 seed) {
     constexpr double kShare = same<F, double> ? 0x1p-24 : 0x1p-10;
+    constexpr double kLeastRounded = same<F, double> ? 0x1p53 : 0x1p24;
     const double largest = largest_at<F>(offset);
+    // Terms that cancel tie after any nudge. On this grid their sums are exact.
+    const double grid = bit_cast<double>(bit_cast<u64>(largest * kShare / 16) >> 52 << 52);
     bool has_moved = false;
     for (u32 i = a; i <= c && is_finite(largest); ++i) {
       const double x = read_at<F>(values[i], offset);
       const double size = Tolerance<double>::size_of(x);
-      if (size >= 0x1p53 || size == static_cast<double>(static_cast<u64>(size))) continue;
+      if (size == 0 ||
+          (largest < kLeastRounded && size == static_cast<double>(static_cast<u64>(size))))
+        continue;
       const u64 hash = (bit_cast<u64>(size) + seed) * 0x9E3779B97F4A7C15ULL;
       const double share = kShare * (1 + static_cast<double>(hash >> 32) * 0x1p-32);
       // What is left of terms that cancelled must grow to count.
-      const double moved = size < kShare * largest ? share * largest : size * (1 - share);
+      double moved = size < kShare * largest ? share * largest : size * (1 - share);
+      if (seed % 2 == 0 && grid != 0)
+        moved = grid * static_cast<double>(static_cast<u64>(moved / grid));
       const auto result = static_cast<F>(x < 0 ? -moved : moved);
       copy_bytes(reinterpret_cast<u8*>(values + i) + offset, &result, sizeof result);
       has_moved = true;

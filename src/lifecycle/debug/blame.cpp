@@ -66,9 +66,13 @@ std::optional<RunFailure> replay(const Watched& watched, RunFailure& failure) {
   again->report.place = place;
   again->state = failure.state;
   again->blamed_operand = 1;
-  // The first call takes two elements.
+  // The first call takes two elements. A check that compares its operands may reject any element
+  // paired with itself, so the first is to blame only if the second passes.
   const uint64_t second = cccl_rt::element_of(spec.input_of(0), place.begin + step);
-  if (args.data != nullptr || place.element != second) return again;
+  if (args.data != nullptr || place.element != second ||
+      find_suspect(watched, *again, place.begin + step, place.begin + step + 1)) {
+    return again;
+  }
   return find_suspect(watched, *again, place.begin, place.begin + 1).value_or(*again);
 }
 

@@ -61,6 +61,7 @@ void run(const std::shared_ptr<Program>& program, const Call& call, const cuda::
   if (watched && !watched->facts().empty()) {
     if (const auto failure = watched->run())
       throw watched->explain(blame_element(*watched, *failure));
+    if (const auto failure = watched->judge_postponed()) throw watched->explain(*failure);
   } else if (const auto failure = target.run(program, call)) {
     const DebugFacts none;
     throw run_failure(*failure, program->spec(), program->image().compiled.throwers,

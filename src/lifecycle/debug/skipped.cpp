@@ -45,6 +45,10 @@ const char* description_of(cccl_skipped_check_t check) noexcept {
     case CCCL_SKIPPED_CAPTURE:
       return "debug mode made only strict mode's checks: the stream was being captured into a "
              "graph; make the same call once outside the capture";
+    case CCCL_SKIPPED_FLOAT_FOLD:
+      return "debug mode could not tell whether a fold is associative: two groupings differed, as "
+             "rounding can make them, and the operator rejected the slightly moved floats that "
+             "would have shown it; run once without the operator's own checks";
   }
   return "not a check that this release of cccl_c knows";
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lifecycle/debug/skipped.hpp"
 #include "model/data_failure.hpp"
 #include "model/host_memory.hpp"
 #include "support/bytes.hpp"
@@ -11,9 +12,10 @@
 namespace cccl_c::debug {
 namespace {
 
-constexpr uint32_t kNoDoubts = 0;
 // Far more than a float operator with a step gives by rounding, and far fewer than a wrong one.
 constexpr uint64_t kItemsPerDoubt = 65536;
+// Beyond those allowed. A wrong operator needs only one.
+constexpr uint64_t kSpareDoubts = 256;
 // So few elements of any size are too little work for a second thread.
 constexpr uint64_t kMostForOneThread = 8;
 
@@ -61,8 +63,8 @@ Watched::Watched(const Target& target, const Program& original, const Call& call
       original_(original),
       build_(original.debug_build(DebugBuild::watched,
                                   [&] { return make_build(target, original, call); })),
-      call_(call),
-      doubts_(target, sizeof kNoDoubts, &kNoDoubts) {
+      call_(call) {
+  prepare_doubts();
   size_t function = 0;
   for (const Slot slot : slots_of(spec().operators)) {
     if (spec().operators[slot].function) wrap_operator(slot, facts().at(function++));
@@ -77,6 +79,20 @@ Watched::Watched(const Target& target, const Program& original, const Call& call
   }
 }
 
+void Watched::prepare_doubts() {
+  const auto inspection = find_inspection(spec(), cccl_rt::inspect_doubts);
+  if (!inspection) return;
+  const uint64_t items = call_.shape.is_open ? call_.shape.count : call_.n;
+  const uint64_t allowed = std::min<uint64_t>(items / kItemsPerDoubt, UINT32_MAX / 4);
+  const uint64_t room =
+      2 * allowed + (call_.shape.is_open ? kSpareDoubts : std::min(kSpareDoubts, items));
+  const size_t size = spec().signature(inspection->op).operands[0].size;
+  const cccl_rt::Doubts doubts{.allowed = static_cast<uint32_t>(allowed),
+                               .room = static_cast<uint32_t>(room),
+                               .operands = postponed_.emplace(target_, 3 * room * size).data()};
+  doubts_.emplace(target_, sizeof doubts, &doubts);
+}
+
 // Gives it the bytes of a DebugFunction or a DebugFold.
 void Watched::wrap_operator(Slot slot, const cccl_rt::FunctionFacts& facts) {
   const StateLayout& layout = spec().operators[slot].state;
@@ -88,10 +104,8 @@ void Watched::wrap_operator(Slot slot, const cccl_rt::FunctionFacts& facts) {
   if (result && !calls_twice) skipped_ |= CCCL_SKIPPED_SECOND_CALL;
   if (result && result->is_struct() && !facts.knows_result) skipped_ |= CCCL_SKIPPED_STRUCT_MEMBERS;
 
-  const uint64_t items = call_.shape.is_open ? call_.shape.count : call_.n;
   const cccl_rt::DebugOptions options{
-      .doubts = doubts_.data<uint32_t>(),
-      .allowed_doubts = static_cast<uint32_t>(items / kItemsPerDoubt),
+      .doubts = doubts_ ? doubts_->data<cccl_rt::Doubts>() : nullptr,
       .calls_twice = calls_twice,
       .shows_operands = true};
   const size_t history = role == Role::fold && result ? 3 * result->size : 0;
@@ -170,6 +184,20 @@ std::optional<RunFailure> Watched::run() const {
   set_option(&cccl_rt::DebugOptions::shows_operands, true);
   if (!failure || !lacks_operands(failure->report)) return failure;
   return target_.run(build_.program, call).value_or(*failure);
+}
+
+std::optional<RunFailure> Watched::judge_postponed() const {
+  if (!doubts_) return std::nullopt;
+  const cccl_rt::Doubts doubts = doubts_->read<cccl_rt::Doubts>(1).front();
+  std::optional<RunFailure> failure =
+      inspect(cccl_rt::inspect_doubts, {.end = std::min(doubts.postponed, doubts.room), .step = 1});
+  if (!failure) return std::nullopt;
+  if (fault_of(failure->report) != cccl_rt::Fault::not_associative) {
+    note_skipped(CCCL_SKIPPED_FLOAT_FOLD, call_.function);
+    return std::nullopt;
+  }
+  failure->state = failure_state(spec(), call_);
+  return failure;
 }
 
 void Watched::set_option(bool cccl_rt::DebugOptions::*option, bool value) const {

@@ -20,12 +20,15 @@ class Watched {
   [[nodiscard]] bool has_kept_input() const { return input_.has_value(); }
 
   [[nodiscard]] std::optional<RunFailure> run() const;
+  // After a run that succeeded: whether the differences that it left open prove a fold wrong.
+  [[nodiscard]] std::optional<RunFailure> judge_postponed() const;
   [[nodiscard]] std::optional<RunFailure> inspect(cccl_rt::Inspection kind,
                                                   const cccl_rt::InspectionArgs& args) const;
 
   [[nodiscard]] Error explain(const RunFailure& failure) const;
 
  private:
+  void prepare_doubts();
   void wrap_operator(Slot slot, const cccl_rt::FunctionFacts& facts);
   [[nodiscard]] bool elements_hold_pointer() const;
   void keep_input();
@@ -35,7 +38,8 @@ class Watched {
   const Program& original_;
   const DebugBuild& build_;
   Call call_;
-  Memory doubts_;
+  std::optional<Memory> doubts_;     // of a fold
+  std::optional<Memory> postponed_;  // their operands
   std::optional<Memory> input_;
   uint32_t skipped_ = 0;
 };
