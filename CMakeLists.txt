@@ -8,6 +8,7 @@ option(CCCL_C_EXAMPLES "Build the examples" OFF)
 option(CCCL_C_TESTS "Build the tests and examples" OFF)
 option(CCCL_C_BENCHMARKS "Build the benchmarks" OFF)
 option(CCCL_C_FUZZ "Instrument for libFuzzer and build the fuzz_* targets (needs Clang)" OFF)
+option(CCCL_C_UNITY_BUILD "Compile each folder of the library as one unit" ON)
 set(CCCL_C_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -101,6 +102,18 @@ if(CCCL_C_SANITIZE)
   set_property(SOURCE ${host_sources} APPEND PROPERTY COMPILE_OPTIONS -O1)
   set_property(SOURCE ${host_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endif()
+
+# A folder's files instantiate the same templates. The CPU algorithms are slow to compile on their
+# own account, and stay apart.
+set_target_properties(cccl_c_core PROPERTIES UNITY_BUILD ${CCCL_C_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+list(REMOVE_ITEM core_sources ${host_sources})
+foreach(source IN LISTS core_sources)
+  file(RELATIVE_PATH name "${PROJECT_SOURCE_DIR}/src" "${source}")
+  string(REGEX MATCH "^algorithms|^.*/" folder "${name}")
+  string(MAKE_C_IDENTIFIER "${folder}" group)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+endforeach()
+
 if(CCCL_C_FUZZ)
   target_compile_options(cccl_c_core PRIVATE -fsanitize=fuzzer-no-link)
   target_compile_options(cccl_c PRIVATE -fsanitize=fuzzer-no-link)

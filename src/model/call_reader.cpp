@@ -14,8 +14,8 @@ namespace cccl_c {
 namespace {
 
 template <class... Args>
-Error mismatch(std::string_view argument, fmt::format_string<Args...> format,
-               Args&&... args) noexcept {
+Error not_as_built(std::string_view argument, fmt::format_string<Args...> format,
+                   Args&&... args) noexcept {
   return refusal(CCCL_ERROR_TYPE_MISMATCH, argument, format, std::forward<Args>(args)...)
       .hint("pass what the build was made with, or make another build");
 }
@@ -34,10 +34,10 @@ class Comparison {
     if (given == built) return;
     check_type(given, argument);
     if (given.same_bytes_as(built)) {
-      throw mismatch(argument, "has alignment {}, but the build's {} has {}", given.alignment,
-                     built, built.alignment);
+      throw not_as_built(argument, "has alignment {}, but the build's {} has {}", given.alignment,
+                         built, built.alignment);
     }
-    throw mismatch(argument, "has type {}, but the build is for {}", given, built);
+    throw not_as_built(argument, "has type {}, but the build is for {}", given, built);
   }
 
   void op(const cccl_op_t& given, const Spec& spec, Slot slot) {
@@ -50,8 +50,8 @@ class Comparison {
       // With a struct, every kind but one means CCCL_STATELESS.
       if (given.type == CCCL_STATEFUL || built.kind == CCCL_STATEFUL ||
           !spec.signature(slot).has_struct()) {
-        throw mismatch(argument, "is {}, but the build is for {}", name_of(given.type),
-                       name_of(built.kind));
+        throw not_as_built(argument, "is {}, but the build is for {}", name_of(given.type),
+                           name_of(built.kind));
       }
     }
     if (built.function) function(given, *built.function, index);
@@ -63,9 +63,9 @@ class Comparison {
     if (built.custom) next_ += 2;
     if (given.type != (built.custom ? CCCL_ITERATOR : CCCL_POINTER)) {
       check_enum(given.type, CCCL_ITERATOR, argument, "cccl_iterator_kind_t");
-      throw mismatch(argument, "is {}, but the build is for {}",
-                     built.custom ? "a pointer" : "an iterator",
-                     built.custom ? "an iterator" : "a pointer");
+      throw not_as_built(argument, "is {}, but the build is for {}",
+                         built.custom ? "a pointer" : "an iterator",
+                         built.custom ? "an iterator" : "a pointer");
     }
     type(given.value_type, built.value, argument);
     if (!built.custom) return;
@@ -78,9 +78,9 @@ class Comparison {
   static void state(size_t size, size_t alignment, const StateLayout& built,
                     std::string_view argument) {
     if (StateLayout::padded(size, alignment) != built) {
-      throw mismatch(argument,
-                     "has state of size {} and alignment {}, but the build's has {} and {}", size,
-                     alignment, built.size, built.alignment);
+      throw not_as_built(argument,
+                         "has state of size {} and alignment {}, but the build's has {} and {}",
+                         size, alignment, built.size, built.alignment);
     }
   }
 
@@ -94,7 +94,8 @@ class Comparison {
       check_host_bytes(given.name, 1, built.argument);
       const std::string_view name(given.name, strnlen(given.name, limits::kNameBytes));
       if (name != built.name) {
-        throw mismatch(built.argument, R"(is "{}", but the build is for "{}")", name, built.name);
+        throw not_as_built(built.argument, R"(is "{}", but the build is for "{}")", name,
+                           built.name);
       }
     }
     // Code that was linked in later cannot be compared.
@@ -105,7 +106,7 @@ class Comparison {
       differs = hash_code({given.code, given.code_size}) != built.code_hash;
     }
     if (differs) {
-      throw mismatch(built.argument, "has other code for \"{}\" than the build", built.name);
+      throw not_as_built(built.argument, "has other code for \"{}\" than the build", built.name);
     }
   }
 

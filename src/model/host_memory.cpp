@@ -28,9 +28,9 @@ long try_write(uintptr_t address) {
                  FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0x7A5));
 }
 
-using Access = long (*)(uintptr_t);
+using TryAccess = long (*)(uintptr_t);
 
-bool page_allows(Access access, uintptr_t address) {
+bool page_allows(TryAccess access, uintptr_t address) {
   if (address < kPage) return false;
   // Small arguments usually live on the stack, just above this frame.
   if (address - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < kPage) return true;
@@ -40,14 +40,14 @@ bool page_allows(Access access, uintptr_t address) {
   return !faults;
 }
 
-bool ends_allow(Access access, const void* address, size_t size) {
+bool ends_allow(TryAccess access, const void* address, size_t size) {
   const auto first = reinterpret_cast<uintptr_t>(address);
   const uintptr_t last = first + size - 1;
   return last >= first && page_allows(access, first) &&
          (last / kPage == first / kPage || page_allows(access, last));
 }
 
-size_t allowed_bytes(Access access, const void* address, size_t size) {
+size_t allowed_bytes(TryAccess access, const void* address, size_t size) {
   const auto first = reinterpret_cast<uintptr_t>(address);
   uintptr_t end = first;
   while (end - first < size && page_allows(access, end)) end = (end / kPage + 1) * kPage;

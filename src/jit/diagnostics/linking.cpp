@@ -135,7 +135,7 @@ void require_ltoir(const Piece& piece) {
   const Format format = format_of(bytes);
   if (format != Format::ltoir && format != Format::fatbin) {
     throw Error(CCCL_ERROR_LINK, "{} is labelled LTO-IR, but looks like {}", piece.argument,
-                name_of(format))
+                format_name(format))
         .argument(piece.argument)
         .hint("{}", format == Format::text ? hint_for_source(piece) : std::string(kHowToMake));
   }

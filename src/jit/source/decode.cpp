@@ -138,7 +138,7 @@ Format format_of(std::string_view bytes) {
   return lexer.next() == "." && lexer.next() == "version" ? Format::ptx : Format::text;
 }
 
-const char* name_of(Format format) {
+const char* format_name(Format format) {
   return std::array{"LTO-IR",       "a fatbin", "a cubin",    "a host object file",
                     "LLVM bitcode", "PTX",      "C++ source", "no known kind of code"}
       .at(static_cast<size_t>(format));

@@ -14,6 +14,6 @@ enum class Format : uint8_t { ltoir, fatbin, cubin, object, bitcode, ptx, text, 
 
 Format format_of(std::string_view bytes);
 // "a cubin" and so on.
-const char* name_of(Format format);
+const char* format_name(Format format);
 
 }  // namespace cccl_c::jit

@@ -43,7 +43,7 @@ constexpr std::array kForwardedHeaders{
     "numbers",     "numeric", "optional", "span",     "tuple",      "utility",
     "type_traits", "variant", "bitset",   "iterator", "ratio",      "chrono"};
 
-constexpr std::string_view kAlgorithm = R"(#pragma once
+constexpr std::string_view kOwnAlgorithm = R"(#pragma once
 namespace std {
 template <class> class initializer_list;
 template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
@@ -158,7 +158,7 @@ std::string dialect_prelude(const Source& source) {
 std::vector<Header> dialect_headers(const Source& source) {
   const std::string asserts = fmt::format("{}{}", kAssert, source.recipe.on_host() ? kGlibc : "");
   std::vector<Header> headers{{"cassert", asserts}, {"assert.h", asserts}};
-  if (!source.recipe.on_host()) headers.push_back({"algorithm", std::string(kAlgorithm)});
+  if (!source.recipe.on_host()) headers.push_back({"algorithm", std::string(kOwnAlgorithm)});
   if (includes_libraries(source.includes)) {
     headers.push_back({std::string(kTerminateHeader), std::string(kTerminate)});
   }

@@ -16,7 +16,7 @@ void require_text(const Piece& piece) {
   const Format format = format_of(piece.bytes);
   if (format == Format::text || format == Format::unknown) return;
   throw Error(CCCL_ERROR_COMPILATION, "{} is labelled C++ source, but looks like {}",
-              piece.argument, name_of(format))
+              piece.argument, format_name(format))
       .argument(piece.argument)
       .hint("{}", format == Format::ltoir ? "set its code type to CCCL_OP_LTOIR"
                                           : "pass C++ source, or LTO-IR from nvcc -dlto or NVRTC");

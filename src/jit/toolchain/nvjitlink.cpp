@@ -37,7 +37,7 @@ constexpr std::array kCodes{
     CCCL_C_CODE(LTO_NOT_ENABLED, "LTO-IR was given to a link without -lto"),
 };
 
-Error explain(const Reply& reply, const std::string& path) {
+Error explain_nvjitlink(const Reply& reply, const std::string& path) {
   const NativeError native = NvJitLink::describe(reply.code);
   const std::string what =
       fmt::format("{} failed with {} ({})", reply.detail,
@@ -50,7 +50,7 @@ Error explain(const Reply& reply, const std::string& path) {
 }  // namespace
 
 NvJitLink::NvJitLink(std::span<const std::string> include_dirs)
-    : library_(kNvJitLink, include_dirs, explain) {}
+    : library_(kNvJitLink, include_dirs, explain_nvjitlink) {}
 
 NativeError NvJitLink::describe(int code) {
   for (const Code& known : kCodes) {

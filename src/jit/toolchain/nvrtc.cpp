@@ -31,7 +31,7 @@ NativeError native_of(const Reply& reply) {
   return {CCCL_DOMAIN_NVRTC, reply.code, reply.code_name, explanation_of(reply.code)};
 }
 
-Error explain(const Reply& reply, const std::string& path) {
+Error explain_nvrtc(const Reply& reply, const std::string& path) {
   const NativeError native = native_of(reply);
   const std::string what = fmt::format("{} failed with {} ({}): {}", reply.detail,
                                        native.name.empty() ? "an unknown code" : native.name,
@@ -44,7 +44,8 @@ Error explain(const Reply& reply, const std::string& path) {
 
 }  // namespace
 
-Nvrtc::Nvrtc(std::span<const std::string> include_dirs) : library_(kNvrtc, include_dirs, explain) {}
+Nvrtc::Nvrtc(std::span<const std::string> include_dirs)
+    : library_(kNvrtc, include_dirs, explain_nvrtc) {}
 
 NativeError Nvrtc::describe(int code) const {
   return native_of(library_.call({.kind = Job::Kind::nvrtc_error_name, .code = code}));
@@ -89,7 +90,7 @@ Outcome Nvrtc::compile(const std::string& unit, std::span<const Header> headers,
   }
   if (reply.code != NVRTC_ERROR_COMPILATION && reply.code != NVRTC_ERROR_INVALID_OPTION) {
     reply.detail = "nvrtcCompileProgram";
-    throw explain(reply, path());
+    throw explain_nvrtc(reply, path());
   }
   return {.log = std::move(reply.log), .native = native_of(reply)};
 }
