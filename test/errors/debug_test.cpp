@@ -242,6 +242,20 @@ TARGET_TEST("A fold's own check does not fail the run on floats that debug mode 
              failed({"is not associative", "replaced part of the input"}));
 }
 
+TARGET_TEST("Floats that are equal stay equal when debug mode moves them", "[debug]") {
+  struct Span {
+    float from, to, mean;
+  };
+  const std::vector<Span> rows{{0.1F, 0.2F, 1.5F}, {0.2F, 0.3F, 2.5F}, {0.3F, 0.7F, 9.5F}};
+  const char* source = R"(
+    struct Span { float from, to, mean; };
+    void op(const Span* a, const Span* b, Span* r) {
+      if (a->to != b->from) throw std::domain_error("a gap");
+      *r = {a->from, b->to, (a->mean + b->mean) / 2};
+    })";
+  CHECK_THAT(scanned(target, rows, source), failed({"is not associative"}));
+}
+
 TARGET_TEST("Debug mode tells the first two elements of a fold apart", "[debug]") {
   struct Span {
     int32_t from, to;

@@ -75,8 +75,8 @@ struct Groupings {
     constexpr double kShare = same<F, double> ? 0x1p-24 : 0x1p-10;
     constexpr double kLeastRounded = same<F, double> ? 0x1p53 : 0x1p24;
     const double largest = largest_at<F>(offset);
-    // Terms that cancel tie after any nudge. On this grid their sums are exact.
-    const double grid = bit_cast<double>(bit_cast<u64>(largest * kShare / 16) >> 52 << 52);
+    // Terms that cancel tie after any nudge. Without these last bits, their sums are exact.
+    const u32 dropped = seed % 2 != 0 ? 0 : same<F, double> ? 27 : 41;
     bool has_moved = false;
     for (u32 i = a; i <= c && is_finite(largest); ++i) {
       const double x = read_at<F>(values[i], offset);
@@ -88,8 +88,7 @@ struct Groupings {
       const double share = kShare * (1 + static_cast<double>(hash >> 32) * 0x1p-32);
       // What is left of terms that cancelled must grow to count.
       double moved = size < kShare * largest ? share * largest : size * (1 - share);
-      if (seed % 2 == 0 && grid != 0)
-        moved = grid * static_cast<double>(static_cast<u64>(moved / grid));
+      moved = bit_cast<double>(bit_cast<u64>(moved) >> dropped << dropped);
       const auto result = static_cast<F>(x < 0 ? -moved : moved);
       copy_bytes(reinterpret_cast<u8*>(values + i) + offset, &result, sizeof result);
       has_moved = true;
