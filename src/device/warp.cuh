@@ -57,7 +57,7 @@ struct Words {
 };
 
 // A lane past 31 counts modulo 32.
-template <bool checks = true, class T>
+template <class T>
 CCCL_RT_INLINE T shuffle(const T& value, u32 from_lane) {
   using Parts = Words<u32, T>;
   T moved;
@@ -65,7 +65,7 @@ CCCL_RT_INLINE T shuffle(const T& value, u32 from_lane) {
   for (u32 i = 0; i < Parts::kCount; ++i) {
     Parts::set(moved, i, __shfl_sync(kAllLanes, Parts::get(value, i), from_lane));
   }
-  if constexpr (checks) stop_if_lane_failed();
+  stop_if_lane_failed();
   return moved;
 }
 

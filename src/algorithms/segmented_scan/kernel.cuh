@@ -53,12 +53,11 @@ CCCL_RT_INLINE void store_shares(const Out& out, const Share& share,
 #pragma unroll
       for (u32 i = 0; i < kSharePacks; ++i) {
         const u32 pack = 32 * i + lane_id();
-        // Since the last check, only an iterator can have lost a lane.
-        const u64 its = shuffle<!Out::is_pointer>(packed, pack / kSharePacks);
+        const u64 its = shuffle(packed, pack / kSharePacks);
         store_results(out, its >> 16, its >> 8 & 0xFF, its & 0xFF, pack % kSharePacks * kSharePack,
                       load_pack<Results>(place(pack)));
       }
-      return Out::is_pointer ? __syncwarp() : sync_warp();
+      return sync_warp();
     }
   }
 #pragma unroll

@@ -84,9 +84,9 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kBatchMinBlo
       const u32 leader = lane_id() - share.before;
       const u32 count = share.stop != 0 ? share.extent : 0;
       mark_segment(first + share.owner, {layout.first, (share.extent - 1) * layout.stride + 1});
+      // This ends in sync_warp(), so a warp that has lost a lane writes nothing. In place, it would
+      // lose elements.
       Warp::sort(tile, count, per_thread, less, leader);
-      // In place, a warp that has lost a lane must write nothing, or it would lose elements.
-      stop_if_lane_failed();
       own_tile.for_each(per_thread, layout.stride, [&](u32 slot, u64 index, u32) {
         give(keys_out, items_out, index, tile.keys, tile.items, slot, args.originals);
       });
