@@ -21,6 +21,7 @@ from .._description import (
 from .._dispatch import dispatcher
 from .._layouts import ArgumentLayout, unused
 from .._operators import OperatorLike, identify
+from .._overrides import overridable
 from .._plans import Plan
 from . import _segments, merge_sort
 
@@ -74,6 +75,7 @@ def _arrays(x: Any, axis: Any, offsets: Any, out: Any) -> tuple[Any, ...]:
     return (x, out, None, None) if axis is None else (x, out)
 
 
+@overridable
 def argsort(
     x: Any,
     op: OperatorLike = "less",

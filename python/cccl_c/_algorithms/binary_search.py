@@ -28,6 +28,7 @@ from .._errors import InvalidArgumentError, TypeMismatchError
 from .._iterators import constant
 from .._layouts import ArgumentLayout
 from .._operators import OperatorLike, identify
+from .._overrides import overridable
 from .._plans import Plan
 
 _WIDE = tuple(map(np.dtype, ("int64", "uint64", "float64")))
@@ -148,6 +149,7 @@ def _search(form: Algorithm, data: Any, values: Any, op: object, out: Any, strea
     return _result(results[2], values, out)
 
 
+@overridable
 def lower_bound(
     sorted: Any, values: Any, op: OperatorLike = "less", *, out: Any = None, stream: Any = None
 ) -> Any:
@@ -164,6 +166,7 @@ def lower_bound(
     return _search(LOWER, sorted, values, op, out, stream)
 
 
+@overridable
 def upper_bound(
     sorted: Any, values: Any, op: OperatorLike = "less", *, out: Any = None, stream: Any = None
 ) -> Any:

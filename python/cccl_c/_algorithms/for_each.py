@@ -7,6 +7,7 @@ from .. import _cpp, _operators
 from .._description import Algorithm, CCall, CIterator, Layouts, Parameter, Spec, c_iterators
 from .._dispatch import dispatcher
 from .._operators import OperatorLike, identify
+from .._overrides import overridable
 from .._plans import Plan
 
 
@@ -28,6 +29,7 @@ def _c_call(spec: Spec, layouts: Layouts) -> CCall:
 FOR_EACH = Algorithm("for_each", (Parameter("x", "update", "any"),), _specify, _c_call)
 
 
+@overridable
 def for_each(x: Any, op: OperatorLike, *, stream: Any = None) -> None:
     """Calls `op` once on each element of `x`, in any order. It may change the element.
 

@@ -23,6 +23,7 @@ from .._description import (
 from .._dispatch import dispatcher
 from .._dtypes import is_float, primitive, type_info
 from .._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
+from .._overrides import overridable
 from .._plans import Plan
 
 _MOST_BINS = (1 << 31) - 2  # the library counts their edges in an int
@@ -152,6 +153,7 @@ HISTOGRAM = Algorithm(
 )
 
 
+@overridable
 def histogram(
     x: Any, bins: int, lower: float, upper: float, *, out: Any = None, stream: Any = None
 ) -> Any:

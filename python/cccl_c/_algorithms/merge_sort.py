@@ -19,6 +19,7 @@ from .._dispatch import dispatcher
 from .._dtypes import BYTE
 from .._layouts import ArgumentLayout
 from .._operators import OperatorLike, identify
+from .._overrides import overridable
 from .._plans import Plan
 from . import _segments
 from ._keys import key_arrays, refuse_operator
@@ -63,6 +64,7 @@ PAIRS = _forms(
 )
 
 
+@overridable
 def merge_sort(
     keys: Any,
     values: Any = None,

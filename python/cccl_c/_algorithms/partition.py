@@ -19,6 +19,7 @@ from .._dispatch import dispatcher
 from .._layouts import unused
 from .._operators import OperatorLike, identify
 from .._outputs import several
+from .._overrides import overridable
 from .._plans import Plan
 
 _NAME = "three_way_partition"
@@ -59,6 +60,7 @@ def _arrays(form: Algorithm, x: Any, out: Any, count: Any) -> tuple[Any, ...]:
     return x, *several(out, 2 if form is TWO_WAY else 3), count
 
 
+@overridable
 def partition(
     x: Any,
     first: OperatorLike,

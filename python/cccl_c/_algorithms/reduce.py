@@ -18,6 +18,7 @@ from .._dtypes import type_info
 from .._errors import InvalidArgumentError
 from .._layouts import ArgumentLayout, array_layout
 from .._operators import OperatorLike
+from .._overrides import overridable
 from .._programs import SOME_ADDRESS
 from . import _accumulators, _segments, scan
 
@@ -78,6 +79,7 @@ FORMS = _segments.forms(REDUCE, _segmented_call, reduces=True)
 _AS_SCAN = replace(REDUCE, name="reduce_as_scan", c_call=_call_as_scan)
 
 
+@overridable
 def reduce(
     x: Any,
     op: OperatorLike = "plus",

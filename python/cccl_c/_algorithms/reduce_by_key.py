@@ -9,6 +9,7 @@ from .._dispatch import dispatcher
 from .._dtypes import DType, optional_dtype
 from .._operators import OperatorLike, identify
 from .._outputs import several
+from .._overrides import overridable
 from .._plans import Plan
 from ._accumulators import choose_types
 from ._keys import COMPACTED_PAIRS
@@ -36,6 +37,7 @@ def _identify(
     return (equal_code, code, optional_dtype(dtype)), (equal_state, state)
 
 
+@overridable
 def reduce_by_key(
     keys: Any,
     values: Any,

@@ -20,6 +20,7 @@ from .._description import (
 from .._dtypes import DType, type_info
 from .._errors import InvalidArgumentError
 from .._operators import OperatorLike
+from .._overrides import overridable
 from . import _accumulators, _segments
 
 
@@ -72,6 +73,7 @@ INCLUSIVE, EXCLUSIVE = (
 )
 
 
+@overridable
 def inclusive_scan(
     x: Any,
     op: OperatorLike = "plus",
@@ -91,6 +93,7 @@ def inclusive_scan(
     return _accumulators.run(INCLUSIVE, x, op, init, axis, offsets, dtype, out, stream)
 
 
+@overridable
 def exclusive_scan(
     x: Any,
     op: OperatorLike = "plus",

@@ -9,6 +9,7 @@ from .._dispatch import dispatcher
 from .._dtypes import primitive
 from .._errors import TypeMismatchError
 from .._operators import identify, is_operator
+from .._overrides import overridable
 from .._plans import Plan
 
 
@@ -40,6 +41,7 @@ FLAGGED = Algorithm(
 )
 
 
+@overridable
 def select(
     x: Any, predicate: Any, *, out: Any = None, count: Any = None, stream: Any = None
 ) -> Any:

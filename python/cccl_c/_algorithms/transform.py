@@ -8,6 +8,7 @@ from .._description import Algorithm, CCall, Layouts, Parameter, Spec, c_iterato
 from .._dispatch import dispatcher
 from .._dtypes import DType, optional_dtype
 from .._operators import OperatorLike, identify
+from .._overrides import overridable
 from .._plans import Plan
 
 
@@ -33,6 +34,7 @@ BINARY = Algorithm(
 )
 
 
+@overridable
 def unary_transform(
     x: Any, op: OperatorLike, *, dtype: Any = None, out: Any = None, stream: Any = None
 ) -> Any:
@@ -49,6 +51,7 @@ def unary_transform(
     return dispatcher(UNARY, code, optional_dtype(dtype)).run((x, out), stream, (state,))[1]
 
 
+@overridable
 def binary_transform(
     x: Any, y: Any, op: OperatorLike, *, dtype: Any = None, out: Any = None, stream: Any = None
 ) -> Any:

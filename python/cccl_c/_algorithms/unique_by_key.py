@@ -19,6 +19,7 @@ from .._dispatch import dispatcher
 from .._dtypes import BYTE
 from .._layouts import unused
 from .._operators import OperatorLike, identify
+from .._overrides import overridable
 from .._plans import Plan
 from ._keys import COMPACTED_PAIRS, key_arrays, refuse_operator
 
@@ -42,6 +43,7 @@ KEYS = Algorithm(
 PAIRS = Algorithm("unique_by_key", COMPACTED_PAIRS, _specify, _c_call)
 
 
+@overridable
 def unique_by_key(
     keys: Any,
     values: Any = None,

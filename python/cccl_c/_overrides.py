@@ -1,0 +1,18 @@
+"""Hands a call to Dask or to PyTorch's compiler, where it cannot run at once."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def overridable(function: Callable[P, R]) -> Callable[P, R]:
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        return function(*args, **kwargs)
+
+    # Errors take the function's name from the stack.
+    call.__code__ = call.__code__.replace(co_name=function.__name__)
+    return call
