@@ -1,10 +1,8 @@
-#include <cccl/c/cache.h>
 #include <cccl/c/serialization_diagnostics.h>
 
 #include "algorithms/catalog.hpp"
 #include "buffers.hpp"
 #include "error/slot.hpp"
-#include "lifecycle/cache.hpp"
 
 using namespace cccl_c;
 
@@ -15,16 +13,3 @@ cccl_status_t cccl_serialization_validate_blob(const void* buffer, size_t size) 
 }
 
 const char* cccl_serialization_last_error() { return cccl_get_error(); }
-
-cccl_status_t cccl_cache_get_counter(cccl_cache_counter_t counter, uint64_t* value) {
-  return guard(__func__, [&] {
-    check_enum(counter, CCCL_CACHE_EVICTIONS, "counter", "cccl_cache_counter_t");
-    require_address(value, "value", "the address of a uint64_t to fill");
-    *value = cache::total(counter);
-  });
-}
-
-void cccl_cache_clear_memory() {
-  cache::clear_memory();
-  cuda::Module::unload_retired();
-}

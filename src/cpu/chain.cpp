@@ -47,7 +47,7 @@ bool Chain::serve_next() {
 bool Chain::wait(const Ticket& ticket) {
   for (uint64_t spins = 0; !ticket.served.load(std::memory_order_acquire); ++spins) {
     if (spins < kSpinsBeforeYield) continue;
-    if (tasks_.stopped()) {
+    if (Tracker::should_stop() || tasks_.stopped()) {
       const std::lock_guard lock(mutex_);
       take(ticket.tile);
       return false;

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "cpu/builtins.hpp"
+#include "cpu/host_function.hpp"
 #include "cpu/place.hpp"
 #include "model/call.hpp"
 #include "model/failure.hpp"
@@ -21,6 +22,8 @@ struct Code {
   const Spec& spec;
   std::span<const Thrower> throwers;
   rt::Steps steps{};
+  // By slot, those that are called from here and not from compiled steps.
+  std::array<std::optional<HostIterator>, kMostIterators> host_iterators;
 };
 
 // Stack memory for elements of any type.
@@ -57,6 +60,10 @@ void with_size(uint64_t size, Visit visit) {
   }
 }
 
+inline void copy_element(void* to, const void* from, uint64_t size) {
+  with_size(size, [=](auto bytes) { std::memcpy(to, from, bytes); });
+}
+
 // to[i] = from[positions[i]], for elements of any size.
 template <class Position>
 void gather(const void* from, std::span<const Position> positions, uint64_t any_size, void* to) {
@@ -87,6 +94,7 @@ class Port {
   Port(const Code& code, const Call& call, Slot slot)
       : address_(call.iterators.at(slot)),
         transfer_(code.steps.transfers[slot]),
+        host_(code.host_iterators.at(slot)),
         slot_(slot),
         size_(code.spec.working_type(slot).size),
         is_array_(is_array_of(code.spec.iterators[slot], code.spec.working_type(slot))) {}
@@ -104,12 +112,14 @@ class Port {
   }
 
   void read(uint64_t index, uint64_t count, void* to) const {
+    if (host_) return on_host(*host_, index, count, to);
     if (transfer_ != nullptr)
       return on_elements(slot_, index, count, [&] { transfer_(address_, index, to, 0, count); });
     std::memcpy(to, element(address_, index, size_), count * size_);
   }
 
   void write(uint64_t index, uint64_t count, void* from) const {
+    if (host_) return on_host(*host_, index, count, from);
     if (transfer_ != nullptr)
       return on_elements(slot_, index, count, [&] { transfer_(from, 0, address_, index, count); });
     std::byte* to = element(address_, index, size_);
@@ -123,8 +133,13 @@ class Port {
   }
 
  private:
+  void on_host(const HostIterator& iterator, uint64_t index, uint64_t count, void* array) const {
+    on_elements(slot_, index, count, [&] { iterator.transfer(address_, index, count, array); });
+  }
+
   void* address_;
   rt::Transfer transfer_;  // null: the bytes need no change
+  const std::optional<HostIterator>& host_;
   Slot slot_;
   uint64_t size_;
   bool is_array_;

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "cpu/steps.cuh"
+#include "cpu/stop.hpp"
 #include "support/callback.hpp"
 
 namespace cccl_c::cpu {
@@ -46,7 +48,21 @@ class Tracker {
     Locate locate_;
   };
 
-  Tracker();
+  // While one lives, this thread's tasks are not stopped, and the tasks that it starts not cancelled.
+  class Uninterrupted {
+   public:
+    Uninterrupted();
+    Uninterrupted(const Uninterrupted&) = delete;
+    Uninterrupted& operator=(const Uninterrupted&) = delete;
+    ~Uninterrupted();
+
+   private:
+    cccl_cancel_callback_t callback_;
+    Stop* stop_;
+  };
+
+  // Only the caller's own thread `polls`.
+  Tracker(Stop& stop, bool polls);
   Tracker(const Tracker&) = delete;
   Tracker& operator=(const Tracker&) = delete;
   ~Tracker() { current = outer_; }
@@ -58,11 +74,34 @@ class Tracker {
   static const Scope* innermost() { return current != nullptr ? current->innermost_ : nullptr; }
   static void fail_scopes_within(const Scope* outer);
 
+  static bool should_stop() {
+    Stop* stop = current != nullptr ? current->stop_ : nullptr;
+    if (stop == nullptr) return false;
+    if (current->polls_) stop->poll();
+    return stop->is_set();
+  }
+  // Fails the task if so. Work between two of these takes well under a millisecond.
+  static void checkpoint() {
+    if (should_stop()) [[unlikely]] give_up();
+  }
+
+  // A host function cannot throw. It fills in this report, and fails once it has returned. Null
+  // outside a task, or if it has failed already.
+  static cccl_rt::Report* announce_failure();
+  // Ends the trail's countdown: fails as announced, or else is a checkpoint. `culprit` is as at
+  // cccl_rt::kCulpritShift.
+  static void pause(uint32_t culprit);
+
   void complete(cccl_rt::Report& report) const;
 
  private:
+  [[noreturn]] static void give_up();
+
   static inline thread_local constinit Tracker* current = nullptr;
   Tracker* outer_;
+  Stop* stop_;
+  bool polls_;
+  std::optional<cccl_rt::Report> announced_;
   const Scope* innermost_ = nullptr;
   Place place_{};
   cccl_rt::host::Trail trail_;
@@ -70,6 +109,7 @@ class Tracker {
 
 template <class Body>
 void located(Body body, Locate locate) {
+  Tracker::checkpoint();
   Tracker::Scope scope(locate);
   body();
   scope.succeed();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cpu/exceptions.hpp"
+#include "cpu/host_operator.hpp"
 #include "cpu/replacements.hpp"
 #include "jit/embedded.hpp"
 #include "jit/glue.hpp"
@@ -11,13 +12,6 @@
 
 namespace cccl_c::cpu {
 namespace {
-
-// The second column of an algorithm that orders its input: what moves with the keys.
-Type item_type(const Spec& spec, Slot keys) {
-  const std::span<const IteratorParameter> all = spec.description->iterators;
-  const bool has_items = keys + 1U < all.size() && all[keys + 1].access == Access::read;
-  return has_items ? spec.working_type(keys + 1) : Iterator::absent().value;
-}
 
 bool has_segments(const Spec& spec) { return spec.description->has_segments; }
 
@@ -34,7 +28,7 @@ std::string custom_step(const Spec& spec, Slot slot) {
                                : "");
   }
   if (parameter.role == Role::comparator) {
-    const std::string merge = fmt::format("SerialMerge<type_of::{}, {}, {}>", parameter.name,
+    const std::string merge = fmt::format("Merge<TypedPairs<type_of::{}, {}, {}>>", parameter.name,
                                           operand, jit::spell(item_type(spec, parameter.operand)));
     return fmt::format("{}.order = {}::kSteps;", own, merge) +
            (has_segments(spec) ? fmt::format("steps->segments.sort = {}::sort_lines;", merge) : "");
@@ -46,15 +40,22 @@ std::string custom_step(const Spec& spec, Slot slot) {
   return fmt::format("{}.map = serial_map<type_of::{}, {}>;", own, parameter.name, types);
 }
 
-// Statements that put the steps with the caller's code in them into `steps`.
-std::string custom_steps(const Spec& spec) {
+// Statements that put the steps with the caller's code in them into `steps`. The library has steps
+// for host functions, but not with debug mode's checks.
+std::string custom_steps(const Recipe& recipe) {
+  const Spec& spec = recipe.spec;
+  const auto needs_steps = [&](const Function& function) {
+    return !function.is_host() || recipe.is_debug();
+  };
   std::string text;
   for (const Slot slot : slots_of(spec.operators)) {
-    if (!spec.operators[slot].function) continue;
+    const auto& function = spec.operators[slot].function;
+    if (!function || !needs_steps(*function)) continue;
     text += fmt::format("  {}\n", custom_step(spec, slot));
   }
   for (const Slot slot : slots_of(spec.iterators)) {
-    if (!spec.iterators[slot].custom) continue;
+    const auto& custom = spec.iterators[slot].custom;
+    if (!custom || !(needs_steps(custom->advance) || needs_steps(custom->dereference))) continue;
     const IteratorParameter& parameter = spec.description->iterators[slot];
     std::string from = fmt::format("type_of::{}", parameter.name);
     std::string to = fmt::format("Pointer<{}>", jit::spell(spec.working_type(slot)));
@@ -110,8 +111,10 @@ constexpr std::string_view kEntry = R"(
 asm(".weak __gxx_personality_v0, __cxa_allocate_exception, __cxa_free_exception");
 namespace cccl_rt::host {{
 static Fail fail_hook;
+static const Steps* all_steps;
 extern "C" __attribute__((visibility("default"))) void {}(Fail fail, Steps* steps) {{
   fail_hook = fail;
+  all_steps = steps;
   find_trail = steps->trail;
 {}}}
 }}
@@ -119,11 +122,23 @@ CCCL_RT_INLINE void cccl_rt::fail(u32 what, const char* file, u32 line, const ch
                                   u64 first, u64 second) {{
   host::fail_hook(what, file, line, message, first, second);
 }}
+void cccl_rt::call_host(u32 index, void* const* arguments) {{
+  host::all_steps->call_host(*host::all_steps, index, arguments);
+}}
+CCCL_RT_INLINE void cccl_rt::count_call() {{
+  if (__builtin_expect(--host::current_trail()->countdown == 0, 0)) host::all_steps->pause(0);
+}}
 )";
+
+void call_host(const rt::Steps& steps, cccl_rt::u32 index, void* const* arguments) {
+  static_cast<const HostFunction*>(steps.host_functions)[index].call_as_declared(arguments);
+}
 
 }  // namespace
 
-bool is_precompiled(const Spec& spec) { return spec.functions().empty(); }
+bool is_precompiled(const Spec& spec) {
+  return std::ranges::all_of(spec.functions(), &Function::is_host);
+}
 
 std::string body(const Recipe& recipe) {
   const Spec& spec = recipe.spec;
@@ -134,7 +149,7 @@ std::string body(const Recipe& recipe) {
                                                                        : "cpu/map.cuh"});
   }
   if (has_segments(spec)) text += jit::embedded_source({"cpu/line_fold.cuh"});
-  std::string steps = custom_steps(spec);
+  std::string steps = custom_steps(recipe);
   if (recipe.is_debug()) {
     for (const Inspection& inspection : inspections_of(spec)) {
       steps += fmt::format("  steps->inspections[{0}] = inspect{0};\n",
@@ -145,9 +160,19 @@ std::string body(const Recipe& recipe) {
 }
 
 Program::Program(const Spec& spec, const jit::Compiled& compiled) : code_{spec, compiled.throwers} {
+  for (const Function* function : spec.functions()) {
+    functions_.emplace_back(*function, functions_.size());
+  }
   add_builtin_steps(code_);
-  if (compiled.kind == CCCL_PAYLOAD_HOST_BUILTIN) return;
+  if (compiled.kind != CCCL_PAYLOAD_HOST_BUILTIN) load(compiled);
+  add_host_functions();
+}
+
+void Program::load(const jit::Compiled& compiled) {
   code_.steps.trail = Tracker::trail;
+  code_.steps.pause = Tracker::pause;
+  code_.steps.call_host = call_host;
+  code_.steps.host_functions = functions_.data();
   object_ = SharedObject(compiled.payload, replacement_for);
   if (void* entry = object_.find(rt::kEntryName)) {
     reinterpret_cast<rt::Entry>(entry)(fail_by_throw, &code_.steps);
@@ -160,12 +185,54 @@ Program::Program(const Spec& spec, const jit::Compiled& compiled) : code_{spec, 
         .hint("remove any compiler flag that hides or renames symbols");
   }
   cccl_rt::Report report;
-  if (!try_task([&] { object_.initialise(); }, report)) throw initialiser_failure(report, spec);
+  if (!try_task([&] { object_.initialise(); }, report)) {
+    throw initialiser_failure(report, code_.spec);
+  }
+}
+
+// Wherever the compiled code has left a step out.
+void Program::add_host_functions() {
+  const Spec& spec = code_.spec;
+  const HostFunction* next = functions_.data();
+  for (const Slot slot : slots_of(spec.operators)) {
+    const auto& function = spec.operators[slot].function;
+    if (!function) continue;
+    const rt::OperatorSteps& steps = code_.steps.operators[slot];
+    if (function->is_host() && steps.fold.reduce == nullptr && steps.order.merge == nullptr &&
+        steps.map == nullptr) {
+      add_host_steps(spec, slot, code_.steps);
+      host_operators_.at(slot) = next;
+    }
+    ++next;
+  }
+  for (const Slot slot : slots_of(spec.iterators)) {
+    const auto& custom = spec.iterators[slot].custom;
+    if (!custom) continue;
+    if (custom->advance.is_host() && code_.steps.transfers[slot] == nullptr) {
+      code_.host_iterators.at(slot).emplace(spec, slot, next[0], next[1]);
+    }
+    next += 2;
+  }
 }
 
 void Program::run(const Backend& backend, const Call& call) const {
-  if (stack_left() >= backend.stack_bytes) return backend.run(code_, call);
-  on_large_stack([&] { backend.run(code_, call); });
+  const bool has_host_operator =
+      std::ranges::any_of(host_operators_, [](const auto* each) { return each != nullptr; });
+  const auto start = [&] {
+    has_host_operator ? run_bound(backend, call) : backend.run(code_, call);
+  };
+  stack_left() >= backend.stack_bytes ? start() : on_large_stack(start);
+}
+
+void Program::run_bound(const Backend& backend, Call call) const {
+  std::array<std::optional<HostOperator>, kMostOperators> bound;
+  for (const Slot slot : slots_of(code_.spec.operators)) {
+    if (const HostFunction* function = host_operators_.at(slot)) {
+      const void*& state = call.operators.at(slot);
+      state = &bound.at(slot).emplace(code_.spec, slot, *function, state);
+    }
+  }
+  backend.run(code_, call);
 }
 
 }  // namespace cccl_c::cpu

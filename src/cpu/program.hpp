@@ -9,7 +9,7 @@
 
 namespace cccl_c::cpu {
 
-// Whether the library already holds the code: built-in operators and pointers only.
+// Whether the library already holds the code: no function is source.
 bool is_precompiled(const Spec& spec);
 
 // The jit::Body for all other specs.
@@ -31,10 +31,18 @@ class Program {
  public:
   // `spec` and `compiled` outlive this.
   Program(const Spec& spec, const jit::Compiled& compiled);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
 
   void run(const Backend& backend, const Call& call) const;
 
  private:
+  void load(const jit::Compiled& compiled);
+  void add_host_functions();
+  [[gnu::noinline]] void run_bound(const Backend& backend, Call call) const;
+
+  std::vector<HostFunction> functions_;  // one for each of the spec's, whether it is one or not
+  std::array<const HostFunction*, kMostOperators> host_operators_{};  // with the library's steps
   SharedObject object_;
   Code code_;
 };

@@ -108,9 +108,9 @@ class Sort {
  private:
   [[nodiscard]] const Spec& spec() const { return code_.spec; }
 
-  // With one side in place, a comparator's failure would leave it reordered and the other not.
+  // With one side in place, an early end would leave it reordered and the other not.
   [[nodiscard]] bool could_part_pairs() const {
-    return has_comparator(spec()) && in_.items &&
+    return (has_comparator(spec()) || cancel_callback().should_cancel != nullptr) && in_.items &&
            is_same_place(spec(), call_, kKeysIn, kKeysOut) !=
                is_same_place(spec(), call_, kItemsIn, kItemsOut);
   }
@@ -181,20 +181,22 @@ class Sort {
   }
 
   void sort(Sorting& sorting, const Segment& segment, TaskGroup& tasks) const {
-    if (radix_) return radix_passes(sorting, *radix_, free_, tasks);
     tasks.attempt(
         [&] {
-          merge_passes(sorting, outside(segment), code_.steps.operators[0].order,
-                       call_.operators[0], tasks);
+          radix_ ? radix_passes(sorting, *radix_, free_, tasks)
+                 : merge_passes(sorting, outside(segment), code_.steps.operators[0].order,
+                                call_.operators[0], tasks);
         },
-        // The pass that failed may have overwritten part of an input that is also the output.
+        // The pass that failed may have overwritten part of the input.
         [&] {
+          if (inputs_are_spare(spec(), call_)) std::swap(sorting.home, sorting.spare);
           if (sorting.current.keys == sorting.spare.keys) sorting.copy_home();
         });
   }
 
   static void bring_home(Sorting& sorting, TaskGroup& tasks) {
     if (sorting.current.keys == sorting.home.keys) return;
+    const Tracker::Uninterrupted whole;
     const Parts parts{sorting.n, kCopyBytes / sorting.pair_size()};
     tasks.for_each(parts.count(), [&](uint64_t part) {
       sorting.part(parts.begin(part), parts.size(part)).copy_home();
@@ -253,12 +255,21 @@ class Sort {
   }
 
   void write_outputs() {
+    std::optional<Tracker::Uninterrupted> whole;
+    if (may_replace_input(kKeysIn, kKeysOut) || may_replace_input(kItemsIn, kItemsOut)) {
+      whole.emplace();
+    }
     // Pointers last: if an iterator fails, an array that is sorted in place is still untouched.
     const bool keys_first = spec().iterators[kKeysOut].custom.has_value();
     if (keys_first) write(kKeysIn, kKeysOut, sorting_.current.keys);
     if (out_.items) write(kItemsIn, kItemsOut, sorting_.current.items);
     if (!keys_first) write(kKeysIn, kKeysOut, sorting_.current.keys);
     tasks_.set_failure_state(FailureState::elements_kept);
+  }
+
+  [[nodiscard]] bool may_replace_input(Slot in, Slot out) const {
+    return is_same_place(spec(), call_, in, out) || spec().iterators[in].custom ||
+           spec().iterators[out].custom;
   }
 
   void write(Slot in, Slot slot, void* sorted) {

@@ -35,6 +35,7 @@ struct PartDigits {
   void tally(Counters& counters, Visit visit) const {
     std::array<uint8_t, kBlock> block;
     for (uint64_t begin = 0; begin < n; begin += kBlock) {
+      Tracker::checkpoint();
       const uint64_t count = std::min(kBlock, n - begin);
       digits(element(keys, begin, key_size), count, shift, mask, block.data());
       uint64_t i = 0;
@@ -123,6 +124,7 @@ bool is_in_order(const Sorting& sorting, const RadixOrder& order, Parts parts, T
   tasks.for_each(parts.count(), [&](uint64_t part) {
     std::array<uint64_t, kPairs + 1> radixes;
     for (uint64_t i = parts.begin(part); i < parts.end(part) && holds; i += kPairs) {
+      if (i % kShortestPart < kPairs) Tracker::checkpoint();
       const std::span block(radixes.data(), std::min(kPairs + 1, sorting.n - i));
       order.steps.whole(sorting.from(sorting.current, i).keys, block.size(), order.begin_bit, mask,
                         block.data());

@@ -95,7 +95,10 @@ struct Trail {
   u64 cursor;
   u64 element;  // as Place's. This and the values are debug mode's
   ReportedValues values;
+  u32 countdown;  // calls until the next checkpoint, of functions that might be slow
 };
+
+inline constexpr u32 kCallsPerCheckpoint = 16;
 
 using Inspect = void (*)(const InspectionArgs& args, u64 begin, u64 end, const void* first,
                          const void* second);
@@ -109,6 +112,10 @@ struct Steps {
   SegmentSteps segments;
   Trail* (*trail)();  // the library's
   Inspect inspections[kInspections];
+  // The library's. The first ends the trail's countdown, and throws if the run must stop.
+  void (*pause)(u32 culprit);
+  void (*call_host)(const Steps& steps, u32 index, void* const* arguments);
+  const void* host_functions;
 };
 
 // The table of entry points 1 and 2: of two inputs and two outputs at most, and one operator.

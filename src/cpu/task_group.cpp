@@ -21,19 +21,27 @@ void TaskGroup::set_job_size(uint64_t bytes) { workers_ = bytes / kBytesPerWorke
 
 void TaskGroup::for_each(uint64_t count, Callback<uint64_t> task) {
   if (is_nested_) {
-    for (uint64_t index = 0; index < count; ++index) task(index);
+    for (uint64_t index = 0; index < count; ++index) {
+      Tracker::checkpoint();
+      task(index);
+    }
     return;
   }
   std::atomic<uint64_t> next = 0;
   const auto take_tasks = [&] {
-    while (!stopped()) {
+    while (!Tracker::should_stop()) {
       const uint64_t index = next.fetch_add(1, std::memory_order_relaxed);
       if (index >= count) break;
       task(index);
     }
   };
-  share_work(std::min(workers_, count), [&](unsigned worker) { work(worker, take_tasks); });
+  share_work(
+      std::min(workers_, count), [&](unsigned worker) { work(worker, take_tasks); },
+      [&] { stop_.poll(); });
   if (!stopped()) return;
+  if (stop_.is_cancelled()) {
+    throw Error(CCCL_ERROR_CANCELLED, "the run was cancelled").hint("{}", describe(state_, true));
+  }
   if (failure_ != nullptr) *failure_ = {report_, state_};
   throw run_failure({report_, state_}, code_.spec, code_.throwers, true);
 }
@@ -49,6 +57,7 @@ void TaskGroup::attempt(Callback<> steps, Callback<> undo) const {
     cccl_rt::Report report;
     if (!try_task(steps, report)) fail_task(report);
   } catch (...) {
+    const Tracker::Uninterrupted whole;
     undo();
     throw;
   }
@@ -56,11 +65,11 @@ void TaskGroup::attempt(Callback<> steps, Callback<> undo) const {
 
 void TaskGroup::work(unsigned worker, Callback<> tasks) {
   cccl_rt::Report report;
-  Tracker tracker;
+  Tracker tracker(stop_, worker == 0);
   try {
-    if (try_task(tasks, report) || stopped_.exchange(true)) return;
+    if (try_task(tasks, report) || !stop_.set()) return;
   } catch (...) {
-    stopped_ = true;  // the thread is being cancelled
+    stop_.set();  // the thread is being cancelled
     throw;
   }
   report_ = report;

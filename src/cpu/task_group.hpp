@@ -1,8 +1,6 @@
 // Spreads the tasks of one run over threads, and brings back the first failure.
 #pragma once
 
-#include <atomic>
-
 #include "cpu/code.hpp"
 #include "cpu/threads.hpp"
 
@@ -20,14 +18,15 @@ class TaskGroup {
   void set_job_size(uint64_t bytes);
 
   // Runs tasks 0 to count - 1, starting them in order. If the caller's code fails, skips the rest
-  // and throws run_failure(). A task may then be left by a jump, so it must own nothing.
+  // and throws run_failure(), and likewise if the caller cancels. A task may then be left by a
+  // jump, so it must own nothing.
   void for_each(uint64_t count, Callback<uint64_t> task);
   void once(Callback<> task);
-  // Calls `steps`, which run tasks, and `undo` if one of those fails.
+  // Calls `steps`, which run tasks, and `undo`, uninterrupted, if one of those fails.
   void attempt(Callback<> steps, Callback<> undo) const;
 
   // A task that waits for another must give up when this turns true.
-  [[nodiscard]] bool stopped() const { return stopped_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool stopped() const { return stop_.is_set(); }
   void set_failure_state(FailureState state) { state_ = state; }
 
  private:
@@ -39,7 +38,7 @@ class TaskGroup {
   uint64_t workers_ = 0;
   FailureState state_{};
   RunFailure* failure_ = nullptr;
-  std::atomic<bool> stopped_ = false;
+  Stop stop_;
   cccl_rt::Report report_;  // unset until a failure, as it is large
 };
 

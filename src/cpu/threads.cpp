@@ -20,6 +20,7 @@ namespace cccl_c::cpu {
 namespace {
 
 constexpr std::chrono::seconds kIdleTime{2};
+constexpr std::chrono::milliseconds kWaitTime{10};
 constexpr size_t kLeastStackBytes = 512 << 10;  // more than any Backend::stack_bytes
 
 struct Job {
@@ -139,12 +140,18 @@ class Offer {
   Offer(const Offer&) = delete;
   Offer& operator=(const Offer&) = delete;
 
-  ~Offer() {
+  void wait(Callback<> meanwhile) {
     const jit::Uncancellable whole;
     std::unique_lock lock(pool_.mutex);
     if (pool_.open == &job_) pool_.open = nullptr;
-    pool_.helper_done.wait(lock, [&] { return job_.working == 0; });
+    while (!pool_.helper_done.wait_for(lock, kWaitTime, [&] { return job_.working == 0; })) {
+      lock.unlock();
+      meanwhile();
+      lock.lock();
+    }
   }
+
+  ~Offer() { wait({}); }
 
  private:
   Pool& pool_;
@@ -153,13 +160,14 @@ class Offer {
 
 }  // namespace
 
-void share_work(uint64_t workers, Callback<unsigned> work) {
+void share_work(uint64_t workers, Callback<unsigned> work, Callback<> meanwhile) {
   if (workers > 1) workers = std::min<uint64_t>(workers, thread_limit());
   if (workers <= 1) return work(0);
   Job job{work, static_cast<unsigned>(workers - 1)};
   std::fegetenv(&job.rounding);
-  const Offer offer(job);
+  Offer offer(job);
   work(0);
+  offer.wait(meanwhile);
 }
 
 }  // namespace cccl_c::cpu

@@ -34,6 +34,9 @@ CCCL_RT_INLINE constexpr u32 describe(Fault fault, NumberKind first = NumberKind
   return static_cast<u32>(fault) | static_cast<u32>(first) << 8 | static_cast<u32>(second) << 16;
 }
 
+// Above these, the CPU may note a host function's place among the build's functions, plus one.
+inline constexpr u32 kCulpritShift = 24;
+
 // Three positions in the sorted keys that no strict weak ordering could compare as they did.
 struct Witness {
   enum Rule : u32 {

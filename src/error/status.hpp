@@ -21,7 +21,8 @@
   X(CCCL_ERROR_CUDA, "a CUDA call failed, and the context is still usable") \
   X(CCCL_ERROR_CONTEXT_LOST, "a GPU fault ended the CUDA context, so the process must restart") \
   X(CCCL_ERROR_INVALID_DATA, "the serialized build is damaged or foreign") \
-  X(CCCL_ERROR_INTERNAL, "a bug in cccl_c, or an unknown exception")
+  X(CCCL_ERROR_INTERNAL, "a bug in cccl_c, or an unknown exception") \
+  X(CCCL_ERROR_CANCELLED, "the caller's callback ended the build or the run early")
 // clang-format on
 
 namespace cccl_c {

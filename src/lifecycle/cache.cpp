@@ -59,12 +59,15 @@ const std::string_view kBuildId = []() noexcept {
   return found;
 }();
 
+std::string hash_of(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
 std::string key_of(const Image& request, std::span<const Piece> blobs,
                    std::string_view environment) {
   std::string all = fmt::format("{}{}:{}", kBuildId, environment.size(), environment);
-  all += blob::encode(request, blobs);
-  const XXH128_hash_t hash = XXH3_128bits(all.data(), all.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  return hash_of(all += blob::encode(request, blobs));
 }
 
 // Whoever holds the mutex is making the program.
@@ -174,8 +177,13 @@ std::shared_ptr<Program> find_or_make(const Algorithm& algorithm, const Image& r
   std::optional<DiskCache> disk;
   if (use == Level::disk && !kBuildId.empty()) disk.emplace();
   std::shared_ptr<Program> program;
-  if (auto stored = disk ? disk->load(key, algorithm) : std::nullopt) {
-    program = program_of(std::move(*stored));
+  if (disk) {
+    disk->load(key, [&](std::string_view bytes) {
+      const std::array known{&algorithm};
+      program = program_of(blob::read(bytes, {known}).image);
+    });
+  }
+  if (program) {
     count(CCCL_CACHE_DISK_HITS);
   } else {
     jit::HeadersRead read;
@@ -185,10 +193,29 @@ std::shared_ptr<Program> find_or_make(const Algorithm& algorithm, const Image& r
         !jit::fingerprint_covers(request.recipe, read)) {
       return program;
     }
-    if (disk) disk->store(key, program->image());
+    const std::vector<std::string> no_states(program->spec().operators.size());
+    if (disk) disk->store(key, blob::write(program->image(), no_states));
   }
   remember(key, program);
   return flight->program = program;
+}
+
+// The contents follow their checksum.
+void store_bytes(std::string_view key, std::string_view bytes) {
+  if (level() == Level::disk) DiskCache().store(hash_of(key), hash_of(bytes).append(bytes));
+}
+
+std::optional<std::string> load_bytes(std::string_view key) {
+  if (level() != Level::disk) return std::nullopt;
+  const std::string name = hash_of(key);
+  std::optional<std::string> found;
+  DiskCache().load(name, [&](std::string_view entry) {
+    const std::string_view bytes = entry.substr(std::min(name.size(), entry.size()));
+    if (!entry.starts_with(hash_of(bytes))) throw Error(CCCL_ERROR_INVALID_DATA);
+    found = bytes;
+    count(CCCL_CACHE_DISK_HITS);
+  });
+  return found;
 }
 
 void clear_memory() noexcept {

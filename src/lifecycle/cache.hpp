@@ -15,6 +15,10 @@ std::shared_ptr<Program> find_or_make(const Algorithm& algorithm, const Image& r
                                       std::span<const Piece> blobs,
                                       const std::function<Image()>& make);
 
+// A binding's own entries, which are kept only on disk.
+void store_bytes(std::string_view key, std::string_view bytes);
+std::optional<std::string> load_bytes(std::string_view key);
+
 void clear_memory() noexcept;
 
 void count(cccl_cache_counter_t counter) noexcept;

@@ -10,7 +10,6 @@
 #include <system_error>
 
 #include "jit/toolchain/files.hpp"
-#include "lifecycle/blob.hpp"
 #include "lifecycle/cache.hpp"
 #include "support/resource_limits.hpp"
 
@@ -92,37 +91,34 @@ void DiskCache::open_folder() {
   }
 }
 
-// An entry is its key, which guards against a renamed file, and then a blob.
-std::optional<Image> DiskCache::load(const std::string& key, const Algorithm& algorithm) const {
-  if (!folder_) return std::nullopt;
+// An entry is its key, which guards against a renamed file, and then its contents.
+void DiskCache::load(const std::string& key, Callback<std::string_view> take) const {
+  if (!folder_) return;
   const std::string name = key + std::string(kEntrySuffix);
   const Descriptor file(
       openat(folder_.get(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-  if (!file && errno == ENOENT) return std::nullopt;
+  if (!file && errno == ENOENT) return;
   struct stat facts {};
   if (file && fstat(file.get(), &facts) == 0 && S_ISREG(facts.st_mode) && is_private(facts) &&
       static_cast<uint64_t>(facts.st_size) <= std::max(most_bytes_, kDefaultMostBytes)) {
     std::string bytes(facts.st_size, '\0');
     if (transfer(read, file, bytes) && bytes.starts_with(key)) {
       try {
-        const std::array known{&algorithm};
-        Image image = blob::read(std::string_view(bytes).substr(key.size()), {known}).image;
+        take(std::string_view(bytes).substr(key.size()));
         futimens(file.get(), nullptr);  // recently used
-        return image;
+        return;
       } catch (const Error&) {  // NOLINT(bugprone-empty-catch): counted below, then replaced
       }
     }
   }
   count(CCCL_CACHE_DISK_ERRORS);
-  return std::nullopt;
 }
 
 // Readers see a whole entry or none, since it gets its name last. After a power cut, the checksum
 // finds one that is not whole.
-void DiskCache::store(const std::string& key, const Image& image) const {
+void DiskCache::store(const std::string& key, std::string_view contents) const {
   if (!folder_) return;
-  std::string bytes =
-      key + blob::write(image, std::vector<std::string>(image.spec().operators.size()));
+  std::string bytes = key + std::string(contents);
   if (bytes.size() > most_bytes_) return trim();
   const std::string name = key + std::string(kEntrySuffix);
   const std::string draft = fmt::format("{}-{:x}{}", key, fresh_nonce() ^ getpid(), kDraftSuffix);

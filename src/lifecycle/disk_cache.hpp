@@ -1,10 +1,11 @@
 // The cache's folder. Its entries are code, so it is used only if no other user can write to it.
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <string>
+#include <string_view>
 
-#include "lifecycle/algorithm.hpp"
+#include "support/callback.hpp"
 #include "support/descriptor.hpp"
 
 namespace cccl_c::cache {
@@ -15,8 +16,9 @@ class DiskCache {
   // Finds the folder from the environment, and creates it.
   DiskCache();
 
-  [[nodiscard]] std::optional<Image> load(const std::string& key, const Algorithm& algorithm) const;
-  void store(const std::string& key, const Image& image) const;
+  // Calls `take` with the entry, if there is one. It throws an Error if the bytes are damaged.
+  void load(const std::string& key, Callback<std::string_view> take) const;
+  void store(const std::string& key, std::string_view contents) const;
   [[nodiscard]] std::string report() const;
 
  private:

@@ -60,6 +60,12 @@ Published load(cccl_build_handle_t handle, std::string_view family) {
 
 std::string serialize(cccl_build_handle_t handle, std::string_view family) {
   const auto build = registry::find(handle, family);
+  if (const Function* host = build->program->spec().first_host_function()) {
+    throw refusal(CCCL_ERROR_UNSUPPORTED, "build",
+                  "calls the host function \"{}\", whose address holds only in this process",
+                  host->name)
+        .hint("build it again where it is needed, or pass source with cccl_make_source_op");
+  }
   return blob::write(build->program->image(), build->origin.op_states);
 }
 
@@ -70,6 +76,10 @@ Published deserialize(std::string_view bytes, std::string_view family,
     throw refusal(CCCL_ERROR_INVALID_DATA, "buffer", "holds a {} build, not a {} build", stored,
                   family)
         .hint("open it with cccl_device_{}_deserialize", stored);
+  }
+  if (contents.image.spec().first_host_function() != nullptr) {
+    throw refusal(CCCL_ERROR_INVALID_DATA, "buffer", "holds a build that calls host functions")
+        .hint("pass what _serialize wrote, not a file of the cache");
   }
   return publish(
       {.program = std::make_shared<Program>(*contents.algorithm, std::move(contents.image)),

@@ -56,7 +56,8 @@ void fill_once(std::atomic<const T*>& slot, Make make) {
 
 Program::Program(const Algorithm& algorithm, Image image, std::optional<Ingredients> ingredients)
     : algorithm_(algorithm), image_(std::move(image)), ingredients_(std::move(ingredients)) {
-  if (!ingredients_ && spec().functions().empty()) ingredients_ = {.recipe = image_.recipe};
+  if (!ingredients_ && std::ranges::all_of(spec().functions(), &Function::is_host))
+    ingredients_ = {.recipe = image_.recipe};
 }
 
 Program::~Program() {
@@ -75,9 +76,13 @@ std::shared_ptr<Program> Program::obtain(const Algorithm& algorithm, Recipe reci
     return std::make_shared<Program>(
         algorithm, finished(std::move(image), {.kind = CCCL_PAYLOAD_HOST_BUILTIN}));
   }
-  return cache::find_or_make(algorithm, image, {}, [&] {
+  auto shared = cache::find_or_make(algorithm, image, {}, [&] {
     return finished(image, jit::compile(image.recipe, body_of(algorithm, image)));
   });
+  if (image.spec().first_host_function() == nullptr) return shared;
+  // Builds share the compiled code, but each calls its own addresses.
+  return std::make_shared<Program>(algorithm, finished(image, shared->image_.compiled),
+                                   Ingredients{image.recipe});
 }
 
 std::shared_ptr<Program> Program::link(const Algorithm& algorithm, const Recipe& recipe,

@@ -98,10 +98,13 @@ class Comparison {
                            built.name);
       }
     }
+    if (given.code == nullptr) return;
+    const bool is_host = built.is_host() || is_host_code(given.code_type);
     // Code that was linked in later cannot be compared.
-    if (given.code == nullptr || given.code_size == 0 || built.code_size == 0) return;
-    bool differs = given.code_size != built.code_size || given.code_type != built.code_type;
-    if (!differs && given.code != built_code) {
+    if (!is_host && (given.code_size == 0 || built.code_size == 0)) return;
+    bool differs = given.code_type != built.code_type ||
+                   (is_host ? given.code != built.address : given.code_size != built.code_size);
+    if (!differs && !is_host && given.code != built_code) {
       check_host_bytes(given.code, given.code_size, built.argument);
       differs = hash_code({given.code, given.code_size}) != built.code_hash;
     }

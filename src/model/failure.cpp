@@ -34,7 +34,11 @@ std::string show_number(NumberKind kind, uint64_t bits) {
 
 // The function that reaches this site, if only one does. For a site that the probe did not see,
 // those that can fail in unknown places are suspect, or else all.
-const Function* culprit(const Spec& spec, std::span<const Thrower> throwers, const Location& at) {
+const Function* culprit(const Report& report, const Spec& spec, std::span<const Thrower> throwers,
+                        const Location& at) {
+  if (const uint32_t named = report.what >> cccl_rt::kCulpritShift; named != 0) {
+    return spec.functions().at(named - 1);
+  }
   const auto reaching = [&](std::string_view file, uint32_t line) {
     std::vector<const Function*> functions = spec.functions();
     std::erase_if(functions, [&](const Function* function) {
@@ -90,7 +94,7 @@ class Explanation {
         blamed_operand_(failure.blamed_operand),
         passes_in_sequence_(failure.passes_in_sequence),
         at_(location_of(report_, spec)),
-        function_(has_values() ? subject() : culprit(spec, throwers, at_)) {}
+        function_(has_values() ? subject() : culprit(report_, spec, throwers, at_)) {}
 
   Error of_run() { return shown_.attach_to(by_fault()); }
 
@@ -335,7 +339,7 @@ std::string message_of(const Report& report) {
                      "throw",
                      message);
   }
-  if (message.empty() && report.what >> 8 == 0) return "an exception with no message";
+  if (message.empty() && (report.what >> 8 & 0xFFFF) == 0) return "an exception with no message";
   const char* separator = ": ";
   for (int i = 0; i < 2; ++i) {
     const auto kind = static_cast<NumberKind>(report.what >> (8 * (i + 1)) & 0xFF);

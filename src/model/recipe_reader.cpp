@@ -88,6 +88,11 @@ class Reader {
     arguments.check_rest(problems_);
     read_target(arguments.target);
     problems_.raise_if_any();
+    if (const Function* host = spec.first_host_function(); host != nullptr && !recipe_.on_host()) {
+      throw refusal(CCCL_ERROR_UNSUPPORTED, host->argument,
+                    "is a host function, which a GPU cannot call")
+          .hint("build with CCCL_CC_HOST, or pass source with cccl_make_source_op");
+    }
 
     for (Piece& piece : pieces_) keep(std::move(piece));
     return std::move(recipe_);
@@ -169,9 +174,15 @@ class Reader {
     });
     problems_.check([&] { read_extras(from, function); });
     problems_.check([&] {
-      check_enum(from.code_type, CCCL_OP_CPP_SOURCE, field(argument, "code_type"),
+      check_enum(from.code_type, CCCL_OP_HOST_LOOP, field(argument, "code_type"),
                  "cccl_op_code_type");
       const std::string code = field(argument, "code");
+      if (function.is_host()) {
+        require(from.code, code, "the address of a function");
+        check_host_bytes(from.code, 1, code);
+        function.address = from.code;
+        return;
+      }
       if (from.code_type == CCCL_OP_LTOIR && from.code_size == 0) {
         const bool could_link = recipe_.spec.description->links_late;
         if (links_later_ && could_link) return;

@@ -122,4 +122,10 @@ std::vector<const Function*> Spec::functions() const {
   return all;
 }
 
+const Function* Spec::first_host_function() const {
+  const std::vector<const Function*> all = functions();
+  const auto found = std::ranges::find_if(all, &Function::is_host);
+  return found != all.end() ? *found : nullptr;
+}
+
 }  // namespace cccl_c

@@ -28,6 +28,10 @@ struct RoleFacts {
 };
 const RoleFacts& facts_of(Role role);
 
+inline bool is_host_code(cccl_op_code_type type) {
+  return type == CCCL_OP_HOST_FUNCTION || type == CCCL_OP_HOST_LOOP;
+}
+
 // One of the caller's functions.
 struct Function {
   std::string name;      // a C identifier
@@ -37,9 +41,12 @@ struct Function {
   cccl_op_code_type code_type = CCCL_OP_LTOIR;
   uint64_t code_size = 0;  // 0: the code comes later, through _link_ltoir
   uint64_t code_hash = 0;
+  const void* address = nullptr;  // of a host function; never stored, and in no cache key
 
   [[nodiscard]] int arity() const;
-  [[nodiscard]] bool lacks_code() const { return code_size == 0; }
+  // Whether the caller has compiled it for the CPU.
+  [[nodiscard]] bool is_host() const { return is_host_code(code_type); }
+  [[nodiscard]] bool lacks_code() const { return code_size == 0 && !is_host(); }
   // `operator "add"`, `comparator "by_price"` or `d_in.advance "step"`, for messages.
   [[nodiscard]] std::string label() const;
 };
@@ -105,6 +112,8 @@ struct Spec {
 
   // The operators, then each iterator's advance and dereference, in argument order.
   [[nodiscard]] std::vector<const Function*> functions() const;
+  // Null if there is none.
+  [[nodiscard]] const Function* first_host_function() const;
 };
 
 inline bool has_offsets(const Spec& spec) { return spec.description->offsets != kNoSlot; }

@@ -24,6 +24,16 @@ CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_cache_get_counter(cccl_cache_count
  * that nothing uses any more, for which the driver waits until the device is idle. */
 CCCL_C_API void cccl_cache_clear_memory(void);
 
+/* For bindings that compile code of their own, and keep it in the same folder under the same rules.
+ * `key` is any text, and must name all that the bytes depend on. Trouble with the disk is counted
+ * but is no failure, so an entry may be missing at any time. */
+CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_cache_store(const char* key, const void* buffer,
+                                                          size_t size);
+/* Sets *buffer, to NULL if there is no such entry, and *size. Release it with
+ * cccl_serialization_buffer_free. */
+CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_cache_load(const char* key, void** buffer,
+                                                         size_t* size);
+
 CCCL_C_END
 
 #endif

@@ -4,11 +4,13 @@
 
 #include <cccl/c/binary_search.h>
 #include <cccl/c/cache.h>
+#include <cccl/c/cancel.h>
 #include <cccl/c/debug.h>
 #include <cccl/c/environment.h>
 #include <cccl/c/error.h>
 #include <cccl/c/for.h>
 #include <cccl/c/histogram.h>
+#include <cccl/c/host_function.h>
 #include <cccl/c/merge_sort.h>
 #include <cccl/c/radix_sort.h>
 #include <cccl/c/reduce.h>

@@ -115,7 +115,9 @@ typedef enum cccl_op_kind_t CCCL_C_ENUM {
 
 typedef enum cccl_op_code_type CCCL_C_ENUM {
   CCCL_OP_LTOIR = 0,
-  CCCL_OP_CPP_SOURCE = 1
+  CCCL_OP_CPP_SOURCE = 1,
+  CCCL_OP_HOST_FUNCTION = 2, /* for these two, `code` is an address: see host_function.h */
+  CCCL_OP_HOST_LOOP = 3
 } cccl_op_code_type;
 
 typedef enum cccl_iterator_kind_t CCCL_C_ENUM {

@@ -77,6 +77,7 @@ class Histogram {
     for (uint64_t left = range.end - range.begin; left != 0;) {
       const auto count =
           std::min<uint64_t>({left, args_.row_length - column, kBlockBytes / sizeof(T)});
+      Tracker::checkpoint();
       visit(row * args_.row_stride + column, count);
       left -= count;
       if (column += count; column == args_.row_length) {

@@ -76,8 +76,9 @@ std::vector<DebugText> debug_texts(const Source& source, const Findings& found) 
   for (const Function* function : source.recipe.spec.functions()) {
     const size_t index = texts.size();
     const Diagnostic at = find_definition(source, *function).value_or(Diagnostic{});
-    const std::string signature = fmt::format("decltype(__cccl_signature<{}>(::{}))",
-                                              function->arity(), symbol_of(source, *function));
+    const std::string signature = fmt::format(
+        "decltype(__cccl_signature<{}>(::{}))", function->arity(),
+        function->is_host() ? fmt::format("__cccl_call{}", index) : symbol_of(source, *function));
     texts.push_back(
         {fmt::format("static CCCL_RT_INLINE char __cccl_member{0}(unsigned);\n"
                      "static CCCL_RT_INLINE void __cccl_describe{0}(__cccl_facts*);\n",
@@ -92,7 +93,7 @@ std::vector<DebugText> debug_texts(const Source& source, const Findings& found) 
              "__cccl_describe{0}(facts);\n"
              "facts->has_effects = has_effects; facts->knows_result = member_at(0) != "
              "member_unknown; }}\n",
-             index, has_effects, at.line,
+             index, has_effects || function->is_host(), at.line,
              fmt::format("{}{:03o}", at.file.empty() ? "" : "\\",
                          fmt::join(std::vector<uint8_t>(at.file.begin(), at.file.end()), "\\"))),
          fmt::format("static inline char __cccl_member{0}(unsigned __cccl_0) {{ return "

@@ -133,6 +133,21 @@ bool has_division_sign(std::string_view text) {
   return false;
 }
 
+// Leaves out what follows one of our names on a line, such as the Python package's type checks.
+template <class Test>
+bool any_written_token(const Source& source, Test test) {
+  for (const auto* files : {&source.pieces, &source.headers}) {
+    for (const SourceFile& file : *files) {
+      uint32_t generated_line = 0;
+      for (Lexer lexer(file.text); const Token token = lexer.next();) {
+        if (token.text.starts_with("cccl_")) generated_line = token.line;
+        if (token.line != generated_line && test(token)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string dialect_prelude(const Source& source) {
@@ -272,16 +287,13 @@ bool might_divide(const Source& source) {
 bool is_long(const Source& source) {
   constexpr size_t kMostTokens = 1000;
   size_t tokens = 0;
-  for (const auto* files : {&source.pieces, &source.headers}) {
-    for (const SourceFile& file : *files) {
-      uint32_t generated_line = 0;  // such as the Python package's type checks, which make no code
-      for (Lexer lexer(file.text); const Token token = lexer.next();) {
-        if (token.text.starts_with("cccl_")) generated_line = token.line;
-        if (token.line != generated_line && ++tokens > kMostTokens) return true;
-      }
-    }
-  }
-  return false;
+  return any_written_token(source, [&](const Token&) { return ++tokens > kMostTokens; });
+}
+
+bool might_be_slow(const Source& source) {
+  return includes_libraries(source.includes) || any_written_token(source, [](const Token& token) {
+           return is_one_of(token.text, {"for", "while", "goto", "sleep", "usleep", "nanosleep"});
+         });
 }
 
 }  // namespace cccl_c::jit

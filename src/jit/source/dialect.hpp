@@ -33,6 +33,9 @@ bool includes_libraries(const Includes& includes);
 bool might_throw(const Source& source);
 bool is_long(const Source& source);
 
+// Whether one call might take more than microseconds.
+bool might_be_slow(const Source& source);
+
 // Whether the source may divide integers, which the CPU must check.
 bool might_divide(const Source& source);
 

@@ -21,6 +21,7 @@ std::string parameters(int count, std::string_view type = "") {
 struct Traits {
   bool is_large = false;
   bool can_fail = false;
+  bool is_slow = false;  // a tile of calls might keep a cancelled CPU run going for too long
 };
 
 std::string declare_call(size_t index, const Function& function, Traits traits,
@@ -38,9 +39,9 @@ std::string declare_call(size_t index, const Function& function, Traits traits,
       "static CCCL_RT_INLINE void __cccl_call{0}({1});\n{5}"
       "namespace cccl_rt {{ struct User{0} {{ static constexpr bool is_large = {3}, can_fail = "
       "{4};\n"
-      "{6}static CCCL_RT_INLINE void call({1}) {{ {2} }} }}; }}\n",
+      "{6}static CCCL_RT_INLINE void call({1}) {{ {2}{7} }} }}; }}\n",
       index, parameters(arity, "void* "), call, traits.is_large, traits.can_fail,
-      debug.declarations, debug.members);
+      debug.declarations, debug.members, traits.is_slow ? " count_call();" : "");
 }
 
 // The kernels keep track only of what a failure can need (device/place.cuh).
@@ -62,6 +63,12 @@ std::string declare_marks(const std::vector<const Function*>& functions,
 // One line, so that the line number of an error gives the function.
 std::string define_call(size_t index, const Function& function, const Source& source) {
   const std::string typed = parameters(function.arity(), "void* ");
+  if (function.is_host()) {
+    return fmt::format(
+        "static inline void __cccl_call{0}({1}) {{ void* __cccl_all[] = {{{2}}}; "
+        "cccl_rt::call_host({0}, __cccl_all); }}\n",
+        index, typed, parameters(function.arity()));
+  }
   const bool is_declared = !is_linked(function) || source.void_functions.contains(function.name);
   const bool is_unary = function.role == Role::unary || function.role == Role::predicate;
   return fmt::format(
@@ -77,6 +84,7 @@ std::string assemble(const Source& source, std::string_view body, std::span<cons
   std::string unit = fmt::format("{}#line 1 \"{}\"\n{}", source.flags.switches, kKernelsFile,
                                  embedded_source({"device/report.cuh"}));
   if (!debug.empty()) unit += embedded_source({"jit/runtime/reflection.cuh"});
+  if (source.recipe.on_host()) unit += embedded_source({"cpu/hooks.cuh"});
   for (size_t i = 0; i < functions.size(); ++i) {
     unit += declare_call(i, *functions[i], traits[i], debug.empty() ? DebugText() : debug[i]);
   }
@@ -108,10 +116,14 @@ std::string kernel_unit(const Source& source, std::string_view body, Checks chec
   const std::vector<const Function*> functions = source.recipe.spec.functions();
   std::vector<Traits> traits;
   traits.reserve(functions.size());
+  // Beside host functions, source may call one through its state, and then pass its failure on.
+  const bool is_slow = source.recipe.on_host() &&
+                       (might_be_slow(source) || source.recipe.spec.first_host_function() != nullptr);
   for (const Function* function : functions) {
     traits.push_back({.is_large = !inlines_all && found.large_functions.contains(traits.size()),
-                      .can_fail = checks == Checks::guarded ||
-                                  (checks == Checks::throws && found.can_fail(*function))});
+                      .can_fail = checks == Checks::guarded || function->is_host() ||
+                                  (checks == Checks::throws && found.can_fail(*function)),
+                      .is_slow = is_slow && !function->is_host()});
   }
   text += declare_marks(functions, traits, source.recipe.is_debug());
   return assemble(source, text.append(body), traits, debug_texts(source, found));

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "error/cancel.hpp"
 #include "error/error.hpp"
 #include "jit/text.hpp"
 #include "jit/toolchain/files.hpp"
@@ -35,6 +36,10 @@ TimeLimit::~TimeLimit() { innermost = outer_; }
 
 void TimeLimit::check() const {
   if (outer_ != nullptr) return outer_->check();
+  if (should_cancel(cancel_callback())) {
+    throw Error(CCCL_ERROR_CANCELLED, "the build was cancelled")
+        .hint("no compiler is left running, and the same build can be started again");
+  }
   const auto elapsed = std::chrono::steady_clock::now() - start_;
   if (milliseconds_ == 0 || elapsed < std::chrono::milliseconds(milliseconds_)) return;
   throw Error(CCCL_ERROR_UNSUPPORTED, "the build was stopped at its time limit of {} ms",

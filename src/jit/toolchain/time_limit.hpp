@@ -22,7 +22,7 @@ class TimeLimit {
   TimeLimit& operator=(const TimeLimit&) = delete;
   ~TimeLimit();
 
-  // Throws if the build must stop. Whatever waits during a build calls this at short intervals.
+  // Throws if time is up or the caller cancels. Whatever waits during a build calls this often.
   void check() const;
 
  private:

@@ -27,8 +27,8 @@ uint32_t take_skipped() noexcept { return std::exchange(skipped, 0); }
 const char* description_of(cccl_skipped_check_t check) noexcept {
   switch (check) {
     case CCCL_SKIPPED_LTOIR_TYPES:
-      return "debug mode did not check the parameter types of LTO-IR, which does not keep them; "
-             "pass the function as source to have them checked";
+      return "debug mode did not check the parameter types of LTO-IR or of a host function, which "
+             "do not keep them; pass the function as source to have them checked";
     case CCCL_SKIPPED_SECOND_CALL:
       return "debug mode did not check whether a function reads its result first, or writes a "
              "result of 1 or 2 bytes: its state or its elements hold a pointer, or the code has "

@@ -75,7 +75,7 @@ Watched::Watched(const Target& target, const Program& original, const Call& call
   }
   keep_input();
   for (const Function* each : spec().functions()) {
-    if (each->code_type == CCCL_OP_LTOIR) skipped_ |= CCCL_SKIPPED_LTOIR_TYPES;
+    if (each->code_type != CCCL_OP_CPP_SOURCE) skipped_ |= CCCL_SKIPPED_LTOIR_TYPES;
   }
 }
 

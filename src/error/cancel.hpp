@@ -1,0 +1,15 @@
+// The callback with which a caller ends its thread's calls early.
+#pragma once
+
+#include <cccl/c/cancel.h>
+
+namespace cccl_c {
+
+// This thread's.
+cccl_cancel_callback_t& cancel_callback() noexcept;
+
+inline bool should_cancel(const cccl_cancel_callback_t& callback) {
+  return callback.should_cancel != nullptr && callback.should_cancel(callback.user_data) != 0;
+}
+
+}  // namespace cccl_c
