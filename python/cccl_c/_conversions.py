@@ -7,13 +7,14 @@ import numpy as np
 
 from ._dtypes import DType, refuse_masked
 from ._errors import InvalidArgumentError, TypeMismatchError
+from ._lazy import may_be_dask, refuse_dask_array
 
 _MOST_DIMENSIONS = 64  # NumPy's limit
 
 
 def to_numpy(array: Any, argument: str) -> np.ndarray[Any, Any]:
     if isinstance(array, list | tuple):
-        _refuse_masked_items(array, argument)
+        _check_items(array, argument)
     try:
         converted: np.ndarray[Any, Any] = np.asanyarray(array)
     except (TypeError, ValueError) as error:
@@ -39,18 +40,23 @@ def to_numpy(array: Any, argument: str) -> np.ndarray[Any, Any]:
     return converted
 
 
-def _refuse_masked_items(items: Any, argument: str) -> None:
-    """Goes down level by level, as deep as the first item. NumPy refuses ragged or deeper lists."""
+def _check_items(items: Any, argument: str) -> None:
+    """Refuses masked arrays and Dask's, level by level, as deep as the first item.
+
+    NumPy refuses ragged or deeper lists.
+    """
     depth, first = 0, items
     while isinstance(first, list | tuple) and first:
         depth, first = depth + 1, first[0]
         if depth > _MOST_DIMENSIONS:
             return
+    refuse_dask_array(first, argument)
     depth += np.ndim(first)
     for level in range(1, depth + 1):
         kinds = set(map(type, items))
-        if any(issubclass(kind, np.ma.MaskedArray) for kind in kinds):
+        if any(issubclass(kind, np.ma.MaskedArray) or may_be_dask(kind) for kind in kinds):
             for item in items:
+                refuse_dask_array(item, argument)
                 refuse_masked(item, argument)
         if level < depth:
             nested = {kind for kind in kinds if issubclass(kind, list | tuple)}

@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _abi
 from ._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
+from ._lazy import refuse_dask_value
 
 DType: TypeAlias = np.dtype[Any]
 
@@ -258,6 +259,7 @@ def to_bytes(value: Any, dtype: DType, argument: str) -> bytes:
         refuse_masked(value, argument)
     if isinstance(value, np.generic | np.ndarray) and value.dtype == dtype and value.size == 1:
         return value.tobytes()
+    refuse_dask_value(value, argument)
     try:
         if primitive(dtype) and np.iscomplexobj(value):
             raise ValueError("it is complex")

@@ -27,6 +27,7 @@ from ._dtypes import (
 )
 from ._errors import InvalidArgumentError, TypeMismatchError
 from ._layouts import ArgumentLayout, IteratorView, padded, strided, words
+from ._lazy import refuse_dask_value
 from ._libraries import NUMPY, unreadable, view_of
 from ._operators import OperatorLike
 from ._views import View
@@ -157,6 +158,7 @@ def counting(
 
 def constant(value: Any, *, n: int | None = None, dtype: Any = None, like: Any = None) -> Iterator:
     """One value, repeated. `n` and `like` are as for `counting`."""
+    refuse_dask_value(value, "value")
     argument = "value" if dtype is None else "dtype"
     try:
         dtype = np.asarray(value).dtype if dtype is None else dtype

@@ -21,6 +21,7 @@ from ._errors import (
     TypeMismatchError,
 )
 from ._layouts import ArgumentLayout, ArgumentType
+from ._lazy import refuse_dask_array
 from ._streams import stream_handle
 from ._torch import Torch
 from ._views import Library, Shape, View, flatten, refuse_dtype
@@ -326,7 +327,8 @@ def _has_records(array: Any) -> bool:
     return bool(getattr(getattr(array, "dtype", None), "names", None))
 
 
-def _library_of(array: Any) -> Library:
+def _library_of(array: Any, argument: str) -> Library:
+    refuse_dask_array(array, argument)
     if isinstance(array, getattr(sys.modules.get("jax"), "Array", ())):
         return _instance(Jax)
     if hasattr(array, "__dlpack__") and not _has_records(array):
@@ -346,7 +348,7 @@ def unreadable(error: Exception, value: Any, argument: str) -> InvalidArgumentEr
 def view_of(array: Any, stream: int, argument: str) -> View:
     """Describes an array. `stream` is the caller's, for producers that must be told it."""
     try:
-        library = _known_library(type(array)) or _library_of(array)  # type: ignore[arg-type]
+        library = _known_library(type(array)) or _library_of(array, argument)  # type: ignore[arg-type]
         return library.view(array, stream, argument)
     except (Error, MemoryError):
         raise

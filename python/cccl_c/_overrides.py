@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar, cast
+
+from ._lazy import DaskCollectionError
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -11,7 +13,14 @@ R = TypeVar("R")
 def overridable(function: Callable[P, R]) -> Callable[P, R]:
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
-        return function(*args, **kwargs)
+        try:
+            return function(*args, **kwargs)
+        except DaskCollectionError as refusal:
+            from . import _dask
+
+            if not _dask.takes(function, args, kwargs, refusal.argument):
+                raise
+        return cast(R, _dask.call(function, args, kwargs))
 
     # Errors take the function's name from the stack.
     call.__code__ = call.__code__.replace(co_name=function.__name__)

@@ -55,11 +55,15 @@ def wait(stream: int) -> None:
         call(lib.cccl_stream_wait, c_void_p(stream))
 
 
-def is_deferring() -> bool:
-    """Whether this thread's mode is "deferred". The library tells that only when it is set."""
-    mode = lib_with_gil.cccl_set_check_mode(0)
+def current_check_mode() -> str:
+    """This thread's. The library tells it only when it is set."""
+    mode: int = lib_with_gil.cccl_set_check_mode(0)
     lib_with_gil.cccl_set_check_mode(mode)
-    return bool(mode == CHECK_MODES.index("deferred"))
+    return CHECK_MODES[mode]
+
+
+def is_deferring() -> bool:
+    return current_check_mode() == "deferred"
 
 
 def is_capturing(stream: int) -> bool:

@@ -33,7 +33,7 @@ class _SignBound(NamedTuple):
     dtype: DType
 
 
-def _init_type(init: Any) -> Hashable:
+def init_type(init: Any) -> Hashable:
     """As much of `init` as can change the result's type."""
     if not isinstance(init, np.generic | np.ndarray):
         return None if init is None else cast(Hashable, type(init))
@@ -94,7 +94,7 @@ def choose_types(
 def specify(
     dtypes: Any, op: Hashable, init: Hashable, dtype: DType | None, uses_identity: bool = True
 ) -> Spec:
-    """`init` is what `_init_type` gave."""
+    """`init` is what `init_type` gave."""
     x, *_, out = dtypes
     accumulator, result = choose_types(op, x, init, out, dtype)
     operator = _operators.reduction(op, accumulator)
@@ -139,7 +139,7 @@ def run(
     stream: Any,
 ) -> Any:
     code, state = identify(op)
-    settings = code, _init_type(init), optional_dtype(dtype)
+    settings = code, init_type(init), optional_dtype(dtype)
     if axis is None and offsets is None:
         return dispatcher(forms[0], *settings).run((x, out), stream, (state,), init)[1]
     arrays = (x, out) if offsets is None else (x, offsets, out)
@@ -161,7 +161,7 @@ class AccumulatingPlan(Plan):
         arch: str | None = None,
     ) -> None:
         code, state = identify(op)
-        settings = code, _init_type(init), optional_dtype(dtype)
+        settings = code, init_type(init), optional_dtype(dtype)
         form, axis = choose(self._forms, axis, offsets), check_axis(axis)
         arrays = (x, out) if offsets is None else (x, offsets, out)
         super().__init__(form, arrays, settings, (state,), arch, init, dtype is None, axis)

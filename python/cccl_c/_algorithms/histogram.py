@@ -23,6 +23,7 @@ from .._description import (
 from .._dispatch import dispatcher
 from .._dtypes import is_float, primitive, type_info
 from .._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
+from .._lazy import refuse_dask_value
 from .._overrides import overridable
 from .._plans import Plan
 
@@ -40,6 +41,7 @@ Bins: TypeAlias = tuple[int, float, float]  # their number, and the bounds
 def _number(value: Any, name: str) -> float:
     if type(value) is int or type(value) is float:
         return value
+    refuse_dask_value(value, name)
     if getattr(value, "shape", None) == () and not isinstance(
         value, np.timedelta64 | np.datetime64
     ):
@@ -52,7 +54,7 @@ def _number(value: Any, name: str) -> float:
     return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
-def _check(bins: Any, lower: Any, upper: Any) -> Bins:
+def check_bins(bins: Any, lower: Any, upper: Any) -> Bins:
     if isinstance(bins, bool | np.bool_):
         raise TypeMismatchError(
             f"bins is {bins}, which is no count", hint="pass the number of bins", argument="bins"
@@ -167,7 +169,7 @@ def histogram(
         out: A contiguous array of 32- or 64-bit integers, one for each bin. It is overwritten.
         stream: As for `reduce`.
     """
-    checked = _check(bins, lower, upper)
+    checked = check_bins(bins, lower, upper)
     run = dispatcher(HISTOGRAM, _are_integers(checked)).run
     return run((x, out), stream, (), checked, checked)[1]
 
@@ -187,7 +189,7 @@ class HistogramPlan(Plan):
         out: Any = None,
         arch: str | None = None,
     ) -> None:
-        checked = _check(bins, lower, upper)
+        checked = check_bins(bins, lower, upper)
         super().__init__(HISTOGRAM, (x, out), (_are_integers(checked),), (), arch, option=checked)
         _pack(self._spec, checked)
 
@@ -205,5 +207,5 @@ class HistogramPlan(Plan):
         checked = self._option
         if not (bins is lower is upper is None):
             pairs = zip((bins, lower, upper), checked, strict=True)
-            checked = _check(*(own if given is None else given for given, own in pairs))
+            checked = check_bins(*(own if given is None else given for given, own in pairs))
         return self._dispatcher.run((x, out), stream, (), checked, checked)[1]

@@ -1,0 +1,63 @@
+"""What every task of one call takes to its worker."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from types import FunctionType
+from typing import Any
+
+import cloudpickle  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+from .._environment import check_mode
+from .._errors import Error, InvalidArgumentError
+from .._streams import current_check_mode
+
+
+def _freeze(op: Any, argument: str) -> bytes:
+    """A function's captured values are those at the call, however late its tasks run."""
+    if isinstance(op, FunctionType):
+        # The original may travel by name, and would then read the worker's globals.
+        copy = FunctionType(op.__code__, op.__globals__, None, op.__defaults__, op.__closure__)
+        copy.__name__, copy.__kwdefaults__ = op.__name__, op.__kwdefaults__
+        op = copy
+    try:
+        return bytes(cloudpickle.dumps(op))
+    except Exception as error:
+        raise InvalidArgumentError(
+            f"{argument} cannot be sent to Dask's workers: {error}",
+            hint="let it refer only to values that can be pickled",
+            argument=argument,
+        ) from error
+
+
+# A worker's tasks share one operator object, so that they find its compiled code.
+_thaw = lru_cache(32)(cloudpickle.loads)
+
+
+@dataclass(frozen=True)
+class Job:
+    function: str  # that the user called
+    pickled_op: bytes
+    mode: Any
+
+    @staticmethod
+    def of(function: str, op: Any = None, argument: str = "op") -> "Job":
+        mode = current_check_mode()
+        # Nothing on a worker would ask for a deferred failure.
+        return Job(function, _freeze(op, argument), "default" if mode == "deferred" else mode)
+
+    @property
+    def op(self) -> Any:
+        return _thaw(self.pickled_op)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Sets the caller's check mode, and names the caller's function in a failure."""
+        try:
+            with check_mode(self.mode):
+                yield
+        except Error as error:
+            rest = str(error).partition(error.message)[2]
+            error.args = (f"cccl_c.{self.function}: {error.message}{rest}",)
+            raise
