@@ -17,6 +17,7 @@ from .._algorithms._accumulators import choose_types, init_type
 from .._algorithms.reduce import reduce
 from .._algorithms.scan import exclusive_scan, inclusive_scan
 from .._dtypes import DType, native_dtype, optional_dtype, to_bytes
+from .._errors import InvalidArgumentError
 from .._operators import identify
 from .graph import Graph, Part, Task
 from .inputs import empty_like, sample
@@ -147,9 +148,11 @@ def _prepare(
     accumulator, result = choose_types(code, element, init_type(init), None, optional_dtype(dtype))
     if init is not None:
         init = np.frombuffer(to_bytes(init, accumulator, "init"), accumulator)
-    # The sample is empty, which only the real array may be refused for.
-    first = np.zeros(1, accumulator) if init is None and function is reduce else init
-    function(like, op, first, axis=axis, dtype=accumulator)
+    try:
+        function(like, op, init, axis=None if function is reduce else axis, dtype=accumulator)
+    except InvalidArgumentError as error:
+        if function is not reduce or error.argument != "init":  # else only the sample is empty
+            raise
     job = Job.of(function.__name__, op)
     return Fold(job, init, accumulator, result, axes, kept, isinstance(code, str)), like
 

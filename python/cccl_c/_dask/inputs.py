@@ -51,7 +51,9 @@ def align(x: Any, other: Any, argument: str) -> Any:
             argument=argument,
         )
     if differing := {a: x.chunks[a] for a in known if x.chunks[a] != other.chunks[a]}:
-        other = other.rechunk(differing)
+        chunks = tuple(differing.get(axis, own) for axis, own in enumerate(other.chunks))
+        # Dask's rechunk leaves an empty array as it is.
+        other = other.rechunk(differing) if other.size else da.empty_like(other, chunks=chunks)
     if x.numblocks != other.numblocks:
         raise InvalidArgumentError(
             f"{argument} has {other.numblocks} chunks and x has {x.numblocks}, and their sizes are "

@@ -13,6 +13,9 @@ from .._environment import check_mode
 from .._errors import Error, InvalidArgumentError
 from .._streams import current_check_mode
 
+# Past 10,000 characters, distributed sends a bare Exception in an error's place.
+_LONGEST_TEXT = 9000
+
 
 def _freeze(op: Any, argument: str) -> bytes:
     """A function's captured values are those at the call, however late its tasks run."""
@@ -59,5 +62,6 @@ class Job:
                 yield
         except Error as error:
             rest = str(error).partition(error.message)[2]
-            error.args = (f"cccl_c.{self.function}: {error.message}{rest}",)
+            text = f"cccl_c.{self.function}: {error.message}{rest}"
+            error.args = (text if len(text) < _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}...",)
             raise

@@ -1,5 +1,6 @@
 """Where a chunk lies in the whole array, and a failure's positions counted there."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -45,7 +46,7 @@ class Box(NamedTuple):
 
     def span(self, local: range | None = None) -> range:
         """Flat positions in the whole array that hold these of its own, or all of them."""
-        first, last = (local[0], local[-1]) if local else (0, int(np.prod(self.shape)) - 1)
+        first, last = (local[0], local[-1]) if local else (0, math.prod(self.shape) - 1)
         return range(self.position(first, self.shape), self.position(last, self.shape) + 1)
 
 
