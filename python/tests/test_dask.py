@@ -185,7 +185,8 @@ def test_each_call_keeps_its_own_values():
 @pytest.mark.parametrize("function", FOLDS)
 def test_a_graph_is_linear_in_the_chunks(function):
     def size(n):
-        return len(pickle.dumps(dict(function(unsized(da.ones(n, chunks=1))).dask)))
+        x = unsized(da.from_array(maps(n), 1))
+        return len(pickle.dumps(dict(function(x, THEN, (5, 9)).dask)))
 
     assert size(1000) < 11 * size(100)
 

@@ -54,6 +54,8 @@ class Graph:
     def _find_edges(self, axis: int) -> list[Any]:
         """Where each chunk starts, and the last ends. After an unknown size, tasks find that."""
         x = self._inputs[0]
+        if not self._job.can_fail:  # no chunk need wait for the sizes of others
+            return [0] * (x.numblocks[axis] + 1)
         edges: list[Any] = [0]
         for i, size in enumerate(x.chunks[axis]):
             if isinstance(edges[-1], int) and not math.isnan(size):

@@ -11,6 +11,7 @@ import cloudpickle  # type: ignore[import-not-found, import-untyped, unused-igno
 
 from .._environment import check_mode
 from .._errors import Error, InvalidArgumentError
+from .._operators import identify
 from .._streams import current_check_mode
 
 # Past 10,000 characters, distributed sends a bare Exception in an error's place.
@@ -43,12 +44,16 @@ class Job:
     function: str  # that the user called
     pickled_op: bytes
     mode: Any
+    can_fail: bool  # on the data, so that tasks must know where their chunks lie
 
     @staticmethod
     def of(function: str, op: Any = None, argument: str = "op") -> "Job":
         mode = current_check_mode()
-        # Nothing on a worker would ask for a deferred failure.
-        return Job(function, _freeze(op, argument), "default" if mode == "deferred" else mode)
+        if mode == "deferred":  # nothing on a worker would ask for the failure
+            mode = "default"
+        code = "" if op is None else identify(op, argument)[0]
+        can_fail = not isinstance(code, str) or code in ("divides", "modulus") or mode == "debug"
+        return Job(function, _freeze(op, argument), mode, can_fail)
 
     @property
     def op(self) -> Any:
