@@ -1,0 +1,72 @@
+"""What every task of one call takes to its worker."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from types import FunctionType
+from typing import Any
+
+import cloudpickle  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+from .._environment import check_mode
+from .._errors import Error, InvalidArgumentError
+from .._operators import identify
+from .._streams import current_check_mode
+
+# Past 10,000 characters, distributed sends a bare Exception in an error's place.
+_LONGEST_TEXT = 9000
+
+
+def _freeze(op: Any, argument: str) -> bytes:
+    """A function's captured values are those at the call, however late its tasks run."""
+    if isinstance(op, FunctionType):
+        # The original may travel by name, and would then read the worker's globals.
+        copy = FunctionType(op.__code__, op.__globals__, None, op.__defaults__, op.__closure__)
+        copy.__name__, copy.__kwdefaults__ = op.__name__, op.__kwdefaults__
+        op = copy
+    try:
+        return bytes(cloudpickle.dumps(op))
+    except Exception as error:
+        raise InvalidArgumentError(
+            f"{argument} cannot be sent to Dask's workers: {error}",
+            hint="let it refer only to values that can be pickled",
+            argument=argument,
+        ) from error
+
+
+# A worker's tasks share one operator object, so that they find its compiled code.
+_thaw = lru_cache(32)(cloudpickle.loads)
+
+
+@dataclass(frozen=True)
+class Job:
+    function: str  # that the user called
+    pickled_op: bytes
+    mode: Any
+    can_fail: bool  # on the data, so that tasks must know where their chunks lie
+
+    @staticmethod
+    def of(function: str, op: Any = None, argument: str = "op") -> "Job":
+        mode = current_check_mode()
+        if mode == "deferred":  # nothing on a worker would ask for the failure
+            mode = "default"
+        code = "" if op is None else identify(op, argument)[0]
+        can_fail = not isinstance(code, str) or code in ("divides", "modulus") or mode == "debug"
+        return Job(function, _freeze(op, argument), mode, can_fail)
+
+    @property
+    def op(self) -> Any:
+        return _thaw(self.pickled_op)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Sets the caller's check mode, and names the caller's function in a failure."""
+        try:
+            with check_mode(self.mode):
+                yield
+        except Error as error:
+            rest = str(error).partition(error.message)[2]
+            text = f"cccl_c.{self.function}: {error.message}{rest}"
+            error.args = (text if len(text) < _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}...",)
+            raise
