@@ -22,6 +22,7 @@ from ._algorithms.unique_by_key import UniqueByKeyPlan, unique_by_key
 from ._device_array import DeviceArray
 from ._environment import build_timeout, check_mode, environment_report, synchronize
 from ._errors import (
+    CancelledError,
     CompilationError,
     ContextLostError,
     CudaError,
@@ -44,7 +45,7 @@ from ._errors import (
     TypeMismatchError,
     UnsupportedError,
 )
-from ._iterators import Iterator, constant, counting, field, reverse, transform, view, zip
+from ._iterators import Iterator, constant, counting, field, gather, reverse, transform, view, zip
 from ._operators import Operator
 from ._plans import Plan
 from ._skipped_checks import SkippedCheckWarning
@@ -54,6 +55,7 @@ __version__: str = _abi.lib_with_gil.cccl_version_string().decode()
 __all__ = [
     "ArgsortPlan",
     "BinaryTransformPlan",
+    "CancelledError",
     "CompilationError",
     "ContextLostError",
     "CudaError",
@@ -104,6 +106,7 @@ __all__ = [
     "exclusive_scan",
     "field",
     "for_each",
+    "gather",
     "histogram",
     "inclusive_scan",
     "library_path",

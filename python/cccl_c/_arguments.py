@@ -4,19 +4,20 @@ Dense arrays need none of this, and the extension binds them with the same resul
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _axes, _streams
 from ._abi import HOST
 from ._conversions import refuse_nulls_as
-from ._description import Algorithm, DTypes, Extent, Parameter, Spec
+from ._description import Algorithm, Extent, Parameter, Spec, Specify
 from ._dtypes import BYTE, is_native, native_dtype, same_layout
 from ._errors import InvalidArgumentError, UnsupportedError
-from ._iterators import AnyView, as_iterator, native_copy, resolve
+from ._iterators import AnyView, Site, as_iterator, native_copy, resolve
 from ._layouts import ArgumentLayout, ArgumentType, IteratorView
 from ._libraries import NUMPY
+from ._operators import State
 from ._positions import IN_ORDER, Mapping, Transposition, Walk, same
 from ._views import View, in_memory_order, memory_order
 
@@ -71,18 +72,31 @@ class Conversion:
         arrays: Sequence[Any],
         stream: int,
         option: Any,
+        states: tuple[State, ...],
         for_gpu: bool = False,
-        specify: Callable[[DTypes], Spec] | None = None,
+        specify: Specify | None = None,
     ) -> None:
         self._algorithm, self._parameters = algorithm, algorithm.parameters
         self._arrays, self._stream = arrays, stream
+        site = Site(arrays, stream, algorithm.outputs, states, for_gpu)
         self._given = [
             None
             if array is None and each.access == "write"
-            else resolve(array, stream, each.name, each.shape in ("any", "same"))
+            else resolve(array, stream, each.name, each.shape in ("any", "same"), site)
             for each, array in zip(self._parameters, arrays, strict=True)
         ]
-        self._like = self._find_place()
+        self._like = site.like = self._find_place() or site.like or _ANY_HOST_ARRAY
+        self._tables = [
+            (p.name, v)
+            for p, x in zip(self._parameters, self._given, strict=True)
+            if type(x) is IteratorView
+            for v in x.tables
+        ]
+        self.states = states
+        if not all(isinstance(state, bytes) for state in states):
+            placed = [site.put(state, self._like.device) for state in states]
+            self.states = tuple(state for state, _ in placed)
+            self._tables += [("", view) for _, views in placed for view in views]
         # On the CPU a copy is quicker than compiling an iterator, and needs no compiler.
         self._stages = self._like.device == HOST and not for_gpu
         ignores_order = specify is not None and self._ignores_order(specify)
@@ -107,6 +121,7 @@ class Conversion:
 
     def bound(self) -> Bound:
         views = [_views_in(given) or (self._like,) for given in self._given]
+        views[0] += tuple(view for _, view in self._tables)
         types: list[ArgumentType | None] = []
         data: list[Data] = []
         for source, within in zip(self._sources, views, strict=True):
@@ -167,12 +182,12 @@ class Conversion:
                 transpose = getattr(results[index], str(library.transpose))
                 results[index] = transpose(_axes.inverse(self._new_order))
 
-    def _find_place(self) -> View:
+    def _find_place(self) -> View | None:
         """The array whose device the call uses."""
-        like, first = _ANY_HOST_ARRAY, ""
+        like, first = None, ""
         for (name, *_), given in zip(self._parameters, self._given, strict=True):
             for view in _views_in(given):
-                if not first:
+                if like is None:
                     like, first = view, name
                 elif view.device != like.device:
                     raise InvalidArgumentError(
@@ -217,12 +232,12 @@ class Conversion:
         assert self._algorithm.extent
         return self._algorithm.extent(option, tuple(map(_shape, self._given, self._parameters)))
 
-    def _ignores_order(self, specify: Callable[[DTypes], Spec]) -> bool:
+    def _ignores_order(self, specify: Specify) -> bool:
         """Whether the first array may be read as it lies, where it would otherwise be copied."""
         x, test = self._given[0], self._algorithm.ignores_order
         if test is None or not (self._stages and isinstance(x, View) and x.axes):
             return False
-        return test(specify([native_dtype(each.dtype) if each else None for each in self._given]))
+        return test(specify([native_dtype(x.dtype) if x else None for x in self._given], False))
 
     def _move_axes(self, axis: _axes.Axes, ignores_order: bool) -> None:
         """Takes all arrays in the order of the first's memory, with the chosen axes together."""
@@ -292,6 +307,7 @@ class Conversion:
         _check_writable(output, is_computed, parameter, n, self._parameters[0].name)
         self._check_sliceable(parameter)
         self._check_apart(output, name)
+        self._check_tables(output, name)
         if isinstance(output, View):
             is_plain = output.is_dense() and is_native(output.dtype) and not output.shares_gaps
             if not self._stages:
@@ -357,6 +373,15 @@ class Conversion:
                     f"{name} overlaps {earlier}", hint="write to separate memory", argument=name
                 )
         self._written += [(view, name) for view in _views_in(output)]
+
+    def _check_tables(self, output: AnyView, name: str) -> None:
+        for reader, table in self._tables:
+            if reader and any(view.overlaps(table, False) for view in _views_in(output)):
+                raise InvalidArgumentError(
+                    f"{name} overlaps an array that {reader} reads in any order",
+                    hint="write to separate memory",
+                    argument=name,
+                )
 
     def _check_overlap(self, output: AnyView, parameter: Parameter) -> None:
         """The library compares plain pointers, but cannot see into iterators."""

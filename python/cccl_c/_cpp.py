@@ -15,6 +15,10 @@ _OWN_HEADER = re.compile(
 )
 
 
+# Begins a piece that is LLVM IR for the CPU. The rest of that line lists its traits.
+LLVM_MARK = b"; cccl_c"
+
+
 class CodePiece(NamedTuple):
     code: bytes
     is_source: bool = True
@@ -39,8 +43,16 @@ class DeviceFunction(NamedTuple):
         return self.pieces[-1].is_source and self.name.startswith("cccl_py_")
 
     def is_python(self) -> bool:
-        """Whether it is the C++ around the LTO-IR of a Python function."""
-        return self.name.startswith("py_") and HELPERS in self.pieces
+        """Whether it is a Python function, for either target."""
+        return self.is_llvm() or (self.name.startswith("py_") and HELPERS in self.pieces)
+
+    def is_llvm(self) -> bool:
+        """Whether it is a Python function for the CPU."""
+        return self.pieces[-1].code.startswith(LLVM_MARK)
+
+    def has_trait(self, trait: str) -> bool:
+        """Of LLVM IR: "slow" if it has a loop, and "local" if it holds only in this process."""
+        return self.is_llvm() and trait in self.pieces[-1].code[:64].partition(b"\n")[0].decode()
 
     def may_read_own_headers(self) -> bool:
         """Whether its code can change while its text stays the same."""
@@ -247,6 +259,8 @@ ALWAYS = DeviceFunction(
 
 def on_a_copy(function: DeviceFunction, dtype: DType) -> DeviceFunction:
     """Makes a transform of a function that changes its element in place."""
+    if function.is_llvm():
+        return function  # `HostFunctions` does that
     state, argument = ("void* state, ", "cccl_py::Any{state}, ") if function.state else ("", "")
     source = (
         f"{prototype(function, 1)}"
@@ -305,7 +319,7 @@ def widen(dtype: DType, wide: DType) -> DeviceFunction:
 
 def prototype(function: DeviceFunction, pointers: int) -> str:
     """Declares a function in LTO-IR that takes so many pointers after its state."""
-    if function.pieces[-1].is_source:
+    if function.pieces[-1].is_source or function.is_llvm():
         return ""
     parameters = ", ".join(["void*"] * (pointers + bool(function.state)))
     return f'extern "C" __device__ void {function.name}({parameters});\n'

@@ -71,6 +71,10 @@ class Spec(NamedTuple):
         return to_bytes(init, self.accumulator, "init")
 
 
+# Gives the spec for the dtypes of a call's arguments, and whether it runs on a GPU.
+Specify: TypeAlias = Callable[[DTypes, bool], Spec]
+
+
 @lru_cache(64)
 def _number_bytes(value: float, dtype: DType, spelling: str) -> bytes:
     """The spelling tells apart 0, 0.0 and -0.0, which are equal."""
@@ -106,6 +110,8 @@ class CCall(NamedTuple):
     values: tuple[DType, ...] = ()  # of the run's `cccl_value_t`s, if those are not just `init`
     # Runs that go first, with the sizes n, 1 and 1. Each does so only if its output is new.
     fills: tuple[tuple[Spec, "CCall"], ...] = ()
+    # Whether the call has a Python function on the CPU, so that generated code is LLVM IR.
+    uses_llvm: bool = False
 
 
 def c_iterators(spec: Spec, layouts: Layouts) -> list[CIterator]:
@@ -167,6 +173,11 @@ class Algorithm:
     def roles(self) -> bytes:
         """For the extension, the first letters of each parameter's access and shape."""
         return "".join(each.access[0] + str(each.shape)[0] for each in self.parameters).encode()
+
+    @cached_property
+    def outputs(self) -> tuple[int, ...]:
+        """The positions of the parameters that it writes to."""
+        return tuple(i for i, each in enumerate(self.parameters) if each.access != "read")
 
     @cached_property
     def extent(self) -> Callable[[Any, tuple[Any, ...]], Extent] | None:

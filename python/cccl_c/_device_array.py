@@ -13,7 +13,7 @@ from ._errors import InvalidDataError, call
 from ._views import Shape
 
 
-class _Buffer:
+class Buffer:
     def __init__(self, size: int, device: int, contents: bytes | None = None) -> None:
         self.handle, self.size, self.device = c_void_p(), size, device
         call(lib.cccl_buffer_create, byref(self.handle), device, c_size_t(size), contents)
@@ -38,7 +38,7 @@ class DeviceArray:
 
     def __init__(self, n: Shape, dtype: DType, device: int) -> None:
         self.shape, self.dtype = n if isinstance(n, tuple) else (n,), dtype
-        self._buffer = _Buffer(self._size(), device)
+        self._buffer = Buffer(self._size(), device)
 
     def _size(self) -> int:
         return math.prod(self.shape) * self.dtype.itemsize
@@ -62,7 +62,7 @@ class DeviceArray:
                 "this pickle of a DeviceArray holds an address in another process, and no data",
                 hint="compute the array again",
             )
-        self._buffer = _Buffer(len(data), fields["device"] % _streams.device_count(), data)
+        self._buffer = Buffer(len(data), fields["device"] % _streams.device_count(), data)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """Finds or builds the code for a call's argument types. native/dispatch.cpp is the call's path."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 from . import _native, _streams
+from ._abi import HOST
 from ._arguments import Conversion
-from ._description import Algorithm, CCall, DTypes, Spec
+from ._description import Algorithm, CCall, Spec, Specify
 from ._errors import (
+    Error,
     InvalidArgumentError,
     OperatorFailedError,
     ToolchainError,
@@ -16,6 +18,7 @@ from ._errors import (
 )
 from ._layouts import ArgumentLayout
 from ._libraries import BINDERS
+from ._operators import State, for_target
 from ._programs import Program
 from ._specializations import Entry, Specialization, Step
 from ._streams import stream_handle
@@ -32,15 +35,12 @@ def _layouts(c_call: CCall) -> tuple[ArgumentLayout, ...]:
 
 
 class Dispatcher:
-    """Runs one algorithm with its operators' code and its options fixed.
-
-    `specify` gives the spec for the dtypes of a call's arguments, or refuses them.
-    """
+    """Runs one algorithm with its operators' code and its options fixed."""
 
     def __init__(
         self,
         algorithm: Algorithm,
-        specify: Callable[[DTypes], Spec],
+        specify: Specify,
         planned: bool = False,
         blobs: Iterable[tuple[BuildKey, bytes]] = (),
     ) -> None:
@@ -57,13 +57,14 @@ class Dispatcher:
         if cc is None:
             self._specialize(signature)
             return
-        for step in Specialization(self.algorithm, self._specify, signature).steps:
+        for step in Specialization(self.algorithm, self._specify, signature, True).steps:
             self._blobs[step.spec, _layouts(step.c_call), cc] = Program(*step, cc, None).serialize()
 
     def blobs(self) -> dict[BuildKey, bytes]:
         return self._blobs | {
             (spec, layouts, program.cc): program.serialize()
             for (spec, layouts, _), program in list(self._programs.items())
+            if not program.descriptors.has_host_functions
         }
 
     def synchronize(self, stream: int | None) -> None:
@@ -75,12 +76,15 @@ class Dispatcher:
     # `run` calls these.
     _stream_handle = staticmethod(stream_handle)
 
-    def _convert(self, arrays: Sequence[Any], stream: int | None, option: Any) -> Conversion:
-        return Conversion(self.algorithm, arrays, stream or 0, option, specify=self._specify)
+    def _convert(
+        self, arrays: Sequence[Any], stream: int | None, option: Any, states: tuple[State, ...]
+    ) -> Conversion:
+        return Conversion(self.algorithm, arrays, stream or 0, option, states, False, self._specify)
 
     def _fail(self, error: BaseException, conversion: Conversion | None) -> None:
         """Sees a launch's failure, and may raise another in its place."""
-        if isinstance(error, OperatorFailedError) and conversion and self.algorithm.permutes:
+        has_started = isinstance(error, OperatorFailedError) or not isinstance(error, Error)
+        if has_started and conversion and self.algorithm.permutes:
             conversion.write_back()  # keys must not be parted from their values
         if isinstance(error, InvalidArgumentError) and (error.function, error.argument) == (
             "cccl_stream_run",
@@ -89,7 +93,7 @@ class Dispatcher:
             raise self._refuse_capture()
 
     def _specialize(self, signature: tuple[Any, ...]) -> Entry:
-        code = Specialization(self.algorithm, self._specify, signature)
+        code = Specialization(self.algorithm, self._specify, signature, signature[0] != HOST)
         programs = [self._program(step, code.device) for step in code.steps]
         entry = code.link(programs)
         if not any(map(self._must_verify, programs)):
@@ -134,4 +138,6 @@ class Dispatcher:
 @lru_cache(256)
 def dispatcher(algorithm: Algorithm, *settings: Hashable) -> Dispatcher:
     """For a plain function. `settings` are what `Algorithm.specify` takes after the dtypes."""
-    return Dispatcher(algorithm, lambda dtypes: algorithm.specify(dtypes, *settings))
+    return Dispatcher(
+        algorithm, lambda dtypes, on_gpu: algorithm.specify(dtypes, *for_target(settings, on_gpu))
+    )

@@ -34,6 +34,7 @@ class Status(enum.IntEnum):
     CONTEXT_LOST = 1014
     INVALID_DATA = 1015
     INTERNAL = 1016
+    CANCELLED = 1017
 
 
 class Diagnostic(NamedTuple):
@@ -204,6 +205,12 @@ class InternalError(Error, RuntimeError):
     """A bug in cccl_c."""
 
 
+class CancelledError(Error, RuntimeError):
+    """A C caller's callback ended the call. Ctrl-C raises KeyboardInterrupt instead."""
+
+    status = Status.CANCELLED
+
+
 _CLASSES = {f"CCCL_ERROR_{kind.status.name}": kind for kind in Error.__subclasses__()}
 
 
@@ -269,6 +276,5 @@ def call(
         raise adopt(error, about)
 
 
-_native.connect(
-    *map(_abi.address_of, ("cccl_stream_run", "cccl_error_take", "cccl_take_skipped_checks"))
-)
+_CONNECTED = "stream_run", "error_take", "take_skipped_checks", "set_cancel_callback"
+_native.connect(*(_abi.address_of(f"cccl_{name}") for name in _CONNECTED))

@@ -4,9 +4,10 @@ import builtins
 import numbers
 import operator
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,11 +26,14 @@ from ._dtypes import (
     promote,
     to_bytes,
 )
-from ._errors import InvalidArgumentError, TypeMismatchError
-from ._layouts import ArgumentLayout, IteratorView, padded, strided, words
+from ._errors import Error, InvalidArgumentError, TypeMismatchError
+from ._functions.bindings import PythonFunction
+from ._functions.captures import retrying
+from ._functions.state import CapturedArrays
+from ._layouts import WORD, ArgumentLayout, IteratorView, padded, strided, words
 from ._lazy import refuse_dask_value
 from ._libraries import NUMPY, unreadable, view_of
-from ._operators import OperatorLike
+from ._operators import OperatorLike, State
 from ._views import View
 
 AnyView: TypeAlias = View | IteratorView
@@ -38,8 +42,8 @@ AnyView: TypeAlias = View | IteratorView
 class Iterator:
     """Stands wherever an array can.
 
-    Made by `counting`, `constant`, `transform`, `zip`, `reverse`, `field` and `view`. It refers
-    to its arrays, and each call reads them anew.
+    Made by `counting`, `constant`, `transform`, `zip`, `reverse`, `gather`, `field` and `view`. It
+    refers to its arrays, and each call reads them anew. `np.asarray` gives its elements.
     """
 
     __slots__ = ("_kind", "_settings")
@@ -50,6 +54,15 @@ class Iterator:
     def __repr__(self) -> str:
         return f"<cccl_c.Iterator {self._kind}>"
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+        from ._algorithms.transform import to_numpy
+
+        if copy is False:
+            raise InvalidArgumentError(
+                "an iterator has no memory that an array could share", hint="omit copy=False"
+            )
+        return np.asarray(to_numpy(self), dtype)
+
     def __getstate__(self) -> _pickling.State:
         return _pickling.pack(kind=self._kind, settings=self._settings)
 
@@ -58,10 +71,77 @@ class Iterator:
         self._kind, self._settings = fields["kind"], fields["settings"]
 
 
-def resolve(x: Any, stream: int, argument: str, any_shape: bool = False) -> AnyView:
+def _leaves(x: Any) -> Iterable[Any]:
+    """The arrays within, and the states of transforms."""
+    if type(x) is not Iterator:
+        return () if x is None else (x,)
+    kind, settings = x._kind, x._settings
+    if kind == "transform":
+        return *_leaves(settings[0]), _operators.identify(settings[1])[1]
+    parts = settings[0].values() if kind == "zip" else settings[: 2 if kind == "gather" else 1]
+    if kind in ("counting", "constant"):
+        parts = settings[-1:]
+    return [leaf for part in parts for leaf in _leaves(part)]
+
+
+class Site:
+    """What an argument may need to know of its whole call. Each part is found when asked for.
+
+    `outputs` are positions in `arrays`. With `for_gpu`, host arrays stand for a GPU's.
+    """
+
+    def __init__(
+        self,
+        arrays: Sequence[Any],
+        stream: int,
+        outputs: Sequence[int] = (),
+        states: Sequence[State] = (),
+        for_gpu: bool = False,
+    ) -> None:
+        self._arrays, self._outputs, self._states = arrays, outputs, states
+        self.stream, self.for_gpu = stream, for_gpu
+
+    def _views(self, leaves: Iterable[Any]) -> Iterable[View]:
+        for leaf in leaves:
+            if not isinstance(leaf, bytes | CapturedArrays):
+                with suppress(Error):  # `resolve` reports it, under its name
+                    yield view_of(leaf, self.stream, "")
+
+    @cached_property
+    def like(self) -> View | None:
+        """The first array, or else one that a function has captured, if possible on a GPU."""
+        leaves = [*(leaf for x in self._arrays for leaf in _leaves(x)), *self._states]
+        states = (each for each in leaves if isinstance(each, CapturedArrays))
+        captured = (array.view for state in states for array in state.arrays)
+        return next(iter(self._views(leaves)), None) or max(
+            captured, key=lambda view: view.device != HOST, default=None
+        )
+
+    @cached_property
+    def _written(self) -> list[View]:
+        return [view for i in self._outputs for view in self._views(_leaves(self._arrays[i]))]
+
+    def overwrites(self, view: View) -> bool:
+        return any(view.overlaps(other, False) for other in self._written)
+
+    def is_capturing(self) -> bool:
+        like = self.like
+        stream = like and like.device != HOST and (self.stream or like.stream)
+        return bool(stream and _streams.is_capturing(stream))
+
+    def put(self, state: State, device: int) -> tuple[bytes, tuple[View, ...]]:
+        """The bytes of an operator's state for a run there, and the arrays that they point to."""
+        if isinstance(state, bytes):
+            return state, ()
+        return (state.data, ()) if self.for_gpu else state.put(device, self)
+
+
+def resolve(
+    x: Any, stream: int, argument: str, any_shape: bool = False, site: Site | None = None
+) -> AnyView:
     """Binds an array or iterator to its memory."""
     if type(x) is Iterator:
-        return _RESOLVERS[x._kind](*x._settings, stream, argument, any_shape)
+        return _RESOLVERS[x._kind](*x._settings, site or Site((x,), stream), argument, any_shape)
     found = view_of(x, stream, argument)
     if len(found.shape) > 1 and not any_shape:
         hint = "flatten the array, or take its rows as records with cccl_c.view"
@@ -119,10 +199,19 @@ def _length(n: int | None) -> int | None:
     return operator.index(n)
 
 
+def _place_of(view: View) -> View:
+    """Gives a call its device and its library, but no elements."""
+    return replace(view, n=0, axes=())
+
+
+def _part(x: Any, site: Site, argument: str, any_shape: bool) -> IteratorView:
+    return as_iterator(resolve(x, site.stream, argument, any_shape, site), site.stream, argument)
+
+
 def _resolve_generated(
-    kind: str, dtype: DType, n: int | None, state: bytes, like: Any, stream: int, *_: object
+    kind: str, dtype: DType, n: int | None, state: bytes, like: Any, site: Site, *_: object
 ) -> IteratorView:
-    place = () if like is None else (replace(view_of(like, stream, "like"), n=0, axes=()),)
+    place = () if like is None else (_place_of(view_of(like, site.stream, "like")),)
     return IteratorView(ArgumentLayout(kind, dtype), n, state, place)
 
 
@@ -170,20 +259,38 @@ def constant(value: Any, *, n: int | None = None, dtype: Any = None, like: Any =
 
 
 def _resolve_transform(
-    x: Any, op: object, dtype: DType | None, stream: int, argument: str, any_shape: bool
+    x: Any, op: object, dtype: DType | None, site: Site, argument: str, any_shape: bool
 ) -> IteratorView:
-    inner = as_iterator(resolve(x, stream, argument, any_shape), stream, argument)
-    code, state = _operators.identify(op)
-    if isinstance(code, str):
-        raise InvalidArgumentError(
-            f"op is the built-in {code!r}, but a transform takes code",
-            hint="pass C++ source, an Operator or a Python function, or use unary_transform",
-            argument="op",
+    inner = _part(x, site, argument, any_shape)
+
+    def attempt() -> IteratorView:
+        code, given = _operators.identify(op)
+        if isinstance(code, str):
+            raise InvalidArgumentError(
+                f"op is the built-in {code!r}, but a transform takes code",
+                hint="pass C++ source, an Operator or a Python function, or use unary_transform",
+                argument="op",
+            )
+        device = HOST
+        if isinstance(code, PythonFunction):
+            like = inner.views[0] if inner.views else site.like
+            device = like.device if like else HOST
+            code = code._replace(on_gpu=site.for_gpu or device != HOST)
+        function, _, result, _ = _operators.elementwise(code, (inner.dtype,), dtype)
+        assert result is not None and not isinstance(function, int)
+        state, captured = site.put(given, device)
+        address = bytes(WORD * function.is_llvm())  # for an iterator in C++ to call it by
+        return IteratorView(
+            ArgumentLayout("transform", result, function, (inner.layout,)),
+            inner.n,
+            address + padded(state) + inner.state,
+            inner.views,
+            inner.shape,
+            inner.tables + captured,
         )
-    function, _, result, _ = _operators.elementwise(code, (inner.dtype,), dtype)
-    assert result is not None
-    layout = ArgumentLayout("transform", result, function, (inner.layout,))
-    return replace(inner, layout=layout, state=padded(state) + inner.state)
+
+    found: IteratorView = retrying(attempt)
+    return found
 
 
 def transform(x: Any, op: OperatorLike, dtype: Any = None) -> Iterator:
@@ -227,17 +334,14 @@ def zipped(parts: Sequence[IteratorView], dtype: DType, argument: str) -> Iterat
         b"".join(part.state for part in parts),
         tuple(each for part in parts for each in part.views),
         max(part.shape for part in parts),
+        tuple(each for part in parts for each in part.tables),
     )
 
 
 def _resolve_zip(
-    columns: dict[str, Any], stream: int, argument: str, any_shape: bool
+    columns: dict[str, Any], site: Site, argument: str, any_shape: bool
 ) -> IteratorView:
-    labels = [f"{argument}.{name}" for name in columns]
-    parts = [
-        as_iterator(resolve(column, stream, label, any_shape), stream, label)
-        for column, label in builtins.zip(columns.values(), labels, strict=True)
-    ]
+    parts = [_part(x, site, f"{argument}.{name}", any_shape) for name, x in columns.items()]
     return zipped(parts, _record(tuple(columns), tuple(part.dtype for part in parts)), argument)
 
 
@@ -255,8 +359,8 @@ def zip(*columns: Any, **named: Any) -> Iterator:
     return Iterator("zip", everything)
 
 
-def _resolve_reverse(x: Any, stream: int, argument: str, _: bool) -> AnyView:
-    inner = resolve(x, stream, argument)
+def _resolve_reverse(x: Any, site: Site, argument: str, _: bool) -> AnyView:
+    inner = resolve(x, site.stream, argument, False, site)
     if isinstance(inner, View):
         return inner.reversed()
     if inner.n is None:
@@ -268,6 +372,7 @@ def _resolve_reverse(x: Any, stream: int, argument: str, _: bool) -> AnyView:
         inner.n,
         words(inner.n - 1) + inner.state,
         tuple(each.reversed() for each in inner.views),
+        tables=inner.tables,
     )
 
 
@@ -276,8 +381,39 @@ def reverse(x: Any) -> Iterator:
     return Iterator("reverse", x)
 
 
-def _resolve_field(x: Any, name: str, stream: int, argument: str, any_shape: bool) -> AnyView:
-    inner = resolve(x, stream, argument, any_shape)
+def _resolve_gather(x: Any, indices: Any, site: Site, argument: str, any_shape: bool) -> AnyView:
+    source = _part(x, site, argument, False)
+    positions = _part(indices, site, f"{argument}.indices", any_shape)
+    if positions.dtype.kind not in "iu":
+        raise TypeMismatchError(
+            f"{argument} has indices of dtype {positions.dtype}",
+            hint="pass integers; to keep elements by a mask, use cccl_c.select",
+            argument=argument,
+        )
+    if source.n is None:
+        raise InvalidArgumentError(
+            f"{argument} gathers from a sequence without end", hint="give it n=", argument=argument
+        )
+    return IteratorView(
+        ArgumentLayout("gather", source.dtype, None, (positions.layout, source.layout)),
+        positions.n,
+        words(source.n) + positions.state + source.state,
+        (*map(_place_of, source.views), *positions.views),
+        positions.shape,
+        (*source.views, *source.tables, *positions.tables),
+    )
+
+
+def gather(x: Any, indices: Any) -> Iterator:
+    """``x[indices[i]]`` for each i. As in NumPy, a negative index counts from the end.
+
+    One that is out of bounds raises `OperatorFailedError`, whose `index` is its position.
+    """
+    return Iterator("gather", x, indices)
+
+
+def _resolve_field(x: Any, name: str, site: Site, argument: str, any_shape: bool) -> AnyView:
+    inner = resolve(x, site.stream, argument, any_shape, site)
     members = {key: (dtype, offset) for key, dtype, offset in fields(inner.dtype)}
     if name not in members:
         raise InvalidArgumentError(
@@ -300,15 +436,15 @@ def field(x: Any, name: str) -> Iterator:
     return Iterator("field", x, name)
 
 
-def _resolve_view(x: Any, dtype: DType, stream: int, argument: str, _: bool) -> View:
-    inner = view_of(x, stream, argument)
+def _resolve_view(x: Any, dtype: DType, site: Site, argument: str, _: bool) -> View:
+    inner = view_of(x, site.stream, argument)
     if (
         len(inner.shape) > 1
         and isinstance(inner.array, np.ndarray)
         and not inner.array.flags.c_contiguous
     ):
         raw = replace(inner, dtype=np.dtype(f"V{inner.dtype.itemsize}"))
-        inner = replace(native_copy(raw, stream), writable=False)
+        inner = replace(native_copy(raw, site.stream), writable=False)
     n, rest = divmod(inner.n * inner.dtype.itemsize, dtype.itemsize)
     if rest or inner.axes or inner.stride != inner.dtype.itemsize:
         problem = f"is no whole number of {dtype.itemsize}-byte elements" if rest else "has gaps"
@@ -334,6 +470,7 @@ _RESOLVERS: dict[str, Callable[..., AnyView]] = {
     "transform": _resolve_transform,
     "zip": _resolve_zip,
     "reverse": _resolve_reverse,
+    "gather": _resolve_gather,
     "field": _resolve_field,
     "view": _resolve_view,
 }

@@ -13,8 +13,9 @@ from ._dtypes import DType, alignment, field_ranges, fields, has_gaps
 from ._views import Library, View
 
 WORD = 8
+GATHER_MESSAGE = "index {} is out of bounds for the gathered sequence, which has {} elements"
 
-_ADVANCE = DeviceFunction(
+ADVANCE = DeviceFunction(
     "cccl_py_advance",
     (
         CodePiece(
@@ -112,6 +113,7 @@ class IteratorView:
     state: bytes  # words: a node's own, then those of its parts
     views: tuple[View, ...]  # the arrays within, each in the order in which it is visited
     shape: tuple[int, ...] = ()  # that of those arrays, if it has more than one dimension
+    tables: tuple[View, ...] = ()  # arrays that are read in any order: gathered, or captured
 
     @property
     def dtype(self) -> DType:
@@ -159,6 +161,7 @@ class _Writer:
         self.output = output
         self.words = 1  # the first holds the index
         self.locals = 0
+        self.callees: dict[int, DeviceFunction] = {}  # in LLVM IR, by the word with their address
 
     def statements(self, layout: ArgumentLayout, index: str, value: str) -> str:
         text: str = getattr(self, layout.kind)(layout, index, value)
@@ -249,9 +252,28 @@ class _Writer:
             return f"{text}  cccl_py::copy<{size}>({record} + {layout.detail}, {value});\n{move}"
         return f"{text}{move}  cccl_py::copy<{size}>({value}, {record} + {layout.detail});\n"
 
+    def gather(self, layout: ArgumentLayout, index: str, value: str) -> str:
+        """Its state is the length of its second part, whose indices the first gives."""
+        (indices, source), length = layout.parts, self.take()
+        text, stored = self.local(indices.dtype)
+        text += self.statements(indices, index, stored)
+        given = f"cccl_py::get<{_cpp.scalar_type(indices.dtype)}>({stored})"
+        at = f"cccl_at{stored.partition('.')[0]}"
+        shift = f" + ({given} < 0 ? {length} : 0)" if indices.dtype.kind == "i" else ""
+        text += (
+            f"  const long long {at} = {given}{shift};\n"
+            f"  if (uint64_t({at}) >= uint64_t({length}))\n"
+            f'    throw cccl::error("{GATHER_MESSAGE}", {given}, {length});\n'
+        )
+        return text + self.statements(source, at, value)
+
     def transform(self, layout: ArgumentLayout, index: str, value: str) -> str:
         function: DeviceFunction = layout.detail
-        text, pointers = "", []
+        text, pointers, callee = "", [], function.name
+        if function.is_llvm():
+            self.callees[self.words] = function
+            parameters = ", ".join(["void*"] * (3 if function.state else 2))
+            callee = f"reinterpret_cast<void (*)({parameters})>({self.take()})"
         if function.state:
             size, align = function.state
             self.locals += 1
@@ -263,16 +285,18 @@ class _Writer:
         text += declare_operand + self.statements(layout.parts[0], index, operand)
         # With no copy in between, debug mode sees a result that is left unwritten.
         arguments = ", ".join(f"cccl_py::Any{{{each}}}" for each in (*pointers, operand, value))
-        return f"{text}  {function.name}({arguments});\n"
+        if function.is_llvm():  # which returns after a failure, with no result
+            text += f"  cccl_py::put({value}, 0, cccl_py::Bytes<{layout.dtype.itemsize}, 1>{{}});\n"
+        return f"{text}  {callee}({arguments});\n"
 
 
 def iterator_code(
     layout: ArgumentLayout, name: str, output: bool
-) -> tuple[DeviceFunction, DeviceFunction, int]:
-    """The functions that dereference and advance, and the size of their state."""
+) -> tuple[DeviceFunction, int, dict[int, DeviceFunction]]:
+    """The function that dereferences, the size of its state, and `_Writer.callees`."""
     writer = _Writer(output)
     body = writer.statements(layout, "cccl_state[0]", "cccl_value")
-    functions = layout.functions()
+    functions = [each for each in layout.functions() if not each.is_llvm()]
     source = "".join(_cpp.prototype(function, 2) for function in functions)
     source += (
         f'extern "C" __device__ void {name}(const long long* cccl_state, char* cccl_value) {{\n'
@@ -288,4 +312,4 @@ def iterator_code(
         flags=tuple(flag for f in functions for flag in f.flags),
         include_dirs=tuple(folder for f in functions for folder in f.include_dirs),
     )
-    return dereference, _ADVANCE, writer.words * WORD
+    return dereference, writer.words * WORD, writer.callees

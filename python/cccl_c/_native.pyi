@@ -5,9 +5,15 @@ from typing import Any
 
 from ._dispatch import Dispatcher
 from ._errors import Error
+from ._operators import State
 
-def connect(stream_run: int, error_take: int, take_skipped_checks: int, /) -> None:
+def connect(
+    stream_run: int, error_take: int, take_skipped_checks: int, set_cancel_callback: int, /
+) -> None:
     """Gives it those functions of the C library."""
+
+def interruptible(function: Callable[[], None], /) -> None:
+    """Calls it. A signal handler that raises ends any build within, as it ends a run."""
 
 def buffer_address(array: Any, /) -> int:
     """That of the first element, by the buffer protocol."""
@@ -40,7 +46,7 @@ def run(
     self: Dispatcher,
     arrays: tuple[Any, ...],
     stream: Any,
-    states: tuple[bytes, ...],
+    states: tuple[State, ...],
     init: Any = None,
     option: Any = None,
     /,

@@ -1,6 +1,7 @@
 """What can be passed as `op`, and how each form becomes code for the library."""
 
 import difflib
+import operator
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from . import _abi, _cpp, _legacy, _numba, _pickling, _stored
+from . import _abi, _cpp, _legacy, _pickling, _stored
 from ._cpp import CodePiece, DeviceFunction
 from ._dtypes import (
     DType,
@@ -22,6 +23,10 @@ from ._dtypes import (
     same_layout,
 )
 from ._errors import InvalidArgumentError, TypeMismatchError
+from ._functions.bindings import PythonFunction
+from ._functions.captures import capture
+from ._functions.compiler import compile_function
+from ._functions.state import CapturedArrays
 
 _BUILTINS = frozenset(_abi.OP_KINDS[2:])
 _SYNONYMS = {"add": "plus", "sum": "plus", "+": "plus", "min": "minimum", "max": "maximum"}
@@ -32,6 +37,25 @@ _SYNONYMS |= {
     "*": "multiplies",
 }
 _SYNONYMS |= {"<": "less", "ascending": "less", ">": "greater", "descending": "greater"}
+# By id. Built-ins know their identities, and need no Numba.
+_AS_BUILTINS = {
+    id(function): name
+    for name, functions in {
+        "plus": (np.add, operator.add),
+        "multiplies": (np.multiply, operator.mul),
+        "minimum": (np.minimum, min),
+        "maximum": (np.maximum, max),
+        "less": (np.less, operator.lt),
+        "greater": (np.greater, operator.gt),
+        "equal_to": (np.equal, operator.eq),
+        "logical_and": (np.logical_and,),
+        "logical_or": (np.logical_or,),
+        "bit_and": (np.bitwise_and, operator.and_),
+        "bit_or": (np.bitwise_or, operator.or_),
+        "bit_xor": (np.bitwise_xor, operator.xor),
+    }.items()
+    for function in functions
+}
 _EQUALITIES = ("equal_to", "not_equal_to")
 _GIVE_BOOL = {name for name in _BUILTINS if re.match("logical|greater|less|(not_)?equal", name)}
 _UNARY = ("negate", "bit_not", "logical_not", "identity")
@@ -228,6 +252,7 @@ class Operator:
 
 
 OperatorLike: TypeAlias = str | Operator | Callable[..., Any]
+State: TypeAlias = bytes | CapturedArrays
 
 
 @lru_cache(256)
@@ -257,22 +282,27 @@ def is_operator(value: object) -> bool:
     return isinstance(value, str | Operator) or callable(value)
 
 
-def identify(op: object, argument: str = "op") -> tuple[Hashable, bytes]:
+def identify(op: object, argument: str = "op") -> tuple[Hashable, State]:
     """Splits `op` into what decides its code, and its state."""
     if isinstance(op, str):
         return (op if op in _BUILTINS else _from_text(op, argument)), b""
     if isinstance(op, Operator):
         return op._function, op._state
-    if function := _numba.PythonFunction.wrap(op):
-        return function, b""
+    if callable(op):
+        return (name, b"") if (name := _AS_BUILTINS.get(id(op))) else capture(op, argument)
     hint = "pass a built-in's name, C++ source, a Python function, or Operator(ltoir, name=...)"
     if argument == "op" and isinstance(op, int | np.integer | tuple):
         hint += f"; a reduce, scan or sort takes its axis by name, as axis={op}"
-    elif callable(op) and (name := getattr(op, "__name__", "")) in _BUILTINS | set(_SYNONYMS):
-        hint = f"pass the built-in's name, {_SYNONYMS.get(name, name)!r}"
     raise TypeMismatchError(
         f"{argument} is of type {type(op).__name__}", hint=hint, argument=argument
     )
+
+
+def for_target(settings: Iterable[Any], on_gpu: bool) -> list[Any]:
+    """What `identify` gave, among other things, with each Python function set for that target."""
+    return [
+        each._replace(on_gpu=on_gpu) if type(each) is PythonFunction else each for each in settings
+    ]
 
 
 class TypedOperator(NamedTuple):
@@ -323,8 +353,8 @@ def _arithmetic(op: str, dtype: DType) -> DeviceFunction | int:
 
 
 def _code(op: Hashable, operands: tuple[DType, ...], result: DType, **how: bool) -> DeviceFunction:
-    if isinstance(op, _numba.PythonFunction):
-        return op.compile(operands, result, **how)[0]
+    if isinstance(op, PythonFunction):
+        return compile_function(op, operands, result, **how)[0]
     assert isinstance(op, DeviceFunction)
     return op
 
@@ -387,8 +417,8 @@ def update(op: Hashable, dtype: DType) -> TypedOperator:
 @lru_cache(256)
 def elementwise(op: Hashable, operands: tuple[DType, ...], result: DType | None) -> TypedOperator:
     """Without `result`, code gives its first operand's type, or what a Python function returns."""
-    if isinstance(op, _numba.PythonFunction):
-        code, result = op.compile(operands, result)
+    if isinstance(op, PythonFunction):
+        code, result = compile_function(op, operands, result)
         return TypedOperator(code, operands, result)
     dtype = operands[0]
     if isinstance(op, DeviceFunction):

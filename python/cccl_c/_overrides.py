@@ -1,9 +1,10 @@
 """Hands a call to Dask or to PyTorch's compiler, where it cannot run at once."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import ParamSpec, TypeVar, cast
 
+from ._functions.captures import NeedsConstants, retrying
 from ._lazy import DaskCollectionError
 
 P = ParamSpec("P")
@@ -15,6 +16,8 @@ def overridable(function: Callable[P, R]) -> Callable[P, R]:
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
         try:
             return function(*args, **kwargs)
+        except NeedsConstants:
+            return retrying(partial(function, *args, **kwargs))  # type: ignore[no-any-return]
         except DaskCollectionError as refusal:
             from . import _dask
 

@@ -1,23 +1,27 @@
 """The algorithms as objects that are compiled once, called many times, and pickled."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Any, ClassVar
 
 from . import _legacy, _pickling, _stored
+from ._abi import HOST
 from ._arguments import Conversion
 from ._axes import Axes, check_axis
 from ._checks import byte_kinds
 from ._cpp import DeviceFunction
 from ._description import Algorithm, DTypes, Spec
-from ._dispatch import BuildKey, Dispatcher
+from ._dispatch import Dispatcher
 from ._dtypes import differ_in_units, is_reordered, same_layout
-from ._errors import InvalidArgumentError, TypeMismatchError
-from ._operators import TypedOperator, state_bytes
+from ._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
+from ._functions.captures import retrying
+from ._functions.plans import LiveDispatcher
+from ._functions.state import CapturedArrays
+from ._operators import State, TypedOperator, for_target, state_bytes
 from ._streams import stream_handle
 
-_OWN_ATTRIBUTES = ("_algorithm", "_spec", "_refits", "_states", "_option", "_dispatcher")
+_OWN_ATTRIBUTES = ("_algorithm", "_spec", "_specs", "_refits", "_states", "_option", "_dispatcher")
 
 
 def _compute_capability(arch: object) -> int:
@@ -28,7 +32,36 @@ def _compute_capability(arch: object) -> int:
     return int(arch[3:])
 
 
-def _planned_spec(algorithm: Algorithm, spec: Spec, refits: bool, dtypes: DTypes) -> Spec:
+class _Specs(dict[bool, Spec]):
+    """A plan's, by whether it is for a GPU. They differ only in the code of Python functions."""
+
+    def __init__(self, make: Callable[[bool], Spec] | None, *given: Spec) -> None:
+        self._make = make
+        for spec in given:
+            python = [code for code in _functions_in(spec) if code.is_python()]
+            for on_gpu in (False, True):
+                if all(code.is_llvm() != on_gpu for code in python):
+                    self[on_gpu] = spec
+
+    def __missing__(self, on_gpu: bool) -> Spec:
+        if self._make is None:
+            raise UnsupportedError(
+                f"this plan was pickled with its Python function compiled only for the "
+                f"{'CPU' if on_gpu else 'GPU'}",
+                hint="move the data there, or make the plan again",
+                argument="op",
+            )
+        return self.setdefault(on_gpu, self._make(on_gpu))
+
+
+def _functions_in(spec: Spec) -> list[DeviceFunction]:
+    return [op.code for op in spec.operators if isinstance(op.code, DeviceFunction)]
+
+
+def _planned_spec(
+    algorithm: Algorithm, specs: _Specs, refits: bool, dtypes: DTypes, on_gpu: bool
+) -> Spec:
+    spec = specs[on_gpu]
     for (name, *_), dtype, planned in zip(algorithm.parameters, dtypes, spec.inputs, strict=False):
         if dtype is None or not same_layout(dtype, planned) or is_reordered(dtype, planned):
             raise TypeMismatchError(
@@ -37,6 +70,26 @@ def _planned_spec(algorithm: Algorithm, spec: Spec, refits: bool, dtypes: DTypes
                 argument=name,
             )
     return algorithm.refit(spec, dtypes) if refits and algorithm.refit else spec
+
+
+def _make_dispatcher(
+    algorithm: Algorithm,
+    dtypes: DTypes,
+    refits: bool,
+    init: Any,
+    on_gpu: bool,
+    settings: tuple[Hashable, ...],
+) -> tuple[Dispatcher, dict[bool, Spec]]:
+    def make(on_gpu: bool) -> Spec:
+        spec = algorithm.specify(dtypes, *for_target(settings, on_gpu))
+        return spec if init is None else spec._replace(init=spec.init_bytes(init))
+
+    specs = _Specs(make, make(on_gpu))
+    return Dispatcher(algorithm, partial(_planned_spec, algorithm, specs, refits), True), specs
+
+
+def _store_state(state: State) -> bytes | _pickling.Fields:
+    return bytes(state) if isinstance(state, bytes) else state.store()
 
 
 def _store_spec(spec: Spec) -> _pickling.Fields:
@@ -67,31 +120,33 @@ class Plan:
         algorithm: Algorithm,
         examples: tuple[Any, ...],
         settings: Iterable[Hashable],
-        states: tuple[bytes, ...],
+        states: tuple[State, ...],
         arch: str | None,
         init: Any = None,
         refits: bool = True,
         option: Any = None,
     ) -> None:
-        self._option = option
-        signature = Conversion(algorithm, examples, 0, option, arch is not None).bound().signature
-        spec = algorithm.specify([each and each.layout.dtype for each in signature[1:]], *settings)
-        if init is not None:
-            spec = spec._replace(init=spec.init_bytes(init))
-        self._set_up(algorithm, spec, refits, states)
-        self._dispatcher.compile(signature, None if arch is None else _compute_capability(arch))
+        self._algorithm, self._refits, self._option = algorithm, refits, option
+        cc, settings = None if arch is None else _compute_capability(arch), tuple(settings)
+        signature = (
+            Conversion(algorithm, examples, 0, option, states, cc is not None).bound().signature
+        )
+        dtypes = [each and each.layout.dtype for each in signature[1:]]
+        on_gpu = cc is not None or signature[0] != HOST
+        make = partial(_make_dispatcher, algorithm, dtypes, refits, init, on_gpu)
+        live = LiveDispatcher(settings, states, make)
+        self._states: tuple[State, ...] = tuple(b"" if hasattr(s, "op") else s for s in states)
 
-    def _set_up(
-        self,
-        algorithm: Algorithm,
-        spec: Spec,
-        refits: bool,
-        states: tuple[bytes, ...],
-        blobs: Iterable[tuple[BuildKey, bytes]] = (),
-    ) -> None:
-        self._algorithm, self._spec, self._refits, self._states = algorithm, spec, refits, states
-        specify = partial(_planned_spec, algorithm, spec, refits)
-        self._dispatcher = Dispatcher(algorithm, specify, planned=True, blobs=blobs)
+        def attempt() -> None:
+            dispatcher, specs, _ = live.current(states)
+            self._spec = specs[on_gpu]
+            self._dispatcher: Dispatcher | LiveDispatcher = (
+                live if live.has_functions() else dispatcher
+            )
+            self._specs = specs
+            dispatcher.compile(signature, cc)
+
+        retrying(attempt)
 
     def __repr__(self) -> str:
         return f"<cccl_c.{type(self).__name__} for {', '.join(map(str, self._spec.inputs))}>"
@@ -105,11 +160,22 @@ class Plan:
         self._dispatcher.synchronize(None if stream is None else stream_handle(stream))
 
     def __getstate__(self) -> _pickling.State:
+        dispatcher, specs, states = self._dispatcher, self._specs, self._states
+        if isinstance(dispatcher, LiveDispatcher):
+            dispatcher, specs, states = retrying(partial(dispatcher.current, states))
+        spec, *others = dict.fromkeys(specs.values())
+        for function in (each for spec in specs.values() for each in _functions_in(spec)):
+            if function.has_trait("local"):
+                raise UnsupportedError(
+                    "this plan's Python function holds an address in this process",
+                    hint="pickle the function, and make the plan where it is needed",
+                )
         return _pickling.pack(
             algorithm=self._algorithm.name,
-            spec=_store_spec(self._spec),
+            spec=_store_spec(spec),
+            other_specs=list(map(_store_spec, others)),
             refits=self._refits,
-            states=self._states,
+            states=tuple(map(_store_state, states)),
             option=self._option,
             builds=[
                 {
@@ -118,7 +184,7 @@ class Plan:
                     "cc": cc,
                     "blob": blob,
                 }
-                for (spec, layouts, cc), blob in self._dispatcher.blobs().items()
+                for (spec, layouts, cc), blob in dispatcher.blobs().items()
             ],
             attributes=_pickling.attributes(self, _OWN_ATTRIBUTES),
         )
@@ -130,9 +196,19 @@ class Plan:
         for build in fields["builds"]:
             layouts = tuple(map(_stored.load_layout, build["layouts"]))
             blobs[_load_spec(build["spec"]), layouts, build["cc"]] = build["blob"]
-        spec = _load_spec(fields["spec"])
-        self._set_up(algorithm, spec, fields["refits"], fields["states"], blobs.items())
-        self._option = fields.get("option")
+        self._algorithm, self._refits, self._option = (
+            algorithm,
+            fields["refits"],
+            fields.get("option"),
+        )
+        self._spec = _load_spec(fields["spec"])
+        self._specs = _Specs(None, self._spec, *map(_load_spec, fields.get("other_specs", ())))
+        self._states = tuple(
+            each if isinstance(each, bytes) else CapturedArrays.load(each)
+            for each in fields["states"]
+        )
+        specify = partial(_planned_spec, algorithm, self._specs, self._refits)
+        self._dispatcher = Dispatcher(algorithm, specify, True, blobs.items())
         vars(self).update(fields["attributes"])
 
     def _refuse_form(self, argument: str, is_given: bool) -> TypeMismatchError:
@@ -152,14 +228,16 @@ class Plan:
             raise self._refuse_form("axis", True)
         return check_axis(self._option if axis is None else axis)
 
-    def _state(self, state: Any, index: int = 0, name: str = "state") -> bytes:
+    def _state(self, state: Any, index: int = 0, name: str = "state") -> State:
         """The bytes of one operator's state for a call. None is the plan's own."""
         if state is None:
             return self._states[index]
         data, dtype = state_bytes(state, name)
         op = self._spec.operators[index].code if index < len(self._states) else None
-        size = len(self._states[index]) if op is not None else 0
-        if not isinstance(op, DeviceFunction) or not op.state or len(data) != size:
+        size = (
+            op.state[0] if isinstance(op, DeviceFunction) and op.state and not op.is_python() else 0
+        )
+        if not isinstance(op, DeviceFunction) or not size or len(data) != size:
             raise TypeMismatchError(
                 f"{name} has {len(data)} bytes, but the operator's has {size}",
                 hint="pass a value like the one that the plan was made with"

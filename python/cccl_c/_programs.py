@@ -14,7 +14,8 @@ from ._cpp import CodePiece, DeviceFunction
 from ._description import CCall, CIterator, Spec
 from ._dtypes import type_info
 from ._errors import CompilationError, Error, UnsupportedError, adopt, call
-from ._layouts import WORD, iterator_code
+from ._functions.host_functions import HostFunctions
+from ._layouts import ADVANCE, WORD, iterator_code
 from ._operators import TypedOperator
 from ._rewording import Call
 
@@ -43,20 +44,19 @@ class Descriptors:
         self.callers_functions = [
             each
             for each in (*(op.code for op in spec.operators), *transforms)
-            if isinstance(each, DeviceFunction) and not each.is_generated()
+            if isinstance(each, DeviceFunction) and not (each.is_generated() or each.is_llvm())
         ]
         self._macros = _clashes.names_to_avoid(self.callers_functions)
         # The library merges identical pieces, so a shared one has the checks of all its users.
         self._checks_after: dict[CodePiece, str] = {}
         for op in spec.operators if checked else ():
             self._check_operator(op, c_call.adapter)
-        self.operators = [
-            self._describe(c_call.adapter or op.code)
-            if isinstance(op.code, DeviceFunction)
-            else cccl_op_t(op.code)
-            for op in spec.operators
-        ]
+        self._host = HostFunctions() if c_call.uses_llvm else None
+        self.operators = [self._operator(op, c_call) for op in spec.operators]
         self.iterators = [self._iterator(each, i) for i, each in enumerate(c_call.iterators)]
+        self.has_host_functions = self._host is not None and self._host.link(
+            [*self.operators, *(op for it in self.iterators for op in (it.advance, it.dereference))]
+        )
         flags = [os.fsencode(flag) for f in self.functions for flag in f.flags]
         folders = [os.fsencode(folder) for f in self.functions for folder in f.include_dirs]
         self.config = _abi.cccl_build_config(
@@ -103,6 +103,12 @@ class Descriptors:
             _array(c_int, map(_code_type, extras)),
         )
 
+    def _operator(self, op: TypedOperator, c_call: CCall) -> cccl_op_t:
+        if not isinstance(op.code, DeviceFunction):
+            return cccl_op_t(op.code)
+        compiled = self._host and self._host.operator(op, c_call)
+        return compiled or self._describe(c_call.adapter or op.code)
+
     def _check_operator(self, op: TypedOperator, adapter: DeviceFunction | None) -> None:
         if not isinstance(op.code, DeviceFunction):
             return
@@ -116,19 +122,27 @@ class Descriptors:
         layout, parameter, output, _ = argument
         state = None if parameter is None and layout.kind == "pointer" else SOME_ADDRESS
         iterator = cccl_iterator_t(value_type=type_info(layout.dtype), state=state)
-        if layout.kind != "pointer":
-            # Messages name an iterator's files after this function.
-            stem = next((function.name for function in layout.functions()), "cccl_py")
-            name = f"{stem}_iterator{index}"
-            dereference, advance, iterator.size = iterator_code(layout, name, output)
-            iterator.type, iterator.alignment = _abi.ITERATOR_KIND, WORD
-            iterator.advance = self._describe(advance)
-            checks = (
-                self.checks.of_callee(each.detail, (each.parts[0].dtype, each.dtype))
-                for each in (layout.transforms() if self._checked else ())
-            )
-            self._add_checks(dereference, "".join(checks))
-            iterator.dereference = self._describe(dereference)
+        if layout.kind == "pointer":
+            return iterator
+        # Messages name an iterator's files after this function.
+        stem = next((function.name for function in layout.functions()), "cccl_py")
+        name = f"{stem}_iterator{index}"
+        iterator.type, iterator.alignment = _abi.ITERATOR_KIND, WORD
+        if self._host and all(function.is_llvm() for function in layout.functions()):
+            iterator.advance = self._host.advance(ADVANCE.name, {})
+            iterator.dereference, iterator.size = self._host.dereference(layout, name, output)
+            return iterator
+        dereference, iterator.size, callees = iterator_code(layout, name, output)
+        if self._host and callees:
+            iterator.advance = self._host.advance(name, callees)
+        else:
+            iterator.advance = self._describe(ADVANCE)
+        checks = (
+            self.checks.of_callee(each.detail, (each.parts[0].dtype, each.dtype))
+            for each in (layout.transforms() if self._checked else ())
+        )
+        self._add_checks(dereference, "".join(checks))
+        iterator.dereference = self._describe(dereference)
         return iterator
 
 
@@ -247,8 +261,8 @@ class Program:
         functions = self.descriptors.functions
         if self.cc == _abi.CC_HOST and not all(p.is_source for f in functions for p in f.pieces):
             raise UnsupportedError(
-                "Python functions and LTO-IR run only on the GPU, but the data is in host memory",
-                hint="write the operator in C++, which runs on both, or move the data to the GPU",
+                "LTO-IR runs only on the GPU, but the data is in host memory",
+                hint="write the operator in C++ or Python, or move the data to the GPU",
                 argument="op",
             )
         operators = self.descriptors.callers_functions
@@ -284,12 +298,5 @@ class Program:
             arguments = self._c_call.arrange(*arguments)
         target = (self.cc, 0) if self.cc == _abi.CC_HOST else divmod(self.cc, 10)
         paths = (None,) * 4
-        call(
-            function,
-            byref(self.build),
-            *arguments,
-            *target,
-            *paths,
-            byref(descriptors.config),
-            about=self._about,
-        )
+        arguments = byref(self.build), *arguments, *target, *paths, byref(descriptors.config)
+        _native.interruptible(partial(call, function, *arguments, about=self._about))

@@ -137,8 +137,8 @@ _PHRASES = [
         (r"\b(\w*op)\.size\b", r"the size of the state of \1"),
         (r"\b(\w+)\.value_type\b", r"the dtype of \1"),
         (r"\bCCCL_BOOLEAN\b", "bool"),
-        (r" at py_\w*_[0-9a-f]{6}\.cu:\d+", ""),
-        (r"\bpy_(\w*)_[0-9a-f]{6}\b(?!\.cu)", r"\1"),
+        (r" at py_\w*_[0-9a-f]{6,12}\.cu:\d+", ""),
+        (r"\bpy_(\w*)_[0-9a-f]{6,12}\b(?!\.cu)", r"\1"),
         (r" at \w+_iterator\d+_extra\d+\.cu:(\d+)", r" at line \1"),
         (
             r'"cccl_py_(?:time_)?(less|greater|plus|multiplies|minimum|maximum|\w*equal_to)"',
@@ -161,6 +161,8 @@ _NAME = re.compile(r'(?<![\w"/.-])([a-z]\w*)(?:\.(?:dereference|advance)\b( "\w+
 _THROWN = re.compile(
     r"\b(?:threw|failed an assertion|aborted|ran out of stack|failed in a division)\b.*?: "
 )
+_CULPRIT = re.compile(r"^.*? threw(?: at \S+)?")
+_GATHERED = re.compile(r"index -?\d+ is out of bounds for the gathered sequence, which has \d+ \w+")
 _UNWRITTEN = re.compile(r"bytes? (\d+)(?: to (\d+))?(?= of its result)")
 _DEFERRED = re.compile(r"\bcccl_device_(\w+)")
 
@@ -284,6 +286,9 @@ def reword(fields: Fields, call: Call | None = None, walk: Walk | None = None) -
     location, head = _locate(fields, head, arguments, _walk(head, call, walk))
     head = _name_unwritten(head, arguments.get(fields["argument"].partition(".")[0]))
     message = _translate(head, arguments) + tail
+    if location and _GATHERED.fullmatch(tail):  # no code of the user's has failed
+        message = _CULPRIT.sub("gather failed", message, count=1)
+        location = location | {"file": "", "line": 0}
     if fields.get("values"):
         message = _respell_values(fields, message, arguments)
     if failed and not hint.startswith("convert"):

@@ -1,7 +1,7 @@
 """All that follows from the types of a call's arguments, worked out once for each signature."""
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ import numpy as np
 from . import _outputs, _positions, _skipped_checks, _streams
 from ._abi import HOST
 from ._arguments import Conversion
-from ._description import Algorithm, CCall, DTypes, Parameter, Spec, for_messages
+from ._cpp import DeviceFunction
+from ._description import Algorithm, CCall, Parameter, Spec, Specify, for_messages
 from ._dtypes import BYTE, DType, from_bytes, is_float, is_reordered, primitive, same_layout
 from ._errors import Error, TypeMismatchError, adopt
 from ._layouts import ArgumentLayout, ArgumentType
@@ -68,12 +69,12 @@ class Specialization:
     """A new output of fixed length is no array: the launch returns its bytes, for `finish`."""
 
     def __init__(
-        self, algorithm: Algorithm, specify: Callable[[DTypes], Spec], signature: Sequence[Any]
+        self, algorithm: Algorithm, specify: Specify, signature: Sequence[Any], on_gpu: bool
     ) -> None:
         self.device: int = signature[0]
         self._check_empty = algorithm.check_empty
         self._parameters, self._types = algorithm.parameters, signature[1:]
-        self.spec = spec = specify([each and each.layout.dtype for each in self._types])
+        self.spec = spec = specify([each and each.layout.dtype for each in self._types], on_gpu)
         self._allocations: list[tuple[int, int, _outputs.Allocator, DType]] = []
         self.init_bytes = partial(algorithm.pack, spec) if algorithm.pack else spec.init_bytes
         self._result_bytes = 0
@@ -89,9 +90,15 @@ class Specialization:
         c_call = algorithm.c_call(spec, layouts)
         new = [index for index in results if not self._types[index]]
         fills = (each for each in c_call.fills if each[1].iterators[-1].parameter in new)
+        codes = *(op.code for op in spec.operators), *(f for x in layouts for f in x.functions())
+        uses_llvm = any(isinstance(each, DeviceFunction) and each.is_llvm() for each in codes)
         self.steps = [
-            Step(*step, for_messages(self._parameters, *step, is_fill=step[1] is not c_call))
-            for step in (*fills, (spec, c_call))
+            Step(
+                types,
+                call._replace(uses_llvm=uses_llvm),
+                for_messages(self._parameters, types, call, is_fill=call is not c_call),
+            )
+            for types, call in (*fills, (spec, c_call))
         ]
         used = {each.parameter for each in c_call.iterators}
         self._allocations = [each for each in self._allocations if each[0] in used]

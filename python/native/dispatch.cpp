@@ -19,9 +19,18 @@ constinit Name init_bytes_name("init_bytes");
 constinit Name restore_name("restore");
 constinit Name warn_name("warn");
 constinit Name finish_name("finish");
+constinit Name states_name("states");
+
+// Those of a Python function that captures arrays are not, until a conversion has placed them.
+bool are_bytes(PyObject* states) {
+  for (Py_ssize_t i = 0; i < Py_SIZE(states); ++i) {
+    if (!PyBytes_Check(PyTuple_GetItem(states, i))) return false;
+  }
+  return true;
+}
 
 bool bind(PyObject* dispatcher, PyObject* tables, PyObject* arrays, PyObject* stream,
-          PyObject* option, Bound& bound) {
+          PyObject* option, Ref& states, Bound& bound) {
   char* roles = nullptr;
   Py_ssize_t letters = 0;
   if (PyBytes_AsStringAndSize(PyTuple_GetItem(tables, kRoles), &roles, &letters) != 0) return false;
@@ -30,12 +39,21 @@ bool bind(PyObject* dispatcher, PyObject* tables, PyObject* arrays, PyObject* st
     PyErr_SetString(PyExc_TypeError, "arrays must be a tuple with an item for each parameter");
     return false;
   }
-  if (bind_dense(roles, arrays, PyTuple_GetItem(tables, kBinders),
-                 PyTuple_GetItem(tables, kMeasure), option, bound)) {
+  if (!PyTuple_CheckExact(states.get())) {
+    PyErr_SetString(PyExc_TypeError, "states must be a tuple");
+    return false;
+  }
+  if (are_bytes(states.get()) && bind_dense(roles, arrays, PyTuple_GetItem(tables, kBinders),
+                                            PyTuple_GetItem(tables, kMeasure), option, bound)) {
     return true;
   }
-  return PyErr_Occurred() == nullptr &&
-         bind_converted(convert_name.call_on(dispatcher, arrays, stream, option), bound);
+  if (PyErr_Occurred() != nullptr ||
+      !bind_converted(convert_name.call_on(dispatcher, arrays, stream, option, states.get()),
+                      bound)) {
+    return false;
+  }
+  states = states_name.of(bound.conversion.get());
+  return static_cast<bool>(states);
 }
 
 Ref find_entry(PyObject* dispatcher, PyObject* tables, PyObject* signature) {
@@ -109,14 +127,14 @@ bool warn_of(uint32_t skipped_checks, PyObject* specialization) {
 PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
   if (count < 3 || count > 5) return PyErr_Format(PyExc_TypeError, "run takes 3 to 5 arguments");
   PyObject* const arrays = args[0];
-  PyObject* const states = args[2];
+  Ref states = Ref::share(args[2]);
   const bool has_init = count > 3 && args[3] != Py_None;
   PyObject* const option = count > 4 ? args[4] : Py_None;
   const Ref given_stream =
       args[1] == Py_None ? Ref::share(Py_None) : stream_handle_name.call_on(dispatcher, args[1]);
   const Ref tables = given_stream ? tables_name.of(dispatcher) : Ref();
   Bound bound;
-  if (!tables || !bind(dispatcher, tables.get(), arrays, given_stream.get(), option, bound)) {
+  if (!tables || !bind(dispatcher, tables.get(), arrays, given_stream.get(), option, states, bound)) {
     return nullptr;
   }
 
@@ -139,9 +157,9 @@ PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
       results ? launcher_in(PyTuple_GetItem(entry.get(), kLauncher)) : nullptr;
   if (launcher == nullptr) return nullptr;
   if (bound.written && !call(bound.note_writes, bound.written.get())) return nullptr;
-  if (!fill(PyTuple_GetItem(entry.get(), kFills), bound, states, stream)) return nullptr;
+  if (!fill(PyTuple_GetItem(entry.get(), kFills), bound, states.get(), stream)) return nullptr;
   take_skipped_checks();  // a fill runs none of the user's operators
-  const Ref returned = launch(*launcher, bound, bound.sizes, states, init.get(), stream);
+  const Ref returned = launch(*launcher, bound, bound.sizes, states.get(), init.get(), stream);
   if (!returned) return fail(dispatcher, bound);
   const uint32_t skipped_checks = take_skipped_checks();
 

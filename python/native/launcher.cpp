@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include "signals.hpp"
+
 namespace cccl_py {
 namespace {
 
@@ -118,11 +120,13 @@ class Call {
     if (!result) return nullptr;
     if (options_.result_bytes != 0) options_.result = PyBytes_AsString(result.get());
     cccl_error_t* error = nullptr;
+    SignalWatch watch;
     const cccl_status_t status = run_without_gil(options_, thread_, error);
-    if (status == CCCL_SUCCESS) return result.release();
+    const bool is_interrupted = watch.reraise();
+    if (status == CCCL_SUCCESS && !is_interrupted) return result.release();
     library.take_skipped_checks();  // or they would pass for the next call's
-    if (!allocator_raised_) return raise(explain(error));
-    // The allocator's exception is still set, and is the one to raise.
+    if (!allocator_raised_ && !is_interrupted) return raise(explain(error));
+    // The exception that is set, an allocator's or a signal handler's, is the one to raise.
     PyObject* type = nullptr;
     PyObject* value = nullptr;
     PyObject* traceback = nullptr;
@@ -274,8 +278,8 @@ Ref new_capsule() {
 }  // namespace
 
 PyObject* connect(PyObject* /*module*/, PyObject* args) {
-  if (PyArg_ParseTuple(args, "O&O&O&", to_pointer, &library.stream_run, to_pointer,
-                       &library.error_take, to_pointer, &library.take_skipped_checks) == 0) {
+  if (PyArg_ParseTuple(args, "O&O&O&O&", to_pointer, &library.stream_run, to_pointer,
+                       &library.error_take, to_pointer, &library.take_skipped_checks, to_pointer, &SignalWatch::set_callback) == 0) {
     return nullptr;
   }
   return Py_NewRef(Py_None);

@@ -6,7 +6,8 @@ namespace {
 PyMethodDef functions[] = {
     {"buffer_address", buffer_address, METH_O}, {"connect", connect, METH_VARARGS},
     {"prepare", prepare, METH_VARARGS},         {"load", load, METH_VARARGS},
-    {"synchronize", synchronize, METH_VARARGS}, {},
+    {"synchronize", synchronize, METH_VARARGS}, {"interruptible", interruptible, METH_O},
+    {},
 };
 
 PyMethodDef run_method{"run", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(run)),

@@ -73,4 +73,7 @@ PyObject* prepare(PyObject* module, PyObject* args);
 PyObject* load(PyObject* module, PyObject* args);
 PyObject* synchronize(PyObject* module, PyObject* args);
 
+// signals.cpp
+PyObject* interruptible(PyObject* module, PyObject* function);
+
 }  // namespace cccl_py

@@ -27,7 +27,7 @@ from .._dtypes import DType, is_float, is_reordered, is_short_float, primitive, 
 from .._errors import InvalidArgumentError, TypeMismatchError
 from .._iterators import constant
 from .._layouts import ArgumentLayout
-from .._operators import OperatorLike, identify
+from .._operators import OperatorLike, State, identify
 from .._overrides import overridable
 from .._plans import Plan
 
@@ -119,7 +119,7 @@ def _fitted(values: Any, data: Any) -> Any:
     return values
 
 
-def _identify(op: object) -> tuple[Hashable, bytes]:
+def _identify(op: object) -> tuple[Hashable, State]:
     if isinstance(op, str) and op in ("left", "right"):
         raise InvalidArgumentError(
             f"op is {op!r}, which is a side and no order",

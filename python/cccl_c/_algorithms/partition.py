@@ -17,7 +17,7 @@ from .._description import (
 )
 from .._dispatch import dispatcher
 from .._layouts import unused
-from .._operators import OperatorLike, identify
+from .._operators import OperatorLike, State, identify
 from .._outputs import several
 from .._overrides import overridable
 from .._plans import Plan
@@ -48,7 +48,7 @@ TWO_WAY, THREE_WAY = _form("two_way_partition", 2), _form(_NAME, 3)
 
 def _identify(
     first: object, second: object
-) -> tuple[Algorithm, tuple[Hashable, ...], tuple[bytes, ...]]:
+) -> tuple[Algorithm, tuple[Hashable, ...], tuple[State, ...]]:
     code, state = identify(first, "first")
     if second is None:
         return TWO_WAY, (code, _cpp.ALWAYS), (state, b"")

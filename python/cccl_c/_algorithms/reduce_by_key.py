@@ -7,7 +7,7 @@ from .. import _operators
 from .._description import Algorithm, CCall, Layouts, Spec, c_iterators
 from .._dispatch import dispatcher
 from .._dtypes import DType, optional_dtype
-from .._operators import OperatorLike, identify
+from .._operators import OperatorLike, State, identify
 from .._outputs import several
 from .._overrides import overridable
 from .._plans import Plan
@@ -32,7 +32,7 @@ REDUCE_BY_KEY = Algorithm("reduce_by_key", COMPACTED_PAIRS, _specify, _c_call)
 
 def _identify(
     equal: object, op: object, dtype: Any
-) -> tuple[tuple[Hashable, ...], tuple[bytes, ...]]:
+) -> tuple[tuple[Hashable, ...], tuple[State, ...]]:
     (equal_code, equal_state), (code, state) = identify(equal, "equal"), identify(op)
     return (equal_code, code, optional_dtype(dtype)), (equal_state, state)
 

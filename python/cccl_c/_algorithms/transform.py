@@ -3,13 +3,19 @@
 from collections.abc import Hashable
 from typing import Any
 
-from .. import _operators
+import numpy as np
+
+from .. import _cpp, _operators
+from .._abi import HOST
 from .._description import Algorithm, CCall, Layouts, Parameter, Spec, c_iterators, output
 from .._dispatch import dispatcher
 from .._dtypes import DType, optional_dtype
+from .._errors import InvalidArgumentError, TypeMismatchError
+from .._iterators import Iterator, Site, resolve
 from .._operators import OperatorLike, identify
 from .._overrides import overridable
 from .._plans import Plan
+from .._views import View
 
 
 def _specify(dtypes: Any, op: Hashable, dtype: DType | None) -> Spec:
@@ -62,6 +68,24 @@ def binary_transform(
     """
     code, state = identify(op)
     return dispatcher(BINARY, code, optional_dtype(dtype)).run((x, y, out), stream, (state,))[2]
+
+
+def to_numpy(x: Iterator) -> np.ndarray[Any, Any]:
+    """The elements of an iterator over host memory, in a new array."""
+    site = Site((x,), 0)
+    found = resolve(x, 0, "the iterator", True, site)
+    if site.like and site.like.device != HOST:
+        raise TypeMismatchError(
+            f"the iterator has data on GPU {site.like.device}, which NumPy cannot read",
+            hint="store its elements there first, with cccl_c.unary_transform(x, lambda v: v)",
+        )
+    if found.n is None:
+        raise InvalidArgumentError("the iterator has no end", hint="give it n=")
+    if isinstance(found, View):
+        return np.array(found.to_numpy()).reshape(found.shape)
+    out = np.empty(found.shape or found.n, found.dtype)
+    dispatcher(UNARY, _cpp.copy(found.dtype), found.dtype).run((x, out), None, (b"",))
+    return out
 
 
 class UnaryTransformPlan(Plan):

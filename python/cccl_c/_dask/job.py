@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from types import FunctionType
 from typing import Any
 
-import cloudpickle  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import cloudpickle
 
 from .._environment import check_mode
 from .._errors import Error, InvalidArgumentError
+from .._functions.bindings import PythonFunction
+from .._functions.captures import Snapshot
 from .._operators import identify
 from .._streams import current_check_mode
 
@@ -19,12 +20,6 @@ _LONGEST_TEXT = 9000
 
 
 def _freeze(op: Any, argument: str) -> bytes:
-    """A function's captured values are those at the call, however late its tasks run."""
-    if isinstance(op, FunctionType):
-        # The original may travel by name, and would then read the worker's globals.
-        copy = FunctionType(op.__code__, op.__globals__, None, op.__defaults__, op.__closure__)
-        copy.__name__, copy.__kwdefaults__ = op.__name__, op.__kwdefaults__
-        op = copy
     try:
         return bytes(cloudpickle.dumps(op))
     except Exception as error:
@@ -53,6 +48,8 @@ class Job:
             mode = "default"
         code = "" if op is None else identify(op, argument)[0]
         can_fail = not isinstance(code, str) or code in ("divides", "modulus") or mode == "debug"
+        if isinstance(code, PythonFunction):
+            op = Snapshot(op)  # however late its tasks run, and whatever a worker's globals hold
         return Job(function, _freeze(op, argument), mode, can_fail)
 
     @property
