@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator
 from report import HEADER, Row, grids, parse, table
 
-PARTS = ["gpu", "growth", "axis", "checks", "cpu", "numpy", "python"]
+PARTS = ["gpu", "growth", "axis", "checks", "cpu", "numpy", "python", "functions"]
 # The GPU algorithms whose cases have one size.
 AT_ONE_SIZE = "*segmented*,radix_sort,histogram,binary_search"
 
@@ -29,6 +29,7 @@ def measure(build: Path, parts: list[str]) -> tuple[str, bool]:
         "cpu": [built / "bench_cpu"],
         "numpy": [sys.executable, here / "against_numpy.py", built / "libbench_numpy.so"],
         "python": [sys.executable, here / "python_calls.py"],
+        "functions": [sys.executable, here / "python_functions.py"],
     }
     text, all_right = HEADER, True
     for part in parts:

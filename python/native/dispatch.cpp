@@ -134,7 +134,8 @@ PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
       args[1] == Py_None ? Ref::share(Py_None) : stream_handle_name.call_on(dispatcher, args[1]);
   const Ref tables = given_stream ? tables_name.of(dispatcher) : Ref();
   Bound bound;
-  if (!tables || !bind(dispatcher, tables.get(), arrays, given_stream.get(), option, states, bound)) {
+  if (!tables ||
+      !bind(dispatcher, tables.get(), arrays, given_stream.get(), option, states, bound)) {
     return nullptr;
   }
 

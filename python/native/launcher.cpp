@@ -279,7 +279,8 @@ Ref new_capsule() {
 
 PyObject* connect(PyObject* /*module*/, PyObject* args) {
   if (PyArg_ParseTuple(args, "O&O&O&O&", to_pointer, &library.stream_run, to_pointer,
-                       &library.error_take, to_pointer, &library.take_skipped_checks, to_pointer, &SignalWatch::set_callback) == 0) {
+                       &library.error_take, to_pointer, &library.take_skipped_checks, to_pointer,
+                       &SignalWatch::set_callback) == 0) {
     return nullptr;
   }
   return Py_NewRef(Py_None);

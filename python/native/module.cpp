@@ -4,9 +4,12 @@ namespace cccl_py {
 namespace {
 
 PyMethodDef functions[] = {
-    {"buffer_address", buffer_address, METH_O}, {"connect", connect, METH_VARARGS},
-    {"prepare", prepare, METH_VARARGS},         {"load", load, METH_VARARGS},
-    {"synchronize", synchronize, METH_VARARGS}, {"interruptible", interruptible, METH_O},
+    {"buffer_address", buffer_address, METH_O},
+    {"connect", connect, METH_VARARGS},
+    {"prepare", prepare, METH_VARARGS},
+    {"load", load, METH_VARARGS},
+    {"synchronize", synchronize, METH_VARARGS},
+    {"interruptible", interruptible, METH_O},
     {},
 };
 

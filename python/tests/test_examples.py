@@ -64,9 +64,13 @@ def test_segmented_examples(examples, name, module, monkeypatch, capsys):
     assert len(path.read_text().splitlines()) < 30
 
 
-def test_the_manual(root):
-    """Runs its Python blocks in order, but for those that need CuPy or cffi."""
+@pytest.mark.parametrize("needed", ["numba", "cffi", pytest.param("cupy", marks=pytest.mark.gpu)])
+def test_the_manual(root, needed):
+    """Runs its Python blocks in order. Those that import CuPy or cffi go on their own."""
+    pytest.importorskip(needed)
     blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
-    runnable = [block for block in blocks if not re.search("cupy|cffi", block)]
-    assert len(runnable) >= 5
-    exec("\n".join(runnable), {})
+    groups = {"numba": [], "cffi": [], "cupy": []}
+    for block in blocks:
+        groups[next((name for name in groups if f"import {name}" in block), "numba")].append(block)
+    assert groups[needed]
+    exec("\n".join(groups[needed]), {} if needed == "numba" else {"cc": cc})

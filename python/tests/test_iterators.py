@@ -126,3 +126,51 @@ def test_every_kind_compiles_for_a_gpu():
     )
     plan = cc.MergeSortPlan(keys, cc.counting(), arch="sm_90")
     assert b"\x7fELF" in pickle.dumps(plan)
+
+
+def test_gather(xp, rng):
+    table, indices = rng.random(50), rng.integers(-50, 50, (30, 7), dtype="int16")
+    x, i = xp.put(table), xp.put(indices)
+    assert_array_equal(xp.get(cc.unary_transform(cc.gather(x, i), "identity")), table[indices])
+    nested = cc.gather(cc.gather(cc.zip(x, cc.counting()), i[0]), cc.counting(6, -2, n=4))
+    found = cc.inclusive_scan(cc.field(cc.reverse(nested), "f1"))
+    assert_array_equal(xp.get(found), np.cumsum(indices[0, ::2] % 50))
+
+
+@pytest.mark.parametrize(("dtype", "bad"), [("int8", 5), ("int8", -6), ("uint64", (1 << 64) - 1)])
+def test_gather_checks_each_index(xp, dtype, bad):
+    indices = xp.put(np.array([0, 4, bad, 1], dtype))
+    with pytest.raises(cc.OperatorFailedError) as caught:
+        cc.reduce(cc.gather(xp.put(np.ones(5)), indices))
+    assert caught.value.message.startswith(f"gather failed on element 2: index {bad} is out of")
+    assert (caught.value.index, caught.value.location) == (2, None)
+
+
+def test_gather_refuses_what_it_cannot_do():
+    x = np.arange(5)
+    for iterator, out, words in [
+        (cc.gather(x, x > 2), None, "indices of dtype bool"),
+        (cc.gather(cc.counting(), x), None, "without end"),
+        (cc.gather(x, x[::-1].copy()), x, "overlaps an array that x reads in any order"),
+        (x.copy(), cc.gather(x.copy(), x.copy()), "is computed"),
+    ]:
+        with pytest.raises(cc.Error, match=words):
+            cc.unary_transform(iterator, "identity", out=out)
+
+
+def test_numpy_gets_an_iterators_elements():
+    x = np.arange(6, dtype="int16")
+    assert_array_equal(np.asarray(cc.reverse(x)), x[::-1], strict=True)
+    assert_array_equal(np.asarray(cc.counting(2, n=3), "f4"), np.float32([2, 3, 4]), strict=True)
+    pairs = np.asarray(cc.zip(a=x.reshape(2, 3), b=cc.constant(0.5)))
+    assert (pairs.shape, pairs[1, 2].item()) == ((2, 3), (5, 0.5))
+    with pytest.raises(cc.InvalidArgumentError, match="no end"):
+        np.asarray(cc.counting())
+    with pytest.raises(ValueError, match="no memory"):
+        np.asarray(cc.reverse(x), copy=False)
+
+
+@pytest.mark.gpu
+def test_numpy_does_not_get_a_gpus_elements():
+    with pytest.raises(cc.TypeMismatchError, match="on GPU 0"):
+        np.asarray(cc.reverse(pytest.importorskip("cupy").ones(3)))

@@ -62,7 +62,8 @@ void HostIterator::transfer(const void* state, uint64_t index, uint64_t count, v
   if (!needs_buffer_) return access(state, index, count, array, 0);
   Value buffer;
   const auto convert = [&](void* from, void* to, uint64_t size) {
-    convert_ != nullptr ? convert_(from, 0, to, 0, size) : void(std::memcpy(to, from, size * size_));
+    convert_ != nullptr ? convert_(from, 0, to, 0, size)
+                        : void(std::memcpy(to, from, size * size_));
   };
   const uint64_t room = sizeof buffer / size_;
   for (uint64_t begin = 0; begin < count; begin += room) {

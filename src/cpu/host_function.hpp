@@ -32,7 +32,8 @@ class HostFunction {
       case 3: invoke(p[0], p[1], p[2]); break;
       default: invoke(p[0], p[1], p[2], p[3]);
     }
-    if (--trail.countdown == 0) [[unlikely]] Tracker::pause(index_ + 1);
+    if (--trail.countdown == 0) [[unlikely]]
+      Tracker::pause(index_ + 1);
   }
 
   // The same, with the function's own parameters.

@@ -48,7 +48,8 @@ class Tracker {
     Locate locate_;
   };
 
-  // While one lives, this thread's tasks are not stopped, and the tasks that it starts not cancelled.
+  // While one lives, this thread's tasks are not stopped, and the tasks that it starts not
+  // cancelled.
   class Uninterrupted {
    public:
     Uninterrupted();
@@ -82,7 +83,8 @@ class Tracker {
   }
   // Fails the task if so. Work between two of these takes well under a millisecond.
   static void checkpoint() {
-    if (should_stop()) [[unlikely]] give_up();
+    if (should_stop()) [[unlikely]]
+      give_up();
   }
 
   // A host function cannot throw. It fills in this report, and fails once it has returned. Null

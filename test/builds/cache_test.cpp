@@ -150,3 +150,29 @@ TEST_CASE("threads that ask for the same build compile it once", "[cache]") {
   CHECK((payloads == std::vector(8, payloads[0])));
   job.build();
 }
+
+TEST_CASE("a binding's entries come back whole, or not at all", "[cache]") {
+  FreshCache cache;
+  const auto load = [](const char* key) {
+    void* bytes = nullptr;
+    size_t size = 0;
+    must(cccl_cache_load(key, &bytes, &size));
+    std::string text = bytes != nullptr ? std::string(static_cast<char*>(bytes), size) : "none";
+    cccl_serialization_buffer_free(bytes);
+    return text;
+  };
+  const std::string contents("a\0b", 3);
+  must(cccl_cache_store("../any text", contents.data(), contents.size()));
+  CHECK(load("../any text") == contents);
+  CHECK(load("another") == "none");
+  CHECK(cache.events() == "disk write");
+  {
+    const Setting off("CCCL_C_CACHE", "memory");
+    CHECK(load("../any text") == "none");
+  }
+  const std::filesystem::path file = cache.files().at(0);
+  std::filesystem::resize_file(file, std::filesystem::file_size(file) - 1);
+  CHECK(load("../any text") == "none");
+  CHECK(cache.events() == "error");
+  CHECK(cccl_cache_store(nullptr, "", 0) == CCCL_ERROR_INVALID_ARGUMENT);
+}

@@ -219,6 +219,21 @@ TEST_CASE("a build stops at its time limit", "[compilers]") {
   }
 }
 
+TEST_CASE("a cancelled build leaves no compiler and no file", "[compilers][cancel]") {
+  const Scene scene;
+  const int cc_major = EACH_COMPILER;
+  check_in_fork(scene, [&] {
+    int polls = 0;
+    cccl_set_cancel_callback(
+        {[](void* count) { return int{++*static_cast<int*>(count) > 8}; }, &polls});
+    expect(compile_with(cc_major, endless_source()).status == CCCL_ERROR_CANCELLED, "it stops");
+    expect(eventually([&] { return scene.processes().empty(); }), "no process is left");
+    expect(!scene.has_files(), "no file is left");
+    cccl_set_cancel_callback({});
+    expect(compile_with(cc_major).status == CCCL_SUCCESS, "the next build works");
+  });
+}
+
 TEST_CASE("the time limit covers a wait for another thread's build", "[compilers][threads]") {
   const FreshCache cache;
   const Scene scene;

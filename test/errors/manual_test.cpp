@@ -107,6 +107,10 @@ std::vector<Outcome> examples() {
       native(700),
       attempt([] { return cccl_serialization_validate_blob("not a build at all", 18); }),
       sabotaged([] { throw 42; }),
+      at_run(Algorithm::merge_sort, "",
+             [](Call&, Build&, size_t&) {
+               cccl_set_cancel_callback({[](void*) { return 1; }, nullptr});
+             }),
   };
 }
 

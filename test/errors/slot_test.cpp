@@ -37,7 +37,7 @@ class Observer {
 TEST_CASE("Every status has its own name and description", "[slot][cpu]") {
   std::set<std::string> texts{cccl_status_name(CCCL_SUCCESS),
                               cccl_status_description(CCCL_SUCCESS)};
-  for (int value = 1001; value <= CCCL_ERROR_INTERNAL; ++value) {
+  for (int value = 1001; value <= CCCL_ERROR_CANCELLED; ++value) {
     const auto status = static_cast<cccl_status_t>(value);
     CHECK(std::string(cccl_status_name(status)).starts_with("CCCL_ERROR_"));
     CHECK(texts.insert(cccl_status_name(status)).second);

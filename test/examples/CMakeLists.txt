@@ -16,6 +16,7 @@ endfunction()
 
 add_example_from(README.md readme)
 add_example_from(docs/api.md one_call)
+add_example_from(docs/operators.md host_function)
 
 # The same text, with its malloc and free renamed to ones that use CUDA.
 add_library(managed_malloc OBJECT managed_malloc.c)
@@ -25,4 +26,4 @@ target_compile_definitions(one_call_gpu PRIVATE malloc=managed_malloc free=manag
 target_link_libraries(one_call_gpu PRIVATE managed_malloc)
 
 cccl_c_add_catch_test(test_examples SOURCES number_file.cpp programs.cpp LIBRARIES number_file)
-add_dependencies(test_examples demo doctor orders readme one_call one_call_gpu)
+add_dependencies(test_examples demo doctor orders readme one_call one_call_gpu host_function)

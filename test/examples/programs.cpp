@@ -60,6 +60,10 @@ TEST_CASE("the examples of the README and the manual print what those show") {
   check_example("one_call", "one_call.txt");
 }
 
+TEST_CASE("the example of a host function prints what the manual says") {
+  check_example("host_function", "host_function.txt");
+}
+
 TEST_CASE("the manual's example runs on the GPU, given managed memory", "[gpu]") {
   if (!has_gpu()) SKIP("no GPU");
   check_example("one_call_gpu", "one_call.txt");

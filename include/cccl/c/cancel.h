@@ -6,8 +6,10 @@
 
 CCCL_C_BEGIN
 
+typedef int (*cccl_cancel_fn_t)(void* user_data);
+
 typedef struct cccl_cancel_callback_t {
-  int (*should_cancel)(void* user_data); /* NULL: nothing is cancelled */
+  cccl_cancel_fn_t should_cancel; /* NULL: nothing is cancelled */
   void* user_data;
 } cccl_cancel_callback_t;
 

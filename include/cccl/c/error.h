@@ -26,7 +26,7 @@ typedef enum cccl_status_t CCCL_C_ENUM {
   CCCL_ERROR_INVALID_DATA = 1015, /* a serialized build is damaged or another algorithm's */
   CCCL_ERROR_INTERNAL = 1016,
   CCCL_ERROR_CANCELLED = 1017, /* the callback of cancel.h ended the call */
-  CCCL_STATUS_USER = 5000 /* this and all above it are left to other libraries */
+  CCCL_STATUS_USER = 5000      /* this and all above it are left to other libraries */
 } cccl_status_t;
 
 /* Text that lives as long as the process, also for values that are no status. */

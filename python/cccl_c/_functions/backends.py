@@ -67,7 +67,7 @@ class Backend:
         top, core = ("numba.cuda",) * 2 if on_gpu else ("numba", "numba.core")
         load = importlib.import_module
         self.ir, self.ir_utils = load(f"{top}.core.ir"), load(f"{top}.core.ir_utils")
-        self.analysis = load(f"{top}.core.analysis")
+        self.analysis, self.errors = load(f"{top}.core.analysis"), load(f"{top}.core.errors")
         self.inline = load(f"{top}.core.inline_closurecall").inline_closure_call
         self.types, self.cgutils = load(f"{core}.types"), load(f"{core}.cgutils")
         self.compiler, self.numpy = load(f"{core}.compiler"), load(f"{top}.np.numpy_support")

@@ -17,7 +17,9 @@ from .loops import FAIL, string
 # A larger function is not copied into each loop.
 _MOST_INLINED_LINES = 400
 _FORMATS = {"int64": "%lld", "uint64": "%llu", "float32": "%.7g", "float64": "%.15g"}
-_EXCEPTION = re.compile(r'^(@\S*pickledata\.\d+"?) = .*? c"(.*)"', re.MULTILINE)
+_EXCEPTION = re.compile(r'^(@\S*pickledata\.\w+"?) = .*? c"(.*)"', re.MULTILINE)
+# Numba calls a function that is not compiled yet through a pointer, which it fills in later.
+_RECURSION = re.compile(r'^(@"\.numba\.unresolved\$(.*)") = external .*', re.MULTILINE)
 _LABEL = re.compile(r'^("[^"]*"|[\w.$-]+):|label %("[^"]*"|[\w.$-]+)', re.MULTILINE)
 
 
@@ -130,6 +132,10 @@ def pieces(
 ) -> tuple[tuple[CodePiece, ...], bool]:
     """And whether they hold in another process."""
     text, symbol = compiled.library.get_llvm_str(), compiled.fndesc.llvm_func_name
+    address = compiled.library.codegen._engine.get_function_address
+    text, recursions = _RECURSION.subn(
+        lambda found: f"{found[1]} = constant ptr inttoptr (i64 {address(found[2])} to ptr)", text
+    )
     module = llvm.parse_assembly(
         text + _wrapper(name, function, symbol, text, hooks), llvm.create_context()
     )
@@ -140,7 +146,7 @@ def pieces(
     if str(body).count("\n") <= _MOST_INLINED_LINES:
         body.add_function_attribute("alwaysinline")
     # It then holds addresses, such as those of functions from ctypes.
-    is_portable = not compiled.library.has_dynamic_globals
+    is_portable = not (recursions or compiled.library.has_dynamic_globals)
     traits = ["local"] * (not is_portable) + ["slow"] * (not is_portable or _has_loop(text))
     code = LLVM_MARK + f" {' '.join(traits)}\n{module}".encode()
     return (CodePiece(code, is_source=False),), is_portable

@@ -67,7 +67,7 @@ _hooks: dict[int, tuple[Hook, "Hooks"]] = {}
 def _intrinsic(backend: Backend) -> Any:
     def hook(_: Any, index: Any, first: Any, second: Any) -> Any:
         if not isinstance(index, backend.types.IntegerLiteral):
-            return None
+            raise backend.errors.TypingError("Numba asks again, with the literal")
 
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             found, hooks = _hooks[index.literal_value]

@@ -31,18 +31,21 @@ def _stand_in(binding: Binding) -> Any:
     return binding.value if isinstance(binding, Constant) else _Captured(binding)
 
 
-def _with_stand_ins(function: Function) -> FunctionType:
-    code = function.code
+def _with_stand_ins(function: Function) -> tuple[FunctionType, inspect.Signature]:
+    """It takes each argument by position, since Numba misplaces the others. And its true signature."""
+    code, raw = function.code, without_formats(function.code.code)
     scope = dict(zip(code.globals, map(_stand_in, function.globals), strict=True))
-    made = FunctionType(
-        without_formats(code.code),
-        scope | {"__builtins__": builtins, "__name__": __name__},
-        None,
-        tuple(map(_stand_in, function.defaults)) or None,
-        tuple(CellType(_stand_in(each)) for each in function.closure),
-    )
-    made.__kwdefaults__ = {name: _stand_in(each) for name, each in function.keyword_defaults}
-    return made
+    scope |= {"__builtins__": builtins, "__name__": __name__}
+    cells = tuple(CellType(_stand_in(each)) for each in function.closure)
+    original = FunctionType(raw, scope, None, function.defaults or None, cells)
+    original.__kwdefaults__ = dict(function.keyword_defaults)
+    raw = raw.replace(co_argcount=raw.co_argcount + raw.co_kwonlyargcount, co_kwonlyargcount=0)
+    if raw.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS | inspect.CO_GENERATOR):
+        raise Refusal(
+            f"needs {raw.co_name}, which has *args, **kwargs or yield",
+            "name each parameter, and return one value",
+        )
+    return FunctionType(raw, scope, None, None, cells), inspect.signature(original)
 
 
 def _entry(name: str, root: Binding, hooks: Hooks) -> Any:
@@ -169,33 +172,34 @@ class _Rewriter:
         return False
 
     def _inline(self, block: Any, index: int, function: Function) -> None:
-        call, callee = block.body[index].value, _with_stand_ins(function)
+        call, (callee, signature) = block.body[index].value, _with_stand_ins(function)
         self._new, self._scope, self._loc = [], block.scope, call.loc
-        count = len(call.args)
-
-        def bound(binding: Binding) -> Any:
-            return self._assign(self._global(_stand_in(binding)))
-
-        call.args = [*map(bound, function.arguments), *call.args]
-        keywords = {name: bound(each) for name, each in function.keywords} | dict(call.kws)
-        call.kws = list(keywords.items())
-        block.body[index:index] = self._new
         try:
-            if not call.vararg:
-                inspect.signature(callee).bind(*call.args, **keywords)
+            if call.vararg or call.varkwarg:
+                raise TypeError("* and ** cannot be compiled")
+            keywords = dict(function.keywords) | dict(call.kws)
+            given = signature.bind(*function.arguments, *call.args, **keywords)
         except TypeError as error:
             if call.loc.filename != __file__:
-                raise Refusal(
-                    f"calls {callee.__name__} {at(call.loc)} wrongly: {error}", "mend that call"
-                ) from error
+                problem = f"cannot call {callee.__name__} {at(call.loc)}: {error}"
+                raise Refusal(problem, "pass one value for each parameter") from error
+            plural = "s" * (len(call.args) != 1)
             raise Refusal(
-                f"is given {count} operand{'s' * (count != 1)}: {error}",
-                f"give it {count} parameter{'s' * (count != 1)}, and return the result",
+                f"is given {len(call.args)} operand{plural}: {error}",
+                f"give it {len(call.args)} parameter{plural}, and return the result",
                 TypeMismatchError,
             ) from error
-        self.backend.inline(
-            self.function, callee.__globals__, block, index + len(self._new), callee
+        given.apply_defaults()
+        call.kws, call.args = (
+            [],
+            [
+                each if _is(each, "Var") else self._assign(self._global(_stand_in(each)))
+                for each in given.arguments.values()
+            ],
         )
+        block.body[index:index] = self._new
+        index += len(self._new)
+        self.backend.inline(self.function, callee.__globals__, block, index, callee)
 
     def _drop_unreachable(self) -> None:
         """Such as what follows a helper that always raises."""
@@ -265,7 +269,7 @@ class _Rewriter:
         return [
             each
             for each in message.spent
-            if _is(each, "Expr") or _is(each, "Global") and isinstance(each.value, type)
+            if _is(each, "Expr") or (_is(each, "Global") and isinstance(each.value, type))
         ]
 
     def _add_checks(self, statement: Any) -> None:

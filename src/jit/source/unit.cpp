@@ -117,8 +117,9 @@ std::string kernel_unit(const Source& source, std::string_view body, Checks chec
   std::vector<Traits> traits;
   traits.reserve(functions.size());
   // Beside host functions, source may call one through its state, and then pass its failure on.
-  const bool is_slow = source.recipe.on_host() &&
-                       (might_be_slow(source) || source.recipe.spec.first_host_function() != nullptr);
+  const bool is_slow =
+      source.recipe.on_host() &&
+      (might_be_slow(source) || source.recipe.spec.first_host_function() != nullptr);
   for (const Function* function : functions) {
     traits.push_back({.is_large = !inlines_all && found.large_functions.contains(traits.size()),
                       .can_fail = checks == Checks::guarded || function->is_host() ||
