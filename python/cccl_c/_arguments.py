@@ -14,11 +14,12 @@ from ._conversions import refuse_nulls_as
 from ._description import Algorithm, Extent, Parameter, Spec, Specify
 from ._dtypes import BYTE, is_native, native_dtype, same_layout
 from ._errors import InvalidArgumentError, UnsupportedError
-from ._iterators import AnyView, Site, as_iterator, native_copy, resolve
+from ._iterators import AnyView, as_iterator, native_copy, resolve
 from ._layouts import ArgumentLayout, ArgumentType, IteratorView
 from ._libraries import NUMPY
 from ._operators import State
 from ._positions import IN_ORDER, Mapping, Transposition, Walk, same
+from ._site import Site
 from ._views import View, in_memory_order, memory_order
 
 Data: TypeAlias = int | bytes | None  # a pointer, an iterator's state, or nothing yet

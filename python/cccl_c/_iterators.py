@@ -4,10 +4,9 @@ import builtins
 import numbers
 import operator
 import struct
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,14 +25,14 @@ from ._dtypes import (
     promote,
     to_bytes,
 )
-from ._errors import Error, InvalidArgumentError, TypeMismatchError
+from ._errors import InvalidArgumentError, TypeMismatchError
 from ._functions.bindings import PythonFunction
 from ._functions.captures import retrying
-from ._functions.state import CapturedArrays
 from ._layouts import WORD, ArgumentLayout, IteratorView, padded, strided, words
 from ._lazy import refuse_dask_value
 from ._libraries import NUMPY, unreadable, view_of
-from ._operators import OperatorLike, State
+from ._operators import OperatorLike
+from ._site import Site, leaves
 from ._views import View
 
 AnyView: TypeAlias = View | IteratorView
@@ -48,11 +47,21 @@ class Iterator:
 
     __slots__ = ("_kind", "_settings")
 
-    def __init__(self, kind: str, *settings: object) -> None:
+    def __init__(self, kind: str, *settings: Any) -> None:
         self._kind, self._settings = kind, settings
 
     def __repr__(self) -> str:
         return f"<cccl_c.Iterator {self._kind}>"
+
+    def _leaves(self) -> list[Any]:
+        """The arrays within, and the states of transforms."""
+        kind, settings = self._kind, self._settings
+        if kind == "transform":
+            return [*leaves(settings[0]), _operators.identify(settings[1])[1]]
+        if kind in ("counting", "constant"):
+            return leaves(settings[-1])
+        parts = settings[0].values() if kind == "zip" else settings[: 1 + (kind == "gather")]
+        return [leaf for part in parts for leaf in leaves(part)]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
         from ._algorithms.transform import to_numpy
@@ -69,71 +78,6 @@ class Iterator:
     def __setstate__(self, state: object) -> None:
         fields = _pickling.unpack(state, _legacy.iterator)
         self._kind, self._settings = fields["kind"], fields["settings"]
-
-
-def _leaves(x: Any) -> Iterable[Any]:
-    """The arrays within, and the states of transforms."""
-    if type(x) is not Iterator:
-        return () if x is None else (x,)
-    kind, settings = x._kind, x._settings
-    if kind == "transform":
-        return *_leaves(settings[0]), _operators.identify(settings[1])[1]
-    parts = settings[0].values() if kind == "zip" else settings[: 2 if kind == "gather" else 1]
-    if kind in ("counting", "constant"):
-        parts = settings[-1:]
-    return [leaf for part in parts for leaf in _leaves(part)]
-
-
-class Site:
-    """What an argument may need to know of its whole call. Each part is found when asked for.
-
-    `outputs` are positions in `arrays`. With `for_gpu`, host arrays stand for a GPU's.
-    """
-
-    def __init__(
-        self,
-        arrays: Sequence[Any],
-        stream: int,
-        outputs: Sequence[int] = (),
-        states: Sequence[State] = (),
-        for_gpu: bool = False,
-    ) -> None:
-        self._arrays, self._outputs, self._states = arrays, outputs, states
-        self.stream, self.for_gpu = stream, for_gpu
-
-    def _views(self, leaves: Iterable[Any]) -> Iterable[View]:
-        for leaf in leaves:
-            if not isinstance(leaf, bytes | CapturedArrays):
-                with suppress(Error):  # `resolve` reports it, under its name
-                    yield view_of(leaf, self.stream, "")
-
-    @cached_property
-    def like(self) -> View | None:
-        """The first array, or else one that a function has captured, if possible on a GPU."""
-        leaves = [*(leaf for x in self._arrays for leaf in _leaves(x)), *self._states]
-        states = (each for each in leaves if isinstance(each, CapturedArrays))
-        captured = (array.view for state in states for array in state.arrays)
-        return next(iter(self._views(leaves)), None) or max(
-            captured, key=lambda view: view.device != HOST, default=None
-        )
-
-    @cached_property
-    def _written(self) -> list[View]:
-        return [view for i in self._outputs for view in self._views(_leaves(self._arrays[i]))]
-
-    def overwrites(self, view: View) -> bool:
-        return any(view.overlaps(other, False) for other in self._written)
-
-    def is_capturing(self) -> bool:
-        like = self.like
-        stream = like and like.device != HOST and (self.stream or like.stream)
-        return bool(stream and _streams.is_capturing(stream))
-
-    def put(self, state: State, device: int) -> tuple[bytes, tuple[View, ...]]:
-        """The bytes of an operator's state for a run there, and the arrays that they point to."""
-        if isinstance(state, bytes):
-            return state, ()
-        return (state.data, ()) if self.for_gpu else state.put(device, self)
 
 
 def resolve(

@@ -26,5 +26,5 @@ def overridable(function: Callable[P, R]) -> Callable[P, R]:
         return cast(R, _dask.call(function, args, kwargs))
 
     # Errors take the function's name from the stack.
-    call.__code__ = call.__code__.replace(co_name=function.__name__)
+    call.__code__ = call.__code__.replace(co_name=function.__name__)  # type: ignore[attr-defined]
     return call

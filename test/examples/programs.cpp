@@ -58,9 +58,6 @@ constexpr const char* demo = "../../examples/demo";
 TEST_CASE("the examples of the README and the manual print what those show") {
   check_example("readme", "readme.txt");
   check_example("one_call", "one_call.txt");
-}
-
-TEST_CASE("the example of a host function prints what the manual says") {
   check_example("host_function", "host_function.txt");
 }
 

@@ -11,10 +11,11 @@ from .._description import Algorithm, CCall, Layouts, Parameter, Spec, c_iterato
 from .._dispatch import dispatcher
 from .._dtypes import DType, optional_dtype
 from .._errors import InvalidArgumentError, TypeMismatchError
-from .._iterators import Iterator, Site, resolve
+from .._iterators import Iterator, resolve
 from .._operators import OperatorLike, identify
 from .._overrides import overridable
 from .._plans import Plan
+from .._site import Site
 from .._views import View
 
 

@@ -22,8 +22,9 @@ def package_for(on_gpu: bool) -> str:
 
 
 def missing(package: str, error: Exception) -> ToolchainError:
+    target = "CPU" if package == "numba" else "GPU"
     return ToolchainError(
-        f"a Python function on the {'CPU' if package == 'numba' else 'GPU'} needs {package}: {error}",
+        f"a Python function on the {target} needs {package}: {error}",
         hint="install cccl_c[numba-cpu] for host arrays, or cccl_c[numba] for GPU arrays too; an "
         "operator in C++ needs neither",
         argument="op",

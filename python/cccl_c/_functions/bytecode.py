@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from types import CodeType
 from typing import Any, TypeAlias
 
@@ -115,7 +116,7 @@ def without_formats(code: CodeType) -> CodeType:
         patched[instruction.offset : instruction.offset + 2] = dis.opmap[name], 0
 
     is_raised = False
-    for before, each in reversed(list(zip(instructions, instructions[1:], strict=False))):
+    for before, each in reversed(list(pairwise(instructions))):
         if each.opname.startswith(("RAISE", "RETURN", "STORE", "POP_JUMP", "JUMP")):
             is_raised = each.opname == "RAISE_VARARGS"
         elif is_raised and each.opname == "CONVERT_VALUE":

@@ -162,9 +162,9 @@ class _Reader:
             return self._number(_UINT64, _PACK_INT(value - (1 << 64)))
         return self._number(_INT64 if type(value) is int else _BOOL, _PACK_INT(value))
 
-    def _scalar(self, value: np.generic, uses: Uses) -> Binding:
+    def _scalar(self, value: Any, uses: Uses) -> Binding:
         if is_short_float(value.dtype):
-            value = np.float32(value)  # type: ignore[arg-type]
+            value = np.float32(value)
         if value.dtype.hasobject or not is_native(value.dtype):
             return Parts(f"{uses.label} has dtype {value.dtype}, which has no C layout")
         if isinstance(value, np.integer):

@@ -52,7 +52,7 @@ def _run_numba(
     function: PythonFunction, role: tuple[Any, ...], name: str
 ) -> tuple[tuple[DeviceFunction, DType], bool]:
     backend = backends.backend_for(function.on_gpu)
-    from . import cpu_code, gpu_code, hooks, rewrite
+    from . import cpu_code, emitter, gpu_code, hooks, rewrite
 
     with backend.lock:
         made = hooks.Hooks(backend, hooks.Role(*role))
@@ -62,9 +62,9 @@ def _run_numba(
             source = rewrite.rewrite(backend, f"{name}_body", function.root, made)
             compiled = backend.compile(source, (backend.types.voidptr,) * 5)
             if made.result is None:
-                raise hooks.Refusal("always raises", "return a value on some path")
+                raise emitter.Refusal("always raises", "return a value on some path")
             pieces, is_portable = target.pieces(name, function, compiled, made)
-        except hooks.Refusal as refusal:
+        except emitter.Refusal as refusal:
             problem = f"the Python function {function.name} {refusal.problem}"
             raise refusal.kind(problem, hint=refusal.hint, argument="op") from None
         except Exception as error:  # Numba's failures share no narrower class

@@ -10,8 +10,9 @@ import llvmlite.binding as llvm
 from .._abi import address_of
 from .._cpp import LLVM_MARK, CodePiece
 from .bindings import PythonFunction
+from .emitter import FIRST_SITE, STOPPED, FailureSite
 from .gpu_code import OTHER_EXCEPTION, exception_text, start_of
-from .hooks import FIRST_SITE, SHOULD_STOP, STOPPED, Hooks, Site
+from .hooks import SHOULD_STOP, Hooks
 from .loops import FAIL, string
 
 # A larger function is not copied into each loop.
@@ -42,7 +43,7 @@ def _has_loop(module: str) -> bool:
     return False
 
 
-def _report(index: int, condition: str, site: Site) -> tuple[str, str]:
+def _report(index: int, condition: str, site: FailureSite) -> tuple[str, str]:
     """Its constants, and blocks that report it if the condition holds."""
     texts = [text.replace("%", "%%") for text in site.texts]
     formats = [_FORMATS[dtype.name] for dtype in site.numbers]
@@ -67,7 +68,7 @@ def _report(index: int, condition: str, site: Site) -> tuple[str, str]:
     return constants, f"{code}  ret void\nnext{index}:\n"
 
 
-def _numbas_sites(function: PythonFunction, module: str) -> list[tuple[str, Site]]:
+def _numbas_sites(function: PythonFunction, module: str) -> list[tuple[str, FailureSite]]:
     """Numba's own code raises by pointing to a pickled exception."""
     sites = []
     for name, escaped in _EXCEPTION.findall(module):

@@ -7,7 +7,8 @@ from .. import _cpp
 from .._cpp import CodePiece
 from .backends import OLDEST_GPU
 from .bindings import Function, PythonFunction
-from .hooks import FIRST_SITE, STOPPED, Hooks, Site
+from .emitter import FIRST_SITE, STOPPED, FailureSite
+from .hooks import Hooks
 
 _RETURNS_FAILURE = re.compile(r"^\s*ret i32 [1-9]", re.MULTILINE)
 OTHER_EXCEPTION = "an exception in a function that it calls"
@@ -25,7 +26,7 @@ def _literal(text: str) -> str:
     return f'"{"".join(escaped)}"'
 
 
-def _throw(condition: str, site: Site) -> str:
+def _throw(condition: str, site: FailureSite) -> str:
     # The library then reports the Python file and line as the place of the failure.
     line = f"#line {site.line} {_literal(site.file)}\n" if site.line > 0 else ""
     thrown = f"std::runtime_error({_literal(site.texts[0])})"
@@ -39,10 +40,14 @@ def _throw(condition: str, site: Site) -> str:
     return f"{line}  if ({condition}) throw {thrown};\n"
 
 
-def start_of(function: PythonFunction, text: str) -> Site:
+def start_of(function: PythonFunction, text: str) -> FailureSite:
     """For a failure whose place is not known."""
     code = function.root.code.code if isinstance(function.root, Function) else None
-    return Site(code.co_filename, code.co_firstlineno, (text,)) if code else Site("", 0, (text,))
+    return (
+        FailureSite(code.co_filename, code.co_firstlineno, (text,))
+        if code
+        else FailureSite("", 0, (text,))
+    )
 
 
 def exception_text(kind: Any, arguments: Any) -> str:

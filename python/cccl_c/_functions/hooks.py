@@ -1,7 +1,6 @@
 """The code that is put into a function: loading its operands and state, checks, and its result.
 
-A hook is a call of one intrinsic, whose first argument says which it is. The compiled function
-takes five pointers: to the state, two operands, the result, and room for a failure's two numbers.
+A hook is a call of one intrinsic, whose first argument says which it is.
 """
 
 import itertools
@@ -12,34 +11,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 
-from .._dtypes import DType, alignment, is_short_float, leaves, primitive, same_layout
-from .._errors import CompilationError, Error, TypeMismatchError, UnsupportedError
+from .._dtypes import DType
 from .backends import Backend
 from .bindings import Array, Number
+from .emitter import (
+    I32,
+    I64,
+    RESULT,
+    STATE,
+    STOPPED,
+    Emitter,
+    FailureSite,
+    Refusal,
+    Typed,
+    convert,
+    mismatch,
+    numba_type,
+)
 
-# Statuses. Numba's own are small.
-STOPPED = 1 << 20
-FIRST_SITE = STOPPED + 1
 SHOULD_STOP = "cccl_operator_should_stop"
 _ITERATIONS_PER_POLL = 1 << 14
-_STATE, _RESULT, _NUMBERS = 0, 3, 4
-_I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-
-
-class Refusal(Exception):
-    """Passes through Numba, and then becomes an error of `kind`."""
-
-    def __init__(self, problem: str, hint: str, kind: type[Error] = CompilationError) -> None:
-        self.problem, self.hint, self.kind = problem, hint, kind
-
-
-class Site(NamedTuple):
-    """A place that can fail. A number of the given dtype stands between each two texts."""
-
-    file: str
-    line: int
-    texts: tuple[str, ...]
-    numbers: tuple[DType, ...] = ()
 
 
 class Role(NamedTuple):
@@ -52,11 +43,6 @@ class Role(NamedTuple):
 class Hook(NamedTuple):
     result_type: Callable[..., Any]  # of the types of the two arguments
     emit: Callable[..., Any]  # of an `Emitter`, and a `Typed` for each argument
-
-
-class Typed(NamedTuple):
-    type: Any
-    value: Any
 
 
 _indices = itertools.count()  # never reused, since Numba remembers each
@@ -72,7 +58,7 @@ def _intrinsic(backend: Backend) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             found, hooks = _hooks[index.literal_value]
             given = map(Typed, signature.args[1:], values[1:])
-            result = found.emit(Emitter(hooks, context, builder), *given)
+            result = found.emit(Emitter(backend, hooks.sites, context, builder), *given)
             return context.get_dummy_value() if result is None else result
 
         return _hooks[index.literal_value][0].result_type(first, second)(index, first, second), emit
@@ -84,92 +70,13 @@ def at(loc: Any) -> str:
     return f"at {loc.filename}:{loc.line}"
 
 
-class Emitter:
-    def __init__(self, hooks: "Hooks", context: Any, builder: Any) -> None:
-        self.hooks, self.context, self.builder = hooks, context, builder
-        self.types, self.cgutils = hooks.backend.types, hooks.backend.cgutils
-
-    def parameter(self, index: int, offset: int = 0) -> Any:
-        return self.moved(self.builder.function.args[index - 5], offset)
-
-    def moved(self, pointer: Any, offset: int) -> Any:
-        return self.builder.gep(self.pointing_to(pointer, _I8), [_I64(offset)])
-
-    def pointing_to(self, pointer: Any, kind: Any) -> Any:
-        return self.builder.bitcast(pointer, kind.as_pointer())
-
-    def local(self, size: int) -> Any:
-        memory = self.cgutils.alloca_once(self.builder, ir.ArrayType(_I8, size), zfill=False)
-        memory.align = 16
-        return self.pointing_to(memory, _I8)
-
-    def copy(self, to: Any, source: Any, dtype: DType) -> None:
-        size = min(alignment(dtype), 8)
-        words = ir.IntType(8 * size)
-        if dtype.itemsize > 64 * size:
-            pointers = (self.pointing_to(each, words) for each in (to, source))
-            return self.cgutils.memcpy(self.builder, *pointers, _I64(dtype.itemsize // size))  # type: ignore[no-any-return]
-        # By field, which keeps floats out of integer registers. Gaps are copied too.
-        runs, end = [], 0
-        for offset, leaf in sorted([*leaves(dtype), (dtype.itemsize, None)], key=lambda x: x[0]):
-            runs += [(each, _I8) for each in range(end, offset)]
-            if leaf is not None and offset >= end and primitive(leaf):
-                floats = {4: ir.FloatType(), 8: ir.DoubleType()} if leaf.kind == "f" else {}
-                runs.append((offset, floats.get(leaf.itemsize, ir.IntType(8 * leaf.itemsize))))
-                offset += leaf.itemsize
-            end = max(end, offset)
-        for offset, kind in runs:
-            align = min(size, offset & -offset or size)
-            value = self.builder.load(
-                self.pointing_to(self.moved(source, offset), kind), align=align
-            )
-            self.builder.store(value, self.pointing_to(self.moved(to, offset), kind), align=align)
-        return None
-
-    def load(self, dtype: DType, pointer: Any, align: int | None = None) -> Any:
-        """A record stays where it is."""
-        kind = self.hooks.numba_type(dtype)
-        if dtype.names:
-            return self.builder.bitcast(pointer, self.context.get_value_type(kind))
-        pointer = self.pointing_to(pointer, self.context.get_data_type(kind))
-        return self.context.unpack_value(self.builder, kind, pointer, align or alignment(dtype))
-
-    def store(self, value: Typed, dtype: DType, pointer: Any, align: int = 1) -> None:
-        """`dtype` is the value's own."""
-        if isinstance(value.type, self.types.Record):
-            self.copy(pointer, value.value, dtype)
-        elif isinstance(value.type, self.types.BaseTuple):
-            for index, (member, offset, *_) in enumerate((dtype.fields or {}).values()):
-                item = Typed(value.type[index], self.builder.extract_value(value.value, index))
-                self.store(item, member, self.moved(pointer, offset))
-        else:
-            kind = self.hooks.numba_type(dtype)
-            pointer = self.pointing_to(pointer, self.context.get_data_type(kind))
-            self.context.pack_value(self.builder, kind, self.cast(value, kind), pointer, align)
-
-    def cast(self, value: Typed, kind: Any) -> Any:
-        return self.context.cast(self.builder, value.value, value.type, kind)
-
-    def leave_if(self, condition: Any, status: int, numbers: Sequence[Typed] = ()) -> None:
-        with self.builder.if_then(condition, likely=False):
-            for index, number in enumerate(numbers):
-                dtype = self.hooks.shown_as(number.type)
-                self.store(number, dtype, self.parameter(_NUMBERS, 8 * index), dtype.itemsize)
-            self.builder.ret(_I32(status))
-
-    def fail_if(self, condition: Any, loc: Any, texts: Sequence[str], *numbers: Typed) -> None:
-        dtypes = tuple(self.hooks.shown_as(number.type) for number in numbers)
-        self.hooks.sites.append(Site(loc.filename, loc.line, tuple(texts), dtypes))
-        self.leave_if(condition, FIRST_SITE + len(self.hooks.sites) - 1, numbers)
-
-
 class Hooks:
     """Those of one compilation. Each method that makes one gives its index."""
 
     def __init__(self, backend: Backend, role: Role) -> None:
         self.backend, self.role, self.types = backend, role, backend.types
         self.intrinsic = _intrinsic(backend)
-        self.sites: list[Site] = []
+        self.sites: list[FailureSite] = []
         self.result: DType | None = None  # once it has been stored
         self._countdown: Any = None
         self._own: list[int] = []
@@ -187,27 +94,6 @@ class Hooks:
         )
         return self._own[-1]
 
-    def numba_type(self, dtype: DType, label: str = "values") -> Any:
-        scalars = [leaf for _, leaf in leaves(dtype)]
-        try:
-            if any(map(is_short_float, scalars)) and not (
-                self.backend.on_gpu and label != "values"
-            ):
-                raise NotImplementedError
-            return self.backend.numpy.from_dtype(dtype)
-        except Exception as error:  # Numba's failures share no narrower class
-            raise Refusal(
-                f"cannot take {label} of dtype {dtype}",
-                "compute in another dtype, such as float32, or write the operator in C++",
-                UnsupportedError,
-            ) from error
-
-    def shown_as(self, kind: Any) -> DType:
-        kind = self.types.unliteral(kind)
-        if isinstance(kind, self.types.Float):
-            return np.dtype("float32" if kind.bitwidth <= 32 else "float64")
-        return np.dtype("uint64" if kind == self.types.uint64 else "int64")
-
     def operand(self, index: int) -> int:
         dtype = self.role.operands[index]
 
@@ -218,20 +104,20 @@ class Hooks:
                 e.copy(pointer, original, dtype)
             return e.load(dtype, pointer)
 
-        return self._add(self.numba_type(dtype), emit)
+        return self._add(numba_type(self.backend, dtype, "values", is_operand=True), emit)
 
     def number(self, number: Number) -> int:
         def emit(e: Emitter, *_: Typed) -> Any:
-            pointer = e.parameter(_STATE, number.offset)
+            pointer = e.parameter(STATE, number.offset)
             if number.dtype.names:
                 pointer, original = e.local(number.dtype.itemsize), pointer
                 e.copy(pointer, original, number.dtype)
             return e.load(number.dtype, pointer)
 
-        return self._add(self.numba_type(number.dtype, "a captured number"), emit)
+        return self._add(numba_type(self.backend, number.dtype, "a captured number"), emit)
 
     def array(self, array: Array) -> int:
-        element = self.numba_type(array.dtype, f"the captured array {array.label}")
+        element = numba_type(self.backend, array.dtype, f"the captured array {array.label}")
         # A GPU is given a copy of a host array.
         is_writable = array.is_writable and not (array.on_host and self.backend.on_gpu)
         kind = self.types.Array(
@@ -240,7 +126,7 @@ class Hooks:
 
         def emit(e: Emitter, *_: Typed) -> Any:
             address, *sizes = (
-                e.load(np.dtype("int64"), e.parameter(_STATE, array.offset + 8 * index))
+                e.load(np.dtype("int64"), e.parameter(STATE, array.offset + 8 * index))
                 for index in range(1 + 2 * array.ndim)
             )
             made = e.context.make_array(kind)(e.context, e.builder)
@@ -249,7 +135,7 @@ class Hooks:
                 return e.context.unpack_value(e.builder, element, made.data)
             made.shape = e.cgutils.pack_array(e.builder, sizes[: array.ndim])
             made.strides = e.cgutils.pack_array(e.builder, sizes[array.ndim :])
-            made.itemsize, made.nitems = _I64(array.dtype.itemsize), sizes[0]
+            made.itemsize, made.nitems = I64(array.dtype.itemsize), sizes[0]
             for length in sizes[1 : array.ndim]:
                 made.nitems = e.builder.mul(made.nitems, length)
             return made._getvalue()
@@ -266,12 +152,12 @@ class Hooks:
 
     def check_field(self, name: str, loc: Any) -> int:
         def result_type(record: Any, _: Any) -> Any:
-            if isinstance(record, self.types.Record | self.types.BaseNamedTuple):
-                if name not in record.fields:
-                    raise Refusal(
-                        f"uses the field {name!r} {at(loc)}, but the record has no such field",
-                        f"its fields are {', '.join(record.fields)}",
-                    )
+            has_fields = isinstance(record, self.types.Record | self.types.BaseNamedTuple)
+            if has_fields and name not in record.fields:
+                raise Refusal(
+                    f"uses the field {name!r} {at(loc)}, but the record has no such field",
+                    f"its fields are {', '.join(record.fields)}",
+                )
             return self.types.none
 
         return self._add(result_type, lambda *_: None)
@@ -362,12 +248,12 @@ class Hooks:
             builder = e.builder
             if self._countdown is None:
                 with builder.goto_entry_block():
-                    self._countdown = e.cgutils.alloca_once_value(builder, _I32(0))
-            count = builder.add(builder.load(self._countdown), _I32(1))
+                    self._countdown = e.cgutils.alloca_once_value(builder, I32(0))
+            count = builder.add(builder.load(self._countdown), I32(1))
             builder.store(count, self._countdown)
-            rest = builder.urem(count, _I32(_ITERATIONS_PER_POLL))
+            rest = builder.urem(count, I32(_ITERATIONS_PER_POLL))
             with builder.if_then(e.cgutils.is_null(builder, rest), likely=False):
-                kind = ir.FunctionType(_I32, [])
+                kind = ir.FunctionType(I32, [])
                 ask = e.cgutils.get_or_insert_function(builder.module, kind, SHOULD_STOP)
                 e.leave_if(e.cgutils.is_not_null(builder, builder.call(ask, [])), STOPPED)
 
@@ -382,12 +268,12 @@ class Hooks:
             if not (role.in_place and value.type == self.types.none):
                 returned = self._dtype_of(value.type)
                 if role.orders and returned.kind != "b":
-                    raise _mismatch(returned, "bool", _ORDER_HINT)
+                    raise mismatch(returned, "bool", _ORDER_HINT)
                 self.result = returned if role.result is None else role.result
                 local = e.local(returned.itemsize)
                 e.store(value, returned, local)
-                _convert(
-                    e, local, returned, e.parameter(1 if role.in_place else _RESULT), self.result
+                convert(
+                    e, local, returned, e.parameter(1 if role.in_place else RESULT), self.result
                 )
             return e.cgutils.true_bit
 
@@ -402,38 +288,8 @@ class Hooks:
             if dtype.subdtype or dtype.hasobject:
                 raise NotImplementedError
         except Exception as error:
-            raise _mismatch(kind, "a number, a record or a tuple of numbers") from error
+            raise mismatch(kind, "a number, a record or a tuple of numbers") from error
         return dtype
 
 
 _ORDER_HINT = "return whether the first operand goes before the second, as a < b does"
-
-
-def _mismatch(
-    returned: object,
-    wanted: object,
-    hint: str = "return a value on every path, with one tuple item for each field of a record; "
-    "convert a float with int()",
-) -> Refusal:
-    return Refusal(f"returns {returned}, but must return {wanted}", hint, TypeMismatchError)
-
-
-def _convert(e: Emitter, source: Any, have: DType, target: Any, want: DType) -> None:
-    if same_layout(have, want):
-        return e.copy(target, source, want)
-    if len(leaves(have)) != len(leaves(want)):
-        raise _mismatch(have, want)
-    for (start, old), (offset, new) in zip(leaves(have), leaves(want), strict=True):
-        if old == new:
-            e.copy(
-                e.moved(target, offset),
-                e.moved(source, start),
-                np.dtype(f"V{old.itemsize}") if alignment(want) == 1 else old,
-            )
-            continue
-        are_plain = all(primitive(each) and not is_short_float(each) for each in (old, new))
-        if not are_plain or (old.kind == "f" and new.kind != "f"):
-            raise _mismatch(have, want)
-        value = Typed(e.hooks.numba_type(old), e.load(old, e.moved(source, start), 1))
-        e.store(value, new, e.moved(target, offset), min(alignment(want), new.itemsize))
-    return None

@@ -33,7 +33,7 @@ def _on_a_copy(function: DeviceFunction, dtype: DType) -> str:
 
 
 class HostFunctions:
-    """Collects them, so that they are compiled together. Their descriptors are whole after `link`."""
+    """Collects them, to compile them together. Their descriptors are whole after `link`."""
 
     def __init__(self) -> None:
         self._text = ""
@@ -82,7 +82,7 @@ class HostFunctions:
         return self._describe(name, not sorts, function.state)
 
     def advance(self, name: str, callees: dict[int, DeviceFunction]) -> cccl_op_t:
-        """`callees` are the Python functions that an iterator in C++ calls, by word of its state."""
+        """`callees` are the Python functions that an iterator in C++ calls, by word of state."""
         symbol = self._symbol()
         names = {word: f"{symbol}.callee{word}" for word in callees}
         for word, function in callees.items():

@@ -185,7 +185,8 @@ entry:
 def advance(name: str, callees: dict[int, str]) -> str:
     """A ``cccl_host_function_t``. It also puts the addresses of `callees` into those words."""
     stores = "".join(
-        f"  %at{word} = getelementptr ptr, ptr %state, i64 {word}\n  store ptr @{callee}, ptr %at{word}\n"
+        f"  %at{word} = getelementptr ptr, ptr %state, i64 {word}\n"
+        f"  store ptr @{callee}, ptr %at{word}\n"
         for word, callee in callees.items()
     )
     return f"""define void @{name}(ptr %state, ptr %count) {{

@@ -100,7 +100,7 @@ def _strided(
 
 
 class _Cases:
-    """Calls of the strided loops. Each known stride or address lets LLVM use registers or vectors."""
+    """Calls of the strided loops. A known stride or address lets LLVM use registers or vectors."""
 
     def __init__(self) -> None:
         self.text, self._count = "", 0
@@ -117,7 +117,8 @@ class _Cases:
             )
             self.text += f"{label}.{index}:\n"
         arguments = [f"ptr {each}" for each in starts] + [f"i64 {each}" for each in strides]
-        self.text += f"{first}  %{label} = call i64 @{loop}(ptr %state, {', '.join(arguments)}, i64 %count)\n"
+        passed = ", ".join(["ptr %state", *arguments, "i64 %count"])
+        self.text += f"{first}  %{label} = call i64 @{loop}({passed})\n"
         self.text += f"  ret i64 %{label}\n" + f"{label}.else:\n" * bool(tests)
 
 

@@ -14,7 +14,8 @@ from .._errors import TypeMismatchError
 from .backends import Backend
 from .bindings import Array, Binding, Constant, Function, Items, Number, Parts
 from .bytecode import without_formats
-from .hooks import Hooks, Refusal, at
+from .emitter import Refusal
+from .hooks import Hooks, at
 from .messages import Message
 
 _CAPTURE_HINT = "a function can capture numbers, arrays, tuples of those, and other functions"
@@ -32,7 +33,7 @@ def _stand_in(binding: Binding) -> Any:
 
 
 def _with_stand_ins(function: Function) -> tuple[FunctionType, inspect.Signature]:
-    """It takes each argument by position, since Numba misplaces the others. And its true signature."""
+    """And its signature. It takes all arguments by position, since Numba misplaces others."""
     code, raw = function.code, without_formats(function.code.code)
     scope = dict(zip(code.globals, map(_stand_in, function.globals), strict=True))
     scope |= {"__builtins__": builtins, "__name__": __name__}
@@ -141,14 +142,14 @@ class _Rewriter:
         """Turns `settings.rate` into what it stands for."""
         has_changed = False
         for statement in self._edit():
-            value = statement.value if _is(statement, "Assign") else None
+            value = _assigned(statement)
             op = getattr(value, "op", "")
             if (
                 op not in ("getattr", "getitem")
                 or type(whole := self._binding(value.value)) is not Parts
             ):
                 continue
-            index = None if op == "getattr" else self._definition(value.index)
+            index: Any = None if op == "getattr" else self._definition(value.index)
             step = (
                 (True, value.attr)
                 if op == "getattr"
@@ -162,7 +163,7 @@ class _Rewriter:
     def _inline_a_call(self) -> bool:
         for block in self.function.blocks.values():
             for index, statement in enumerate(block.body):
-                call = statement.value if _is(statement, "Assign") else None
+                call = _assigned(statement)
                 if (
                     getattr(call, "op", "") == "call"
                     and type(found := self._binding(call.func)) is Function
@@ -274,7 +275,7 @@ class _Rewriter:
 
     def _add_checks(self, statement: Any) -> None:
         hooks, loc = self.hooks, statement.loc
-        value = statement.value if _is(statement, "Assign") else None
+        value = _assigned(statement)
         op = getattr(value, "op", "")
         if op == "getattr" and not self._is_library(value.value):
             self._hook(hooks.check_field(value.attr, loc), value.value)
@@ -312,7 +313,7 @@ class _Rewriter:
                 getattr(owner, "attr", "") if _is(owner, "Expr") else "",
                 getattr(owner, "name", ""),
             ):
-                self._check_subscript(*call.args[:2], is_written=True)
+                self._check_subscript(call.args[0], call.args[1], is_written=True)
         elif _is(function, "Global") and function.name == "exception_check":
             raise Refusal(f"has a try {at(call.loc)}", "test for the case with if instead")
         elif _is(function, "Global") and function.value is print and not self.backend.on_gpu:
@@ -323,6 +324,10 @@ class _Rewriter:
 def _is(node: Any, *names: str) -> bool:
     """numba-cuda mixes Numba's classes with copies of its own."""
     return type(node).__name__ in names
+
+
+def _assigned(statement: Any) -> Any:
+    return statement.value if _is(statement, "Assign") else None
 
 
 def _binding_in(value: Any) -> Any:

@@ -91,7 +91,8 @@ class CapturedArrays:
 
     def put(self, device: int, place: Place) -> tuple[bytes, tuple[View, ...]]:
         """The state for a run on `device`, and the arrays that it points to."""
-        data, views = self.data, []
+        data = self.data
+        views: list[View] = []
         for offset, label, view in self.arrays:
             moved = None
             if view.device == HOST != device:
@@ -99,9 +100,10 @@ class CapturedArrays:
                     moved, alive = _upload(view, device, place)
                     views += alive
             elif view.device != device:
+                there = "in host memory" if device == HOST else f"on GPU {device}"
                 raise InvalidArgumentError(
-                    f"the function captures {label}, which is on GPU {view.device}, but the data is "
-                    + ("in host memory" if device == HOST else f"on GPU {device}"),
+                    f"the function captures {label}, which is on GPU {view.device}, but the data "
+                    f"is {there}",
                     hint="move all arrays of a call to one device",
                     argument=label,
                 )

@@ -133,11 +133,13 @@ bool has_division_sign(std::string_view text) {
   return false;
 }
 
-// Leaves out what follows one of our names on a line, such as the Python package's type checks.
+// Leaves out the Python package's own code: its headers, and what follows one of our names on a
+// line.
 template <class Test>
 bool any_written_token(const Source& source, Test test) {
   for (const auto* files : {&source.pieces, &source.headers}) {
     for (const SourceFile& file : *files) {
+      if (contains(file.text, "namespace cccl_py")) continue;
       uint32_t generated_line = 0;
       for (Lexer lexer(file.text); const Token token = lexer.next();) {
         if (token.text.starts_with("cccl_")) generated_line = token.line;

@@ -1,0 +1,71 @@
+"""Where a call runs, and what it writes to, for the Python functions among its arguments."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from . import _streams
+from ._abi import HOST
+from ._errors import Error
+from ._functions.state import CapturedArrays
+from ._libraries import view_of
+from ._operators import State
+from ._views import View
+
+
+def leaves(x: Any) -> list[Any]:
+    """An array itself, or what an iterator is made of."""
+    return x._leaves() if hasattr(type(x), "_leaves") else [] if x is None else [x]
+
+
+class Site:
+    """What an argument may need to know of its whole call. Each part is found when asked for.
+
+    `outputs` are positions in `arrays`. With `for_gpu`, host arrays stand for a GPU's.
+    """
+
+    def __init__(
+        self,
+        arrays: Sequence[Any],
+        stream: int,
+        outputs: Sequence[int] = (),
+        states: Sequence[State] = (),
+        for_gpu: bool = False,
+    ) -> None:
+        self._arrays, self._outputs, self._states = arrays, outputs, states
+        self.stream, self.for_gpu = stream, for_gpu
+
+    def _views(self, found: Iterable[Any]) -> Iterable[View]:
+        for leaf in found:
+            if not isinstance(leaf, bytes | CapturedArrays):
+                with suppress(Error):  # `resolve` reports it, under its name
+                    yield view_of(leaf, self.stream, "")
+
+    @cached_property
+    def like(self) -> View | None:
+        """The first array, or else one that a function has captured, if possible on a GPU."""
+        found = [*(leaf for x in self._arrays for leaf in leaves(x)), *self._states]
+        states = (each for each in found if isinstance(each, CapturedArrays))
+        captured = (array.view for state in states for array in state.arrays)
+        return next(iter(self._views(found)), None) or max(
+            captured, key=lambda view: view.device != HOST, default=None
+        )
+
+    @cached_property
+    def _written(self) -> list[View]:
+        return [view for i in self._outputs for view in self._views(leaves(self._arrays[i]))]
+
+    def overwrites(self, view: View) -> bool:
+        return any(view.overlaps(other, False) for other in self._written)
+
+    def is_capturing(self) -> bool:
+        like = self.like
+        stream = like and like.device != HOST and (self.stream or like.stream)
+        return bool(stream and _streams.is_capturing(stream))
+
+    def put(self, state: State, device: int) -> tuple[bytes, tuple[View, ...]]:
+        """The bytes of an operator's state for a run there, and the arrays that they point to."""
+        if isinstance(state, bytes):
+            return state, ()
+        return (state.data, ()) if self.for_gpu else state.put(device, self)
