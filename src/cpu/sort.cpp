@@ -86,12 +86,13 @@ class Sort {
     if (!has_comparator(spec())) radix_ = radix_order(spec(), call);
     sorting_.spare = inputs_are_spare(spec(), call) ? in_.arrays() : take_copy();
     works_in_outputs_ = outputs_are_arrays(spec()) && !could_part_pairs();
-    if (outputs_are_arrays(spec()) && !works_in_outputs_) {
-      // The storage was sized before the addresses were known, and has no room for this copy.
-      extra_.reset(new std::byte[limits::kAlignment + copy_bytes(spec(), call.n)]);
-      free_ = aligned(extra_.get());
+    if (works_in_outputs_ || !outputs_are_arrays(spec())) {
+      sorting_.home = works_in_outputs_ ? out_.arrays() : take_copy();
+      return;
     }
-    sorting_.home = works_in_outputs_ ? out_.arrays() : take_copy();
+    // The storage was sized before the addresses were known, and has no room for this copy.
+    extra_.reset(new std::byte[limits::kAlignment + copy_bytes(spec(), call.n)]);
+    sorting_.home = copy_at(aligned(extra_.get()));
   }
 
   void run() {
@@ -116,7 +117,10 @@ class Sort {
   }
 
   rt::Columns take_copy() {
-    std::byte* keys = std::exchange(free_, free_ + copy_bytes(spec(), call_.n));
+    return copy_at(std::exchange(free_, free_ + copy_bytes(spec(), call_.n)));
+  }
+
+  [[nodiscard]] rt::Columns copy_at(std::byte* keys) const {
     return {keys, has_items(spec()) ? keys + padded(call_.n * sorting_.key_size) : nullptr};
   }
 

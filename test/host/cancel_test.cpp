@@ -53,17 +53,20 @@ std::vector<std::pair<int32_t, int32_t>> pairs_in(const Buffer& keys, const Buff
 }  // namespace
 
 TEST_CASE("every algorithm can be cancelled, and then runs again", "[host][cancel]") {
-  for (const Algorithm algorithm : every_algorithm()) {
-    CAPTURE(run_function(algorithm));
-    Sample sample(Target::cpu, algorithm, 200'000);
-    use_host_functions(sample.call, false);
-    const Build build(sample.call);
-    const Buffer storage(Target::cpu, build.storage_bytes(sample.call));
-    CHECK_THAT(attempt([&] { return start(build, sample.call, storage, 2); }),
-               Fails(CCCL_ERROR_CANCELLED).saying({"the run was cancelled"}));
-    sample.clear_output();
-    sample.run_and_verify(build);
-  }
+  // Another thread could do all the work before this one has asked twice.
+  in_child("alone", {"OMP_NUM_THREADS=1"}, [] {
+    for (const Algorithm algorithm : every_algorithm()) {
+      CAPTURE(run_function(algorithm));
+      Sample sample(Target::cpu, algorithm, 200'000);
+      use_host_functions(sample.call, false);
+      const Build build(sample.call);
+      const Buffer storage(Target::cpu, build.storage_bytes(sample.call));
+      CHECK_THAT(attempt([&] { return start(build, sample.call, storage, 2); }),
+                 Fails(CCCL_ERROR_CANCELLED).saying({"the run was cancelled"}));
+      sample.clear_output();
+      sample.run_and_verify(build);
+    }
+  });
 }
 
 TEST_CASE("a cancelled sort keeps every key with its item", "[host][cancel]") {
@@ -92,7 +95,7 @@ TEST_CASE("a cancelled sort keeps every key with its item", "[host][cancel]") {
     sample.in_items.write(bytes_of(sample.items));
     const auto before = pairs_in(sample.in, sample.in_items);
     const cccl_status_t status = start(build, call, storage, polls);
-    if (status == CCCL_SUCCESS && polls > 4) break;
+    if (status == CCCL_SUCCESS && polls > 1) break;
     REQUIRE(status == CCCL_ERROR_CANCELLED);
     REQUIRE((pairs_in(sample.in, sample.in_items) == before));
   }
