@@ -153,7 +153,9 @@ def interruptions() -> Iterator[Row]:
     calls: dict[str, Call] = {
         "sum": partial(cc.reduce, cc.counting(n=n << 6), "bit_xor"),
         "sort in place": partial(cc.merge_sort, keys, out=keys),
-        "sort in place by a function": lambda: cc.merge_sort(keys, op=lambda a, b: a < b, out=keys),
+        "sort in place by a function": partial(
+            cc.merge_sort, keys, op=lambda a, b: a < b, out=keys
+        ),
         "build": lambda: cc.unary_transform(
             [1], f"#include <regex>\nvoid f(const long*, long* r) {{ *r = {next(builds)}; }}"
         ),

@@ -16,10 +16,12 @@ from ._errors import (
     ToolchainError,
     UnsupportedError,
 )
+from ._functions.state import StateBytes
 from ._layouts import ArgumentLayout
 from ._libraries import BINDERS
 from ._operators import State, for_target
 from ._programs import Program
+from ._site import Site
 from ._specializations import Entry, Specialization, Step
 from ._streams import stream_handle
 
@@ -80,6 +82,21 @@ class Dispatcher:
         self, arrays: Sequence[Any], stream: int | None, option: Any, states: tuple[State, ...]
     ) -> Conversion:
         return Conversion(self.algorithm, arrays, stream or 0, option, states, False, self._specify)
+
+    def _put(
+        self, states: tuple[State, ...], arrays: Sequence[Any], stream: int | None, signature: Any
+    ) -> tuple[bytes, ...] | None:
+        """For dense arrays. None if a captured array needs what only a conversion can arrange."""
+        device, site, placed = signature[0], Site(arrays, stream or 0, self.algorithm.outputs), []
+        for state in states:
+            if not isinstance(state, bytes):
+                if not state.goes_with(signature[1].library, device):
+                    return None
+                data, views = state.put(device, site)
+                state = StateBytes(data)
+                state.owner = views
+            placed.append(state)
+        return tuple(placed)
 
     def _fail(self, error: BaseException, conversion: Conversion | None) -> None:
         """Sees a launch's failure, and may raise another in its place."""

@@ -1,7 +1,6 @@
 """Where a call runs, and what it writes to, for the Python functions among its arguments."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -38,9 +37,11 @@ class Site:
 
     def _views(self, found: Iterable[Any]) -> Iterable[View]:
         for leaf in found:
-            if not isinstance(leaf, bytes | CapturedArrays):
-                with suppress(Error):  # `resolve` reports it, under its name
+            if not isinstance(leaf, (bytes, CapturedArrays)):
+                try:
                     yield view_of(leaf, self.stream, "")
+                except Error:  # `resolve` reports it, under its name
+                    continue
 
     @cached_property
     def like(self) -> View | None:
@@ -52,12 +53,12 @@ class Site:
             captured, key=lambda view: view.device != HOST, default=None
         )
 
-    @cached_property
-    def _written(self) -> list[View]:
-        return [view for i in self._outputs for view in self._views(leaves(self._arrays[i]))]
-
     def overwrites(self, view: View) -> bool:
-        return any(view.overlaps(other, False) for other in self._written)
+        for index in self._outputs:
+            for other in self._views(leaves(self._arrays[index])):
+                if view.overlaps(other, False):
+                    return True
+        return False
 
     def is_capturing(self) -> bool:
         like = self.like

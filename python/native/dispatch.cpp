@@ -19,9 +19,10 @@ constinit Name init_bytes_name("init_bytes");
 constinit Name restore_name("restore");
 constinit Name warn_name("warn");
 constinit Name finish_name("finish");
+constinit Name put_name("_put");
 constinit Name states_name("states");
 
-// Those of a Python function that captures arrays are not, until a conversion has placed them.
+// Those of a Python function that captures arrays are not, until those have been put in place.
 bool are_bytes(PyObject* states) {
   for (Py_ssize_t i = 0; i < Py_SIZE(states); ++i) {
     if (!PyBytes_Check(PyTuple_GetItem(states, i))) return false;
@@ -43,9 +44,14 @@ bool bind(PyObject* dispatcher, PyObject* tables, PyObject* arrays, PyObject* st
     PyErr_SetString(PyExc_TypeError, "states must be a tuple");
     return false;
   }
-  if (are_bytes(states.get()) && bind_dense(roles, arrays, PyTuple_GetItem(tables, kBinders),
-                                            PyTuple_GetItem(tables, kMeasure), option, bound)) {
-    return true;
+  if (bind_dense(roles, arrays, PyTuple_GetItem(tables, kBinders),
+                 PyTuple_GetItem(tables, kMeasure), option, bound)) {
+    if (are_bytes(states.get())) return true;
+    Ref placed = put_name.call_on(dispatcher, states.get(), arrays, stream, bound.signature.get());
+    if (placed && placed.get() != Py_None) {
+      states = std::move(placed);
+      return true;
+    }
   }
   if (PyErr_Occurred() != nullptr ||
       !bind_converted(convert_name.call_on(dispatcher, arrays, stream, option, states.get()),

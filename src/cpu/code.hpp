@@ -60,8 +60,10 @@ void with_size(uint64_t size, Visit visit) {
   }
 }
 
-inline void copy_element(void* to, const void* from, uint64_t size) {
-  with_size(size, [=](auto bytes) { std::memcpy(to, from, bytes); });
+CCCL_RT_INLINE void copy_element(void* to, const void* from, uint64_t size) {
+  if (size == 4) return static_cast<void>(std::memcpy(to, from, 4));
+  if (size == 8) return static_cast<void>(std::memcpy(to, from, 8));
+  std::memcpy(to, from, size);
 }
 
 // to[i] = from[positions[i]], for elements of any size.

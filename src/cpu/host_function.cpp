@@ -1,7 +1,5 @@
 #include "cpu/host_function.hpp"
 
-#include <cccl/c/host_function.h>
-
 #include "cpu/code.hpp"
 
 namespace cccl_c::cpu {
@@ -25,22 +23,17 @@ Operands HostFunction::operands_of(void* const* pointers) const {
   return operands;
 }
 
-void HostFunction::loop(rt::Trail& trail, void* state, const Operands& operands, uint64_t count,
-                        uint64_t cursor) const {
-  const uint64_t done = reinterpret_cast<cccl_host_loop_t>(address_)(
-      state, operands.first.data(), operands.strides.data(), count);
-  if (done != count) {
-    if (cursor != kNoCursor) trail.cursor = cursor + std::min(done, count - 1);
-    if (cccl_rt::Report* report = Tracker::announce_failure()) {
-      constexpr std::string_view kText = "its loop returned {} for a count of {}";
-      kText.copy(report->message, kText.size());
-      constexpr auto kNumber = cccl_rt::NumberKind::unsigned_integer;
-      report->what = describe(cccl_rt::Fault::thrown, kNumber, kNumber);
-      report->numbers[0] = done;
-      report->numbers[1] = count;
-    }
-  }
-  if (--trail.countdown == 0) Tracker::pause(index_ + 1);
+void HostFunction::note_early_end(rt::Trail& trail, uint64_t done, uint64_t count,
+                                  uint64_t cursor) {
+  if (cursor != kNoCursor) trail.cursor = cursor + std::min(done, count - 1);
+  cccl_rt::Report* report = Tracker::announce_failure();
+  if (report == nullptr) return;
+  constexpr std::string_view kText = "its loop returned {} for a count of {}";
+  kText.copy(report->message, kText.size());
+  constexpr auto kNumber = cccl_rt::NumberKind::unsigned_integer;
+  report->what = describe(cccl_rt::Fault::thrown, kNumber, kNumber);
+  report->numbers[0] = done;
+  report->numbers[1] = count;
 }
 
 HostIterator::HostIterator(const Spec& spec, Slot slot, HostFunction advance,

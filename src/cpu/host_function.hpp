@@ -1,6 +1,8 @@
 // Calls the functions that the caller has compiled itself. All of this is for use inside a task.
 #pragma once
 
+#include <cccl/c/host_function.h>
+
 #include <array>
 
 #include "cpu/builtins.hpp"
@@ -36,12 +38,33 @@ class HostFunction {
       Tracker::pause(index_ + 1);
   }
 
-  // The same, with the function's own parameters.
+  // Of a comparator. It has room for an int, where a byte is due.
+  CCCL_RT_INLINE bool compare(rt::Trail& trail, void* state, void* left, void* right) const {
+    cccl_rt::Answer answer;
+    if (is_loop_) [[unlikely]] {
+      call(trail, std::array<void*, 4>{state, left, right, &answer}.data());
+    } else {
+      takes_state_ ? invoke(state, left, right, static_cast<void*>(&answer))
+                   : invoke(left, right, static_cast<void*>(&answer));
+      if (--trail.countdown == 0) [[unlikely]]
+        Tracker::pause(index_ + 1);
+    }
+    return answer.at[0] != 0;
+  }
+
+  // The same as `call`, with the function's own parameters.
   void call_as_declared(void* const* arguments) const;
 
   // Needs is_loop(). A failure leaves the trail at `cursor` plus the calls that were finished.
   void loop(rt::Trail& trail, void* state, const Operands& operands, uint64_t count,
-            uint64_t cursor) const;
+            uint64_t cursor) const {
+    const uint64_t done = reinterpret_cast<cccl_host_loop_t>(address_)(
+        state, operands.first.data(), operands.strides.data(), count);
+    if (done != count) [[unlikely]]
+      note_early_end(trail, done, count, cursor);
+    if (--trail.countdown == 0) [[unlikely]]
+      Tracker::pause(index_ + 1);
+  }
 
  private:
   template <class... Pointers>
@@ -49,6 +72,7 @@ class HostFunction {
     reinterpret_cast<void (*)(Pointers...)>(address_)(pointers...);
   }
   [[nodiscard]] Operands operands_of(void* const* pointers) const;
+  static void note_early_end(rt::Trail& trail, uint64_t done, uint64_t count, uint64_t cursor);
 
   void* address_;
   uint32_t index_;

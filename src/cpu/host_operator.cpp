@@ -14,34 +14,29 @@ class Caller {
 
   // Makes `count` calls. The result is the last of the `operands`, and may be any of the others.
   // Unless `cursor` is kNoCursor, the trail counts the calls from there.
-  void repeat(const Operands& operands, u64 count, u64 cursor = kNoCursor) const {
+  CCCL_RT_INLINE void repeat(const Operands& operands, u64 count, u64 cursor = kNoCursor) const {
     if (count == 0) return;
-    if (op.function.is_loop()) return op.function.loop(trail, op.state, operands, count, cursor);
+    op.function.is_loop() ? op.function.loop(trail, op.state, operands, count, cursor)
+                          : one_by_one(operands, count, cursor);
+  }
+
+  void one_by_one(const Operands& operands, u64 count, u64 cursor) const {
     const size_t last = op.second_size != 0 ? 2 : 1;
-    const bool gives_truth = facts_of(op.role).gives_truth;
     Value result;
     std::array<void*, 4> pointers{op.state, operands.first[0], operands.first[1]};
     pointers[1 + last] = result.data;
     auto* out = static_cast<std::byte*>(operands.first[last]);
     for (u64 i = 0; i < count; ++i, out += operands.strides[last]) {
       if (cursor != kNoCursor) trail.cursor = cursor + i;
-      if (gives_truth) {
-        *out = std::byte{test(pointers, 1 + last)};
-      } else {
-        op.function.call(trail, pointers.data());
+      op.function.call(trail, pointers.data());
+      if (op.gives_truth) {
+        *out = std::byte{result.data[0] != std::byte{}};
+      } else if (op.result_size != 0) {
         copy_element(out, result.data, op.result_size);
       }
       pointers[1] = static_cast<std::byte*>(pointers[1]) + operands.strides[0];
       if (last == 2) pointers[2] = static_cast<std::byte*>(pointers[2]) + operands.strides[1];
     }
-  }
-
-  // A function that stores an int, where a truth value is due, must not overwrite its neighbours.
-  [[nodiscard]] bool test(std::array<void*, 4> pointers, size_t result) const {
-    cccl_rt::Answer answer{};
-    pointers[result] = &answer;
-    op.function.call(trail, pointers.data());
-    return answer.is_true();
   }
 
   const HostOperator& op;
@@ -69,11 +64,10 @@ class Fold : Caller {
     const Type& type = fold.op.operand;
     const Parts groups{count, type.is_struct() || type.facts().is_float ? kGroup : count};
     Value total;
-    Value group;
-    for (u64 i = 0; i < groups.count(); ++i) {
-      std::byte* to = i == 0 ? total.data : group.data;
-      fold.total(nullptr, fold.at(values, groups.begin(i)), 1, groups.size(i), to);
-      if (i != 0) fold.apply({total.data, 0}, {group.data, 0}, {total.data, 0}, 1);
+    if (groups.count() == 1) {
+      fold.total(nullptr, fold.at(values, 0), 1, count, total.data);
+    } else {
+      fold.total_of_groups(values, groups, total.data);
     }
     fold.copy(result, total.data);
   }
@@ -101,14 +95,12 @@ class Fold : Caller {
     const Fold fold(bound);
     fold.for_each_line(lines, init, [&](u64 index, u64 first, u64 count, void* start) {
       std::byte* out = fold.at(results, index);
-      Value total;
       if (count > rt::kShortLine) {
-        reduce(bound, fold.at(values, first), count, total.data);
-        if (start != nullptr) fold.apply({start, 0}, {total.data, 0}, {total.data, 0}, 1);
+        reduce(bound, fold.at(values, first), count, out);
+        if (start != nullptr) fold.apply({start, 0}, {out, 0}, {out, 0}, 1);
       } else {
-        fold.total(start, fold.at(values, first), lines.width, count, total.data);
+        fold.total(start, fold.at(values, first), lines.width, count, out);
       }
-      fold.copy(out, total.data);
     });
   }
 
@@ -150,8 +142,8 @@ class Fold : Caller {
     if (to != from) copy_element(to, from, op.operand.size);
   }
 
-  void apply(rt::Strided left, rt::Strided right, rt::Strided results, u64 count,
-             u64 cursor = kNoCursor) const {
+  CCCL_RT_INLINE void apply(rt::Strided left, rt::Strided right, rt::Strided results, u64 count,
+                            u64 cursor = kNoCursor) const {
     const auto bytes = [&](rt::Strided of) {
       return static_cast<ptrdiff_t>(of.stride * op.operand.size);
     };
@@ -160,10 +152,23 @@ class Fold : Caller {
   }
 
   // `start` may be null, unless the count is 0.
-  void total(const void* start, void* values, u64 stride, u64 count, void* result) const {
+  CCCL_RT_INLINE void total(const void* start, void* values, u64 stride, u64 count,
+                            void* result) const {
     const u64 skipped = start != nullptr ? 0 : 1;
     copy(result, start != nullptr ? start : values);
     apply({result, 0}, {at(values, skipped * stride), stride}, {result, 0}, count - skipped);
+  }
+
+  // The totals of some groups at a time, and then theirs, which saves every second call.
+  void total_of_groups(const void* values, Parts groups, void* result) const {
+    Value totals;
+    const Parts batches{groups.count(), sizeof totals / op.operand.size};
+    for (u64 batch = 0; batch < batches.count(); ++batch) {
+      for (u64 i = 0, group = batches.begin(batch); i < batches.size(batch); ++i, ++group) {
+        total(nullptr, at(values, groups.begin(group)), 1, groups.size(group), at(totals.data, i));
+      }
+      total(batch == 0 ? nullptr : result, totals.data, 1, batches.size(batch), result);
+    }
   }
 
   void running_totals(void* start, void* values, u64 stride, u64 count, void* results) const {
@@ -187,10 +192,16 @@ class Fold : Caller {
   }
 };
 
-// The Pairs of rt::Merge, with sizes that are known only at run time.
-class HostPairs : Caller {
+// The Pairs of rt::Merge, with sizes that are known only at run time. `size` is the keys', or 0 for
+// an uncommon one. A merge makes one call at a time, so that call is kept short.
+template <u64 size>
+class HostPairs {
  public:
-  using Caller::Caller;
+  explicit HostPairs(const void* bound)
+      : op_(*static_cast<const HostOperator*>(bound)),
+        function_(op_.function),
+        state_(op_.state),
+        item_size_(op_.item_size) {}
 
   // What a witness shows of a key comes first.
   struct Key {
@@ -199,40 +210,54 @@ class HostPairs : Caller {
   };
   [[nodiscard]] Key key(const void* keys, u64 i) const {
     Key key{{}, at(keys, i)};
-    std::memcpy(key.start.data(), key.address, std::min<u64>(op.operand.size, key.start.size()));
+    std::memcpy(key.start.data(), key.address, std::min<u64>(key_size(), key.start.size()));
     return key;
   }
   bool operator()(const Key& left, const Key& right) const {
-    return test({op.state, left.address, right.address}, 3);
+    return function_.compare(trail_, state_, left.address, right.address);
   }
 
-  [[nodiscard]] bool less(const void* keys, u64 left, u64 right) const {
-    return test({op.state, at(keys, left), at(keys, right)}, 3);
+  [[nodiscard]] CCCL_RT_INLINE bool less(const void* keys, u64 left, u64 right) const {
+    return function_.compare(trail_, state_, at(keys, left), at(keys, right));
   }
-  void move(rt::Columns from, u64 source, rt::Columns to, u64 target) const {
-    copy_element(at(to.keys, target), at(from.keys, source), op.operand.size);
-    if (const u64 size = op.item_size; size != 0) {
-      copy_element(element(to.items, target, size), element(from.items, source, size), size);
-    }
+  CCCL_RT_INLINE void move(rt::Columns from, u64 source, rt::Columns to, u64 target) const {
+    std::memcpy(at(to.keys, target), at(from.keys, source), key_size());
+    if (item_size_ == 0) return;
+    copy_element(element(to.items, target, item_size_), element(from.items, source, item_size_),
+                 item_size_);
   }
-  void mark_line(u64 line) const { trail.cursor = line; }
+  void mark_line(u64 line) const { trail_.cursor = line; }
 
  private:
+  [[nodiscard]] u64 key_size() const { return size != 0 ? size : op_.operand.size; }
   [[nodiscard]] std::byte* at(const void* keys, u64 i) const {
-    return element(const_cast<void*>(keys), i, op.operand.size);
+    return element(const_cast<void*>(keys), i, key_size());
   }
+
+  const HostOperator& op_;
+  HostFunction function_;
+  void* state_;
+  u64 item_size_;
+  rt::Trail& trail_ = *Tracker::trail();
 };
+
+template <u64 size>
+void add_merges(Slot slot, rt::Steps& steps) {
+  steps.operators[slot].order = rt::Merge<HostPairs<size>>::kSteps;
+  steps.segments.sort = rt::Merge<HostPairs<size>>::sort_lines;
+}
 
 }  // namespace
 
 HostOperator::HostOperator(const Spec& spec, Slot slot, const HostFunction& function,
                            const void* given)
-    : function(function), role(spec.description->operators[slot].role) {
+    : function(function),
+      gives_truth(facts_of(spec.description->operators[slot].role).gives_truth) {
   const Signature signature = spec.signature(slot);
   operand = signature.operands.front();
   if (signature.operands.size() > 1) second_size = signature.operands[1].size;
   if (signature.result) result_size = signature.result->size;
-  if (role == Role::comparator) {
+  if (spec.description->operators[slot].role == Role::comparator) {
     item_size = item_type(spec, spec.description->operators[slot].operand).size;
   }
   if (given != nullptr) state = std::memcpy(bytes.data, given, spec.operators[slot].state.size);
@@ -244,8 +269,8 @@ void add_host_steps(const Spec& spec, Slot slot, rt::Steps& steps) {
     steps.operators[slot].fold = {Fold::reduce, Fold::scan, Fold::prepend};
     steps.segments = {Fold::reduce_lines, Fold::scan_lines, Fold::combine, nullptr};
   } else if (role == Role::comparator) {
-    steps.operators[slot].order = rt::Merge<HostPairs>::kSteps;
-    steps.segments.sort = rt::Merge<HostPairs>::sort_lines;
+    const u64 size = spec.signature(slot).operands.front().size;
+    (size == 4 ? add_merges<4> : size == 8 ? add_merges<8> : add_merges<0>)(slot, steps);
   } else {
     steps.operators[slot].map = map;
   }

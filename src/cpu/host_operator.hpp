@@ -15,7 +15,7 @@ struct HostOperator {
 
   const HostFunction& function;
   void* state = nullptr;
-  Role role;
+  bool gives_truth;
   Type operand;
   uint64_t second_size = 0;  // these are 0 for what it lacks
   uint64_t result_size = 0;

@@ -14,7 +14,7 @@ from .._abi import HOST
 from .._dtypes import is_native, is_short_float
 from .._errors import CompilationError, Error, TypeMismatchError, UnsupportedError
 from .._layouts import padded
-from .._libraries import view_of
+from .._libraries import BINDERS, view_of
 from .bindings import (
     Array,
     Binding,
@@ -27,7 +27,7 @@ from .bindings import (
     is_library,
 )
 from .bytecode import Uses, analyze
-from .state import CapturedArray, CapturedArrays, CapturedNumbers, array_words, view_for_capture
+from .state import CapturedArray, CapturedArrays, StateBytes, array_words, view_for_capture
 
 # By the names through which a function reaches each.
 Values: TypeAlias = dict[tuple[str, ...], Any]
@@ -131,6 +131,8 @@ class _Reader:
             return self._function(value, uses)
         if kind is int or kind is bool:
             return self._integer(value, uses)
+        if kind in BINDERS:  # an array of a kind that the package has met
+            return self._array(value, uses)
         if isinstance(value, _PLAIN_CONSTANTS):
             return Constant(value, kind)
         if isinstance(value, np.generic):
@@ -320,7 +322,7 @@ def _read(op: Any, freezes: bool, kept: Values | None) -> tuple[Binding, _Reader
 
 def capture(
     op: Any, argument: str = "op", kept: Values | None = None
-) -> tuple[PythonFunction, CapturedNumbers | CapturedArrays]:
+) -> tuple[PythonFunction, StateBytes | CapturedArrays]:
     """The key and the state of a callable."""
     root, reader = _read(op, False, kept)
     if type(root) is not Function and type(root) is not Constant:
@@ -340,10 +342,10 @@ def capture(
             hint="keep them in an array",
             argument=argument,
         )
-    state: CapturedNumbers | CapturedArrays
+    state: StateBytes | CapturedArrays
     if reader.arrays:
         state = CapturedArrays(reader.data, reader.arrays, reader.may_write)
     else:
-        state = CapturedNumbers(reader.data)
+        state = StateBytes(reader.data)
     state.op = op
     return key, state

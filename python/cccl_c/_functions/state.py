@@ -1,5 +1,6 @@
 """The state of a Python function, and how its arrays come to be where the call runs."""
 
+import struct
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
@@ -13,12 +14,13 @@ from .._errors import InvalidArgumentError, TypeMismatchError
 from .._layouts import words
 from .._libraries import CUDA_ARRAY_INTERFACE, NUMPY, view_of
 from .._pickling import Fields
-from .._views import View
+from .._views import Library, View
 
 # A host array up to this size is copied to a GPU only when its contents change.
 _KEPT_BYTES = 64 << 10
 # A graph may read these for as long as the process lives.
 _in_graphs: set[Buffer] = set()
+_PACK_VECTOR = struct.Struct("Qqq").pack
 
 
 class Place(Protocol):
@@ -29,8 +31,9 @@ class Place(Protocol):
     def is_capturing(self) -> bool: ...
 
 
-class CapturedNumbers(bytes):
+class StateBytes(bytes):
     op: Any  # from which a plan reads them again
+    owner: object  # keeps alive what they point to
 
 
 class CapturedArray(NamedTuple):
@@ -40,8 +43,10 @@ class CapturedArray(NamedTuple):
 
 
 def array_words(view: View) -> bytes:
-    strides = (view.stride,) if len(view.shape) == 1 else view.strides() if view.n else view.shape
-    return words(view.address, *view.shape, *strides)
+    shape = view.shape
+    if len(shape) == 1:
+        return _PACK_VECTOR(view.address, view.n, view.stride)
+    return words(view.address, *shape, *(view.strides() if view.n else shape))
 
 
 def _host_copy(view: View) -> np.ndarray[Any, Any]:
@@ -88,6 +93,14 @@ class CapturedArrays:
     arrays: list[CapturedArray]
     may_write: bool
     op: Any = None
+
+    def goes_with(self, library: Library, device: int) -> bool:
+        """Whether a run on that library's arrays has no further stream to heed, nor to wait."""
+        for _, _, view in self.arrays if device != HOST else ():
+            is_kept = view.device == HOST and view.n * view.dtype.itemsize <= _KEPT_BYTES
+            if not is_kept and view.library is not library:
+                return False
+        return True
 
     def put(self, device: int, place: Place) -> tuple[bytes, tuple[View, ...]]:
         """The state for a run on `device`, and the arrays that it points to."""
