@@ -1,6 +1,6 @@
 """Parallel algorithms on the GPU or the CPU, with failures that explain themselves."""
 
-from . import _abi, _legacy
+from . import _abi, _legacy, _substitutes
 from ._abi import cdef, library_path
 from ._algorithms.argsort import ArgsortPlan, argsort
 from ._algorithms.binary_search import LowerBoundPlan, UpperBoundPlan, lower_bound, upper_bound
@@ -124,6 +124,7 @@ __all__ = [
 ]
 
 _legacy.install()
+_substitutes.install()
 
 # Tracebacks and pickles then name the public place.
 for _name in __all__:

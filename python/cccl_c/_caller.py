@@ -7,7 +7,9 @@ _PACKAGE = "cccl_c"
 
 
 def _is_ours(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).startswith(f"{_PACKAGE}.")
+    module = str(frame.f_globals.get("__name__"))
+    # A compiled graph calls the public functions on the user's behalf.
+    return module.startswith(f"{_PACKAGE}.") and not module.startswith(f"{_PACKAGE}._compile.")
 
 
 def _entry() -> tuple[FrameType, int]:

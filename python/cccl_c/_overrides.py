@@ -1,5 +1,6 @@
 """Hands a call to Dask or to PyTorch's compiler, where it cannot run at once."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar
@@ -11,6 +12,10 @@ R = TypeVar("R")
 def overridable(function: Callable[P, R]) -> Callable[P, R]:
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        if "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling():
+            from ._compile.tracing import trace
+
+            return trace(function, args, kwargs)
         return function(*args, **kwargs)
 
     # Errors take the function's name from the stack.

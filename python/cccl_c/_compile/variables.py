@@ -1,0 +1,309 @@
+"""Reads Dynamo's variables into an expression. Dynamo guards whatever is read as a constant."""
+
+import dis
+import inspect
+import sys
+from collections.abc import Iterable
+from functools import cache, partial
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+import torch
+from torch._dynamo import variables
+from torch._dynamo.guards import GuardBuilder, install_guard
+from torch._dynamo.source import AttrSource
+from torch._dynamo.variables.base import VariableTracker
+
+import cccl_c
+
+from .._cpp import DeviceFunction
+from .._dtypes import leaves
+from .._errors import UnsupportedError
+from .._iterators import Iterator
+from .._operators import Operator
+from .expressions import (
+    Call,
+    Constant,
+    Expression,
+    Input,
+    Inputs,
+    make_function,
+    make_iterator,
+    make_operator,
+    make_sequence,
+)
+
+_GENERATED = "dtype", "n", "state", "like"
+_SETTINGS = {"counting": _GENERATED, "constant": _GENERATED, "view": ("x", "dtype")}
+_STATIC = "axis", "dtype", "types"
+_OPERATORS = "op", "equal", "predicate", "first", "second"
+_LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
+
+
+@cache
+def _number(function: DeviceFunction) -> int:
+    return _number.cache_info().currsize
+
+
+# A guard or a graph's input must be an attribute. With these, a new state needs no new graph.
+Operator._code_number = property(lambda self: _number(self._function))  # type: ignore[attr-defined]
+Operator._state_tensor = property(  # type: ignore[attr-defined]
+    lambda self: torch.frombuffer(bytearray(self._state), dtype=torch.uint8)
+)
+
+
+def construct(name: str, args: tuple[Any, ...], kwargs: dict[str, Any], attribute: str) -> Any:
+    def restored(value: Any) -> Any:  # Dynamo makes arrays of NumPy's scalars
+        return value[()] if type(value) is np.ndarray and not value.ndim else value
+
+    made = getattr(cccl_c, name)(
+        *map(restored, args), **{k: restored(v) for k, v in kwargs.items()}
+    )
+    return getattr(made, attribute) if attribute else made
+
+
+class Deferred(VariableTracker):  # type: ignore[misc]
+    """A call of `construct`, which is made only if its result leaves the graph."""
+
+    def __init__(self, arguments: list[Any], **fields: Any) -> None:
+        super().__init__(**fields)
+        self.arguments = arguments
+
+    def python_type(self) -> type:
+        return object if self.arguments[3].as_python_constant() else Iterator
+
+    def reconstruct(self, codegen: Any) -> None:
+        codegen.add_push_null(lambda: codegen.load_import_from(__name__, construct.__name__))
+        codegen.foreach(self.arguments)
+        codegen.call_function(len(self.arguments), False)
+
+
+def _global_names(code: CodeType) -> set[str]:
+    inner = (_global_names(each) for each in code.co_consts if isinstance(each, CodeType))
+    own = {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
+    return own.union(*inner)
+
+
+def _reader(free: Iterable[str], names: Iterable[str]) -> CodeType:
+    """The code of a function that returns these free variables and these globals."""
+    closure, others = ("".join(f"{name}," for name in group) for group in (free, names))
+    code: CodeType = eval(f"lambda {closure}: lambda: (({closure}), ({others}))")(
+        *(None for _ in free)
+    ).__code__
+    return code
+
+
+def _untraceable(argument: str, problem: str, hint: str) -> UnsupportedError:
+    return UnsupportedError(f"{argument} {problem}", hint=hint, argument=argument)
+
+
+def _fake(variable: Any) -> Any:
+    return variable.as_proxy().node.meta["example_value"]
+
+
+class Reader:
+    """Reads one call, and collects the variables that become the custom operator's inputs."""
+
+    def __init__(self, translator: Any) -> None:
+        self._tx = translator
+        self.read: list[Any] = []
+        self.written: list[Any] = []
+        self.integers: list[Any] = []
+        self._writes = False
+        self._open_functions: list[CodeType] = []
+
+    def fakes(self) -> Inputs:
+        floats = torch.empty((), dtype=torch.float64, device="cpu")
+        read = [floats if each.python_type() is float else _fake(each) for each in self.read]
+        return Inputs(read, list(map(_fake, self.written)), list(map(_fake, self.integers)))
+
+    def bind(self, function: Any, args: Any, kwargs: Any) -> dict[str, Any]:
+        named = kwargs.realize().keys_as_python_constant()
+        bound = inspect.signature(function).bind(*self.items(args), **named)
+        return dict(bound.arguments)
+
+    def items(self, variable: Any) -> list[Any]:
+        return list(variable.unpack_var_sequence(self._tx))
+
+    def call(self, function: Any, arguments: dict[str, Any]) -> Call:
+        # Outputs go first, so that an input that is also one is passed only once.
+        outputs = arguments if function.__name__ == "for_each" else ("out", "count")
+        self._writes = True
+        written = self._operands({k: v for k, v in arguments.items() if k in outputs})
+        self._writes = False
+        read = self._operands({k: v for k, v in arguments.items() if k not in outputs})
+        return Call(function, function.__name__, read | written)
+
+    def _operands(self, arguments: dict[str, Any], within: str = "") -> dict[str, Expression]:
+        operands = {}
+        for name, variable in arguments.items():
+            if name in _OPERATORS and hasattr(getattr(variable, "value", None), "py_func"):
+                variable = variable.var_getattr(self._tx, "py_func")
+            writes, self._writes = self._writes, self._writes and name != "like"
+            operands[name] = self._read(variable, within or name, name in _STATIC)
+            self._writes = writes
+        return operands
+
+    def _read(self, variable: Any, argument: str, is_static: bool = False) -> Expression:
+        variable = variable.realize()
+        if isinstance(variable, Deferred):
+            return self._deferred(variable, argument)
+        if isinstance(variable, variables.SymNodeVariable):
+            if is_static or variable.python_type() is bool:
+                return Constant(variable.evaluate_expr(self._tx.output))
+            if variable.python_type() is float:
+                return self._input(variable, "float")
+            self.integers.append(variable)
+            return Input("integers", len(self.integers) - 1, "int")
+        if isinstance(variable, variables.TensorVariable):
+            if is_static:
+                raise _untraceable(argument, "is an array or a NumPy scalar", "pass Python's own")
+            return self._tensor(variable, argument)
+        if isinstance(variable, variables.functions.BaseUserFunctionVariable):
+            return self._function(variable, argument)
+
+        kind = variable.python_type()
+        if kind is Iterator:
+            return self._iterator(variable, argument)
+        if issubclass(kind, Operator):
+            return self._operator(variable, argument)
+        if issubclass(kind, tuple | list):
+            items = enumerate(self.items(variable))
+            operands = {f"_{i}": self._read(each, argument, is_static) for i, each in items}
+            return Call(make_sequence, "sequence", {"kind": Constant(kind)} | operands)
+        if kind is dict:
+            named = variable.keys_as_python_constant().items()
+            return Call(dict, "dict", {k: self._read(v, argument, is_static) for k, v in named})
+        return Constant(self._constant(variable, argument))
+
+    def _constant(self, variable: Any, argument: str) -> Any:
+        value = variable.value if hasattr(variable, "value") else variable.as_python_constant()
+        if isinstance(value, ModuleType):
+            if value.__name__.partition(".")[0] in _LIBRARIES:
+                return value
+            raise _untraceable(
+                argument,
+                f"reads the module {value.__name__}, whose attributes a graph cannot follow",
+                "read the attribute into a variable, and let the function use that",
+            )
+        if isinstance(variable, variables.ConstantVariable):
+            return value
+        fixed = type, np.dtype, np.ufunc, torch.dtype, BuiltinFunctionType
+        if isinstance(value, fixed) or type(value).__module__.startswith("numba."):
+            if variable.source and isinstance(variable, variables.UserDefinedObjectVariable):
+                install_guard(variable.source.make_guard(GuardBuilder.ID_MATCH))
+            return value
+        raise _untraceable(
+            argument,
+            f"holds an object of type {type(value).__name__}, which a graph cannot follow",
+            "use tensors, numbers and functions",
+        )
+
+    def _input(self, variable: Any, form: Any) -> Input:
+        self.read.append(variable)
+        return Input("read", len(self.read) - 1, form)
+
+    def _tensor(self, variable: Any, argument: str) -> Input:
+        fake = _fake(variable)
+        if isinstance(variable, variables.NumpyNdarrayVariable):
+            return self._input(variable, "numpy")
+        if fake.requires_grad:
+            problem = "requires grad, and cccl_c computes no gradients"
+            raise _untraceable(argument, problem, "pass tensor.detach()")
+        is_plain = variable.python_type() in (torch.Tensor, torch.nn.Parameter)
+        if not is_plain or torch._C._functorch.is_functorch_wrapped_tensor(fake):
+            hint = "pass a torch.Tensor, outside vmap and other transforms of torch.func"
+            raise _untraceable(argument, "is no plain tensor", hint)
+        for index, other in enumerate(self.written):
+            if _fake(other) is fake:
+                return Input("written", index, "tensor")
+        if not self._writes:
+            return self._input(variable, "tensor")
+        self.written.append(variable)
+        return Input("written", len(self.written) - 1, "tensor")
+
+    def _iterator(self, variable: Any, argument: str) -> Call:
+        kind = variable.var_getattr(self._tx, "_kind").as_python_constant()
+        settings = self.items(variable.var_getattr(self._tx, "_settings"))
+        names = _SETTINGS.get(kind) or [f"_{index}" for index in range(len(settings))]
+        operands = self._operands(dict(zip(names, settings, strict=True)), argument)
+        return Call(partial(make_iterator, kind), kind, operands, is_iterator=True)
+
+    def _deferred(self, variable: Deferred, argument: str) -> Call:
+        name, args, kwargs, _ = variable.arguments
+        function = getattr(cccl_c, name.as_python_constant())
+        operands = self._operands(self.bind(function, args, kwargs), argument)
+        if function is Operator:
+            state = operands.get("state")
+            if isinstance(state, Input) and state.form == "numpy":
+                is_address = self.fakes().read[state.index].dtype is torch.uint64
+            else:
+                is_address = isinstance(state, Constant) and _may_be_address(state.value)
+            if is_address:
+                raise _refuse_address(argument)
+        return Call(function, function.__name__, operands, is_iterator=function is not Operator)
+
+    def _operator(self, variable: Any, argument: str) -> Call:
+        if variable.source is None or not vars(variable.value):  # made while tracing
+            return self._deferred(variable.var_getattr(self._tx, "_state"), argument)
+        operator = variable.value
+
+        def attribute(name: str) -> Any:
+            source = AttrSource(variable.source, name)
+            return VariableTracker.build(self._tx, getattr(operator, name), source).realize()
+
+        install_guard(
+            AttrSource(variable.source, "_code_number").make_guard(GuardBuilder.EQUALS_MATCH)
+        )
+        if _may_be_address(operator._state, operator._function.state_dtype):
+            raise _refuse_address(argument)
+        operands: dict[str, Expression] = {"function": Constant(operator._function)}
+        if operator._state:
+            operands["state"] = self._input(attribute("_state_tensor"), "bytes")
+        return Call(make_operator, "Operator", operands)
+
+    def _function(self, variable: Any, argument: str) -> Call:
+        """Dynamo guards only a function's code, so all that it captures must be read too."""
+        code, scope = variable.get_code(), variable.get_globals()
+        if variable.python_type() is not FunctionType or code.co_kwonlyargcount:
+            raise _untraceable(argument, "is no plain function", "pass a lambda that calls it")
+        if code in self._open_functions:
+            raise _untraceable(argument, "calls a recursive function", "write that as a loop")
+        names = sorted(_global_names(code) & scope.keys())
+        reader = _reader(code.co_freevars, names)
+        if isinstance(variable, variables.NestedUserFunctionVariable):
+            defaults = variable.defaults or variables.ConstantVariable.create(None)
+            twin = variable.clone(code=variables.ConstantVariable(reader), defaults=None)
+        else:
+            defaults = variable.var_getattr(self._tx, "__defaults__")
+            function = FunctionType(reader, scope, closure=variable.fn.__closure__)
+            twin = variables.UserFunctionVariable(function, source=variable.source)
+        closure, values = self.items(twin.call_function(self._tx, [], {}))
+
+        self._open_functions.append(code)
+        captured = zip(names, self.items(values), strict=True)
+        operands = {
+            "code": Constant(code),
+            "module": Constant(scope.get("__name__")),
+            "defaults": self._read(defaults, argument),
+            "closure": self._read(closure, argument),
+            "names": Call(dict, "globals", {k: self._read(v, argument) for k, v in captured}),
+        }
+        self._open_functions.pop()
+        return Call(make_function, "function", operands)
+
+
+def _may_be_address(state: Any, dtype: Any = None) -> bool:
+    if dtype is None:
+        return isinstance(state, bytes) and len(state) >= 8
+    return any(leaf == np.uint64 for _, leaf in leaves(dtype))
+
+
+def _refuse_address(argument: str) -> UnsupportedError:
+    return _untraceable(
+        argument,
+        "has a state that may be an address, and a graph cannot order the accesses through it",
+        "pass that tensor as an argument or in an iterator; give a state that is no address "
+        "another type than uint64 or bytes",
+    )
