@@ -1,8 +1,8 @@
 """Hands a call to Dask or to PyTorch's compiler, where it cannot run at once."""
 
-import sys
 from collections.abc import Callable
 from functools import wraps
+from sys import modules
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -12,7 +12,7 @@ R = TypeVar("R")
 def overridable(function: Callable[P, R]) -> Callable[P, R]:
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
-        if "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling():
+        if "torch._dynamo" in modules and modules["torch.compiler"].is_dynamo_compiling():
             from ._compile.tracing import trace
 
             return trace(function, args, kwargs)

@@ -27,7 +27,7 @@ def _constant(*args: Any, **kwargs: Any) -> Any:
 
 
 def _transform(*args: Any, **kwargs: Any) -> Any:
-    return _tracing().defer("transform", args, kwargs)
+    return _tracing().transform(*args, **kwargs)
 
 
 def _view(*args: Any, **kwargs: Any) -> Any:
@@ -49,13 +49,14 @@ def _setting(*args: Any, **kwargs: Any) -> None:
     )
 
 
-def _plans(kind: type) -> list[type]:
+def _plans(kind: type[Plan]) -> list[type[Plan]]:
     return [kind, *(each for child in kind.__subclasses__() for each in _plans(child))]
 
 
 def originals() -> dict[Callable[..., Any], Callable[..., Any]]:
     """Each with its substitute."""
     methods = "__init__", "__call__", "synchronize"
+    plans = (vars(kind)[name] for kind in _plans(Plan) for name in methods if name in vars(kind))
     return {
         _iterators.counting: _counting,
         _iterators.constant: _constant,
@@ -65,7 +66,8 @@ def originals() -> dict[Callable[..., Any], Callable[..., Any]]:
         _environment.synchronize: _setting,
         _environment.check_mode: _setting,
         _environment.build_timeout: _setting,
-    } | {vars(kind)[name]: _plan for kind in _plans(Plan) for name in methods if name in vars(kind)}
+        **dict.fromkeys(plans, _plan),
+    }
 
 
 def install() -> None:

@@ -1,5 +1,6 @@
 import math
 import re
+import sys
 from functools import partial
 
 import numpy as np
@@ -17,6 +18,8 @@ SCALE = "void scale(const int* k, const int* x, int* r) { *r = *k * *x; }"
 ODD = "void odd(const int* x, bool* r) { *r = *x % 2; }"
 HALF = "void half(const int* x, double* r) { *r = *x / 2.0; }"
 INCREMENT = "void increment(int* x) { ++*x; }"
+# Inductor otherwise spends many seconds on probes and headers before its first kernel.
+QUICK = {"cpp.vec_isa_ok": False, "cpp_cache_precompile_headers": False}
 PAIR = np.dtype([("a", "i4"), ("b", "i4")])
 
 
@@ -31,6 +34,8 @@ def device(request):
 def fresh_compiler():
     torch.compiler.reset()
     counters.clear()
+    with torch._inductor.config.patch(QUICK):
+        yield
 
 
 @pytest.fixture
@@ -142,9 +147,11 @@ def test_inductor_keeps_writes_in_order(device):
         cc.merge_sort(x, out=x)
         copy = x.clone()  # which Inductor would like to leave out
         cc.inclusive_scan(cc.reverse(x), out=copy)
-        return before, copy, cc.inclusive_scan(x)
+        halves = torch.empty_like(x)
+        cc.merge_sort(x[:4], before[:4], "greater", out=(halves[:4], halves[4:]))
+        return before, copy, halves, cc.inclusive_scan(x)
 
-    check(function, compiled(function, "inductor")[0], numbers(device, 9))
+    check(function, compiled(function, "inductor")[0], numbers(device, 8))
 
 
 OPERATORS = {
@@ -297,6 +304,7 @@ FAILURES = {
     "offsets": (True, lambda x: cc.reduce(x, offsets=offsets(x) * 9)),
     "lengths": (True, lambda x: cc.binary_transform(x, x[1:], "plus")),
     "name": (False, lambda x: cc.inclusive_scan(x, "sum")),
+    "n": (False, lambda x: cc.inclusive_scan(cc.counting(n=-2, like=x))),
     "axis": (False, lambda x: cc.reduce(x, axis=2)),
     "gradient": (False, lambda x: cc.reduce(x * torch.ones(1, requires_grad=True).to(x.device))),
 }
@@ -326,14 +334,14 @@ def test_cuda_graphs():
         check(function, graph, numbers("cuda", 8) + k, cc.Operator(SCALE, state=np.int32(k)))
 
 
-CACHED = """
+CACHED = f"""
 import sys
 import cccl_c as cc
 assert "torch" not in sys.modules
 import torch
 from torch._dynamo.utils import counters
 
-graph = torch.compile(lambda x, op: cc.inclusive_scan(x, op), fullgraph=True)
+graph = torch.compile(lambda x, op: cc.inclusive_scan(x, op), fullgraph=True, options={QUICK})
 for op in sys.argv[1:]:
     print(graph(torch.tensor([2, 1, 3]), op).tolist(), counters["inductor"]["fxgraph_cache_hit"])
 """
@@ -345,24 +353,14 @@ def test_a_cached_graph_keeps_its_operator(run_python, tmp_path):
     assert run("maximum", "plus").splitlines() == ["[2, 2, 3] 0", "[2, 3, 6] 1"]
 
 
-OTHER_VERSION = """
-import torch
-import cccl_c as cc
-
-x = torch.ones(2)
-graph = torch.compile(lambda x: cc.inclusive_scan(x), backend="eager")
-torch.__version__ = "2.99.0"
-print(cc.inclusive_scan(x).tolist())
-try:
-    graph(x)
-except Exception as error:
-    print(error)
-"""
-
-
-def test_another_version_is_refused_only_when_tracing(run_python):
-    output = run_python("-c", OTHER_VERSION)
-    assert output.startswith("[1.0, 2.0]") and "but this is 2.99.0" in output
+def test_another_version_is_refused_only_when_tracing(monkeypatch):
+    graph, _ = compiled(lambda x: cc.inclusive_scan(x))
+    monkeypatch.setattr(torch, "__version__", "2.99.0")
+    for name in ("cccl_c._compile", "cccl_c._compile.tracing"):
+        monkeypatch.delitem(sys.modules, name, raising=False)
+    assert cc.inclusive_scan(torch.ones(2)).tolist() == [1, 2]
+    with pytest.raises(RuntimeError, match=r"UnsupportedError: .* but this is 2\.99\.0"):
+        graph(torch.ones(2))
 
 
 def test_the_manual(root):

@@ -22,6 +22,8 @@ from .._plans import Plan
 from .._torch import Torch
 from .expressions import Call, Constant, Expression, Input, Inputs, evaluate
 
+_ABSENT = Constant(None)
+
 
 class Results(NamedTuple):
     # For each: None if the caller gave it, a dtype of PyTorch, or a tuple of these for records.
@@ -31,7 +33,7 @@ class Results(NamedTuple):
 
 
 class _Recorder(Plan):
-    """Keeps what a plan would be compiled from."""
+    """Settles the types as a plan does, and compiles no kernel."""
 
     def __init__(
         self,
@@ -41,7 +43,14 @@ class _Recorder(Plan):
         *_: Any,
         **__: Any,
     ) -> None:
-        self.recorded = algorithm, examples, tuple(settings)
+        self.sources = [
+            None
+            if array is None and each.access == "write"
+            else resolve(array, 0, each.name, each.shape in ("any", "same"))
+            for each, array in zip(algorithm.parameters, examples, strict=True)
+        ]
+        dtypes = [each and native_dtype(each.dtype) for each in self.sources]
+        self._algorithm, self._spec = algorithm, algorithm.specify(dtypes, *settings)
 
 
 @cache
@@ -50,12 +59,23 @@ def _recorder(name: str) -> Callable[..., _Recorder]:
     return type(plan.__name__, (plan, _Recorder), {})
 
 
+def _check_length(length: Expression, name: str) -> None:
+    if isinstance(length, Input) and length.form == "int":
+        return
+    if not (isinstance(length, Constant) and type(length.value) is int and length.value >= 0):
+        raise UnsupportedError(
+            f"{name} decides the result's shape, but is no Python integer from 0",
+            hint="pass one, such as a tensor's length",
+        )
+
+
 def _shortened(expression: Expression) -> Expression:
     """With iterators of one element, like the arrays in `_examples`."""
     if not isinstance(expression, Call):
         return expression
     operands = {name: _shortened(each) for name, each in expression.operands.items()}
-    if expression.is_iterator and operands.get("n", Constant(None)) != Constant(None):
+    if expression.is_iterator and (n := operands.get("n", _ABSENT)) != _ABSENT:
+        _check_length(n, "n")
         operands["n"] = Constant(1)
     if expression.is_iterator and expression.name == "view":
         return Call(_view_of_one, "view", operands)
@@ -96,19 +116,11 @@ def describe(call: Call, inputs: Inputs) -> Results:
         )
     if call.name == "histogram":  # the run checks the real ones
         given |= {"bins": 1, "lower": 0, "upper": 1}
-        bins = call.operands["bins"]
-        if not (bins.form == "int" if isinstance(bins, Input) else _is_integer(bins)):
-            raise UnsupportedError("bins is no Python integer", hint="pass one")
+        _check_length(call.operands["bins"], "bins")
 
-    algorithm, arrays, settings = _recorder(call.name)(**given).recorded
+    plan = _recorder(call.name)(**given)
+    algorithm, spec, sources = plan._algorithm, plan._spec, plan.sources
     parameters = algorithm.parameters
-    sources = [
-        None
-        if array is None and each.access == "write"
-        else resolve(array, 0, each.name, each.shape in ("any", "same"))
-        for each, array in zip(parameters, arrays, strict=True)
-    ]
-    spec = algorithm.specify([each and native_dtype(each.dtype) for each in sources], *settings)
     shape = _input_shape(call, inputs)
     shape_of(parameters[0].name, {} if shape is None else {parameters[0].name: shape})
     if algorithm.has_axis:
@@ -139,13 +151,9 @@ def describe(call: Call, inputs: Inputs) -> Results:
     return Results((torch.float32,) if dtypes == (torch.bfloat16,) else dtypes, "cpu", True)
 
 
-def _is_integer(expression: Expression) -> bool:
-    return isinstance(expression, Constant) and type(expression.value) is int
-
-
 def _operand(call: Call, name: str, inputs: Inputs) -> Any:
     """As the graph has it, so an integer may be symbolic."""
-    operand = call.operands.get(name, Constant(None))
+    operand = call.operands.get(name, _ABSENT)
     return operand.of(inputs) if isinstance(operand, Input) else evaluate(operand, inputs)
 
 
@@ -172,7 +180,7 @@ def _shape(expression: Expression, inputs: Inputs) -> tuple[Any, ...] | None:
     if expression.name == "dict":
         return _widest(expression.operands.values(), inputs)
     if expression.name in ("counting", "constant"):
-        return None if (n := _operand(expression, "n", inputs)) is None else (n,)
+        return None if (n := _operand(expression, "n", inputs)) is None else (torch.sym_max(n, 0),)
     if expression.name == "view":
         x, dtype = (_operand(expression, name, inputs) for name in ("x", "dtype"))
         return (x.numel() * x.element_size() // as_dtype(dtype, "dtype").itemsize,)
@@ -183,7 +191,7 @@ def _shape(expression: Expression, inputs: Inputs) -> tuple[Any, ...] | None:
 
 def _input_shape(call: Call, inputs: Inputs) -> tuple[Any, ...] | None:
     names = "x", "y", "keys", "values", "predicate"
-    operands = (call.operands.get(name, Constant(None)) for name in names)
+    operands = (call.operands.get(name, _ABSENT) for name in names)
     sequences = list(filter(_is_sequence, operands))
     return _widest(sequences, inputs) if sequences else ()
 
@@ -197,7 +205,7 @@ def result_shape(call: Call, inputs: Inputs) -> tuple[Any, ...]:
     if call.name != "reduce":
         keeps_shape = axis is not None or call.name.endswith(("_transform", "_bound"))
         return shape if keeps_shape else (math.prod(shape),)
-    if _is_sequence(offsets := call.operands.get("offsets", Constant(None))):
+    if _is_sequence(offsets := call.operands.get("offsets", _ABSENT)):
         return (torch.sym_max(math.prod(_shape(offsets, inputs) or ()) - 1, 0),)
     axes = range(len(shape)) if axis is None else _axes.normalize(axis, len(shape), "x")
     return tuple(length for index, length in enumerate(shape) if index not in axes)

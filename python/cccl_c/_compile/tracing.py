@@ -20,6 +20,7 @@ import cccl_c
 
 from .. import _substitutes
 from .._errors import Error
+from .._iterators import Iterator
 from .._operators import Operator
 from .operators import custom_operator, leaves, register
 from .results import describe
@@ -128,6 +129,11 @@ def defer(name: str, args: tuple[Any, ...], kwargs: dict[str, Any], attribute: s
     deferred = None
     comptime(_make_deferred)
     return deferred
+
+
+def transform(x: Any, op: Any, dtype: Any = None) -> Iterator:
+    """Not deferred as a whole: an operator that leaves the graph is completed after it."""
+    return Iterator("transform", x, op, defer("dtype", (dtype,), {}))
 
 
 def defer_operator(operator: Operator, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:

@@ -2,8 +2,9 @@
 
 import dis
 import inspect
+import itertools
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
@@ -15,12 +16,10 @@ from torch._dynamo.guards import GuardBuilder, install_guard
 from torch._dynamo.source import AttrSource
 from torch._dynamo.variables.base import VariableTracker
 
-import cccl_c
-
 from .._cpp import DeviceFunction
-from .._dtypes import leaves
+from .._dtypes import leaves, optional_dtype
 from .._errors import UnsupportedError
-from .._iterators import Iterator
+from .._iterators import Iterator, constant, counting, view
 from .._operators import Operator
 from .expressions import (
     Call,
@@ -34,6 +33,13 @@ from .expressions import (
     make_sequence,
 )
 
+_CONSTRUCTORS: dict[str, Callable[..., Any]] = {
+    "counting": counting,
+    "constant": constant,
+    "view": view,
+    "Operator": Operator,
+    "dtype": lambda dtype: optional_dtype(dtype),
+}
 _GENERATED = "dtype", "n", "state", "like"
 _SETTINGS = {"counting": _GENERATED, "constant": _GENERATED, "view": ("x", "dtype")}
 _STATIC = "axis", "dtype", "types"
@@ -41,9 +47,12 @@ _OPERATORS = "op", "equal", "predicate", "first", "second"
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
 
 
+_numbers = itertools.count()
+
+
 @cache
 def _number(function: DeviceFunction) -> int:
-    return _number.cache_info().currsize
+    return next(_numbers)
 
 
 # A guard or a graph's input must be an attribute. With these, a new state needs no new graph.
@@ -57,9 +66,7 @@ def construct(name: str, args: tuple[Any, ...], kwargs: dict[str, Any], attribut
     def restored(value: Any) -> Any:  # Dynamo makes arrays of NumPy's scalars
         return value[()] if type(value) is np.ndarray and not value.ndim else value
 
-    made = getattr(cccl_c, name)(
-        *map(restored, args), **{k: restored(v) for k, v in kwargs.items()}
-    )
+    made = _CONSTRUCTORS[name](*map(restored, args), **{k: restored(v) for k, v in kwargs.items()})
     return getattr(made, attribute) if attribute else made
 
 
@@ -71,7 +78,7 @@ class Deferred(VariableTracker):  # type: ignore[misc]
         self.arguments = arguments
 
     def python_type(self) -> type:
-        return object if self.arguments[3].as_python_constant() else Iterator
+        return Iterator if self.arguments[0].as_python_constant() in _SETTINGS else object
 
     def reconstruct(self, codegen: Any) -> None:
         codegen.add_push_null(lambda: codegen.load_import_from(__name__, construct.__name__))
@@ -232,7 +239,8 @@ class Reader:
 
     def _deferred(self, variable: Deferred, argument: str) -> Call:
         name, args, kwargs, _ = variable.arguments
-        function = getattr(cccl_c, name.as_python_constant())
+        name = name.as_python_constant()
+        function = _CONSTRUCTORS[name]
         operands = self._operands(self.bind(function, args, kwargs), argument)
         if function is Operator:
             state = operands.get("state")
@@ -242,32 +250,31 @@ class Reader:
                 is_address = isinstance(state, Constant) and _may_be_address(state.value)
             if is_address:
                 raise _refuse_address(argument)
-        return Call(function, function.__name__, operands, is_iterator=function is not Operator)
+        return Call(function, name, operands, is_iterator=name in _SETTINGS)
 
     def _operator(self, variable: Any, argument: str) -> Call:
-        if variable.source is None or not vars(variable.value):  # made while tracing
+        operator, source = variable.value, variable.source
+        if not vars(operator):  # made while tracing
             return self._deferred(variable.var_getattr(self._tx, "_state"), argument)
-        operator = variable.value
-
-        def attribute(name: str) -> Any:
-            source = AttrSource(variable.source, name)
-            return VariableTracker.build(self._tx, getattr(operator, name), source).realize()
-
-        install_guard(
-            AttrSource(variable.source, "_code_number").make_guard(GuardBuilder.EQUALS_MATCH)
-        )
+        if source is None:
+            raise _untraceable(argument, "is out of Dynamo's sight", "pass it as an argument")
+        install_guard(AttrSource(source, "_code_number").make_guard(GuardBuilder.EQUALS_MATCH))
         if _may_be_address(operator._state, operator._function.state_dtype):
             raise _refuse_address(argument)
         operands: dict[str, Expression] = {"function": Constant(operator._function)}
         if operator._state:
-            operands["state"] = self._input(attribute("_state_tensor"), "bytes")
+            source = AttrSource(source, "_state_tensor")
+            state = VariableTracker.build(self._tx, operator._state_tensor, source).realize()
+            operands["state"] = self._input(state, "bytes")
         return Call(make_operator, "Operator", operands)
 
     def _function(self, variable: Any, argument: str) -> Call:
         """Dynamo guards only a function's code, so all that it captures must be read too."""
         code, scope = variable.get_code(), variable.get_globals()
         if variable.python_type() is not FunctionType or code.co_kwonlyargcount:
-            raise _untraceable(argument, "is no plain function", "pass a lambda that calls it")
+            raise _untraceable(
+                argument, "is no plain function", "pass one with only positional parameters"
+            )
         if code in self._open_functions:
             raise _untraceable(argument, "calls a recursive function", "write that as a loop")
         names = sorted(_global_names(code) & scope.keys())
