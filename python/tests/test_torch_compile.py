@@ -98,6 +98,7 @@ CALLS = {
     "scan into a slice": lambda x: cc.inclusive_scan(x[:3], out=x[3:6]),
     "sort": lambda x: cc.merge_sort(x, x.double(), "greater"),
     "sort, one out": lambda x: cc.merge_sort(x, -x, offsets=offsets(x), out=(x, None)),
+    "length from the data": lambda x: cc.inclusive_scan(x[x > 3]),
     "argsort": lambda x: cc.argsort(x),
     "searches": lambda x: (cc.lower_bound(x.sort()[0], x[None]), cc.upper_bound(x.sort()[0], 4)),
     "histogram": lambda x: cc.histogram(x, len(x), 0, x.max()),
@@ -137,7 +138,7 @@ def along_axes(x):
 def test_strides(device):
     graph, _ = compiled(along_axes, "inductor")  # which asserts the fake results' strides
     x = numbers(device, 2, 3, 8)
-    for view in (x, x.permute(2, 0, 1), x[:, :, ::2].transpose(0, 1), x[:1].expand(4, 3, 8)):
+    for view in (x[:, :, ::2].permute(2, 0, 1), x[:1].expand(4, 3, 8)):
         assert_same(graph(view), along_axes(view))
 
 

@@ -4,8 +4,8 @@ import torch
 
 from .._errors import UnsupportedError
 
-# `tracing` uses Dynamo's private classes. Run test_torch_compile.py before widening this.
-OLDEST, NEWEST = "2.11", "2.11"
+# `tracing` and `variables` use Dynamo's private classes. Run test_torch_compile.py before widening this.
+OLDEST, NEWEST = "2.10", "2.16"
 
 
 def _release(version: str) -> tuple[int, ...]:

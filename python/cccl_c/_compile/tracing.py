@@ -24,7 +24,7 @@ from .._iterators import Iterator
 from .._operators import Operator
 from .operators import custom_operator, leaves, register
 from .results import describe
-from .variables import Deferred, Reader, construct
+from .variables import PROPERTIES, Deferred, Reader, construct
 
 R = TypeVar("R")
 
@@ -39,7 +39,7 @@ def _hide_frames() -> None:
     wrappers = (each for each in public if hasattr(each, "__wrapped__"))
     originals = (getattr(each, "__wrapped__", each) for each in _substitutes.originals())
     algorithms = (each for each in wrappers if each not in _substitutes.originals())
-    for function in (*algorithms, *originals, trace, construct):
+    for function in (*algorithms, *originals, *PROPERTIES, trace, construct):
         set_code_exec_strategy(
             function.__code__, FrameExecStrategy(FrameAction.SKIP, FrameAction.SKIP)
         )

@@ -55,11 +55,18 @@ def _number(function: DeviceFunction) -> int:
     return next(_numbers)
 
 
+def _code_number(operator: Operator) -> int:
+    return _number(operator._function)
+
+
+def _state_tensor(operator: Operator) -> Any:
+    return torch.frombuffer(bytearray(operator._state), dtype=torch.uint8)
+
+
 # A guard or a graph's input must be an attribute. With these, a new state needs no new graph.
-Operator._code_number = property(lambda self: _number(self._function))  # type: ignore[attr-defined]
-Operator._state_tensor = property(  # type: ignore[attr-defined]
-    lambda self: torch.frombuffer(bytearray(self._state), dtype=torch.uint8)
-)
+PROPERTIES = _code_number, _state_tensor
+for _getter in PROPERTIES:
+    setattr(Operator, _getter.__name__, property(_getter))
 
 
 def construct(name: str, args: tuple[Any, ...], kwargs: dict[str, Any], attribute: str) -> Any:
@@ -133,6 +140,10 @@ class Reader:
     def items(self, variable: Any) -> list[Any]:
         return list(variable.unpack_var_sequence(self._tx))
 
+    def _attribute(self, variable: Any, name: str) -> Any:
+        arguments = [variable, variables.ConstantVariable.create(name)]
+        return VariableTracker.build(self._tx, getattr).call_function(self._tx, arguments, {})
+
     def call(self, function: Any, arguments: dict[str, Any]) -> Call:
         # Outputs go first, so that an input that is also one is passed only once.
         outputs = arguments if function.__name__ == "for_each" else ("out", "count")
@@ -146,7 +157,7 @@ class Reader:
         operands = {}
         for name, variable in arguments.items():
             if name in _OPERATORS and hasattr(getattr(variable, "value", None), "py_func"):
-                variable = variable.var_getattr(self._tx, "py_func")
+                variable = self._attribute(variable, "py_func")
             writes, self._writes = self._writes, self._writes and name != "like"
             operands[name] = self._read(variable, within or name, name in _STATIC)
             self._writes = writes
@@ -231,8 +242,8 @@ class Reader:
         return Input("written", len(self.written) - 1, "tensor")
 
     def _iterator(self, variable: Any, argument: str) -> Call:
-        kind = variable.var_getattr(self._tx, "_kind").as_python_constant()
-        settings = self.items(variable.var_getattr(self._tx, "_settings"))
+        kind = self._attribute(variable, "_kind").as_python_constant()
+        settings = self.items(self._attribute(variable, "_settings"))
         names = _SETTINGS.get(kind) or [f"_{index}" for index in range(len(settings))]
         operands = self._operands(dict(zip(names, settings, strict=True)), argument)
         return Call(partial(make_iterator, kind), kind, operands, is_iterator=True)
@@ -255,7 +266,7 @@ class Reader:
     def _operator(self, variable: Any, argument: str) -> Call:
         operator, source = variable.value, variable.source
         if not vars(operator):  # made while tracing
-            return self._deferred(variable.var_getattr(self._tx, "_state"), argument)
+            return self._deferred(self._attribute(variable, "_state"), argument)
         if source is None:
             raise _untraceable(argument, "is out of Dynamo's sight", "pass it as an argument")
         install_guard(AttrSource(source, "_code_number").make_guard(GuardBuilder.EQUALS_MATCH))
@@ -264,7 +275,7 @@ class Reader:
         operands: dict[str, Expression] = {"function": Constant(operator._function)}
         if operator._state:
             source = AttrSource(source, "_state_tensor")
-            state = VariableTracker.build(self._tx, operator._state_tensor, source).realize()
+            state = VariableTracker.build(self._tx, _state_tensor(operator), source).realize()
             operands["state"] = self._input(state, "bytes")
         return Call(make_operator, "Operator", operands)
 
@@ -283,7 +294,7 @@ class Reader:
             defaults = variable.defaults or variables.ConstantVariable.create(None)
             twin = variable.clone(code=variables.ConstantVariable(reader), defaults=None)
         else:
-            defaults = variable.var_getattr(self._tx, "__defaults__")
+            defaults = self._attribute(variable, "__defaults__")
             function = FunctionType(reader, scope, closure=variable.fn.__closure__)
             twin = variables.UserFunctionVariable(function, source=variable.source)
         closure, values = self.items(twin.call_function(self._tx, [], {}))
