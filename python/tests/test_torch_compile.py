@@ -274,7 +274,7 @@ def in_strict_mode(x):
 ADDRESS = cc.Operator(SCALE, state=np.uint64(2))
 PLAN = cc.InclusiveScanPlan(np.zeros(1, "int32"))
 BREAKS = {
-    "depends on the data": lambda x: cc.select(x, ODD),
+    "depends on the data": lambda x: cc.select(x + 1, ODD) * 2,
     "may be an address": lambda x: cc.unary_transform(x, ADDRESS),
     "omit stream=": lambda x: cc.inclusive_scan(x, stream=0),
     "a plan cannot": lambda x: PLAN(cc.reverse(x)),
@@ -285,17 +285,13 @@ BREAKS = {
 
 @pytest.mark.parametrize("reason", BREAKS)
 def test_one_graph_break_says_why(reason, device):
-    call = BREAKS[reason]
-
-    def function(x):
-        return call(x + 1) * 2
-
+    function = BREAKS[reason]
     with pytest.raises(torch._dynamo.exc.Unsupported, match=reason):
         compiled(function)[0](numbers(device, 8))
     torch.compiler.reset()
     counters.clear()
     check(function, compiled(function, fullgraph=False)[0], numbers(device, 8))
-    assert len(counters["graph_break"]) == 1, list(counters["graph_break"])
+    assert counters["graph_break"].total() == 1, list(counters["graph_break"])
 
 
 THROWS = 'void f(const int* x, int* r) { if (*x == 3) throw std::domain_error("three"); *r = *x; }'
@@ -335,10 +331,13 @@ def test_cuda_graphs():
         check(function, graph, numbers("cuda", 8) + k, cc.Operator(SCALE, state=np.int32(k)))
 
 
+def test_importing_the_package_does_not_import_pytorch(run_python):
+    assert run_python("-c", "import sys, cccl_c; print('torch' in sys.modules)") == "False\n"
+
+
 CACHED = f"""
 import sys
 import cccl_c as cc
-assert "torch" not in sys.modules
 import torch
 from torch._dynamo.utils import counters
 

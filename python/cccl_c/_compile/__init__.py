@@ -4,7 +4,7 @@ import torch
 
 from .._errors import UnsupportedError
 
-# `tracing` and `variables` use Dynamo's private classes. Run test_torch_compile.py before widening this.
+# Tracing uses Dynamo's private classes. Run test_torch_compile.py before widening this range.
 OLDEST, NEWEST = "2.10", "2.16"
 
 
