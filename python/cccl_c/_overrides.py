@@ -1,9 +1,12 @@
 """Hands a call to Dask or to PyTorch's compiler, where it cannot run at once."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from sys import modules
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar, cast
+
+from ._functions.captures import NeedsConstants, retrying
+from ._lazy import DaskCollectionError
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -16,8 +19,17 @@ def overridable(function: Callable[P, R]) -> Callable[P, R]:
             from ._compile.tracing import trace
 
             return trace(function, args, kwargs)
-        return function(*args, **kwargs)
+        try:
+            return function(*args, **kwargs)
+        except NeedsConstants:
+            return retrying(partial(function, *args, **kwargs))  # type: ignore[no-any-return]
+        except DaskCollectionError as refusal:
+            from . import _dask
+
+            if not _dask.takes(function, args, kwargs, refusal.argument):
+                raise
+        return cast(R, _dask.call(function, args, kwargs))
 
     # Errors take the function's name from the stack.
-    call.__code__ = call.__code__.replace(co_name=function.__name__)
+    call.__code__ = call.__code__.replace(co_name=function.__name__)  # type: ignore[attr-defined]
     return call

@@ -112,6 +112,7 @@ CALLS = {
     "constant": lambda x: cc.binary_transform(cc.constant(np.int32(3)), x, "plus"),
     "transform": lambda x: cc.inclusive_scan(cc.transform(cc.reverse(x), HALF, "float64")),
     "zip": lambda x: cc.merge_sort(cc.zip(x, row=cc.counting())),
+    "gather": lambda x: cc.inclusive_scan(cc.gather(x.double(), x[:-2] % 5)),
     "view": lambda x: cc.inclusive_scan(cc.field(cc.view(x, PAIR), "b")),
     "reverse as out": lambda x: (cc.inclusive_scan(x + 1, out=cc.reverse(x)), x)[1],
 }
@@ -264,6 +265,30 @@ def test_python_functions_capture_tensors(device, python_functions):
     for k in (1, 2):
         check(function, graph, numbers(device, 5), k * numbers(device, 11))
     assert counter.frame_count == 1
+
+
+def test_python_functions_write_to_tensors(device, python_functions):
+    def function(x):
+        table = torch.zeros_like(x)
+
+        def store(i):
+            table[i] = 2 * x[i]
+
+        cc.for_each(cc.counting(n=len(x)), store)
+        return table + 1
+
+    check(function, compiled(function, "inductor")[0], numbers(device, 5))
+
+
+def test_python_functions_read_attributes(device, python_functions):
+    class Scale(torch.nn.Module):
+        def forward(self, x):
+            return cc.unary_transform(x, lambda v: v * self.k)
+
+    module = Scale()
+    graph, _ = compiled(module)
+    for module.k in (2, 3, 0.5):
+        check(module, graph, numbers(device, 5))
 
 
 def in_strict_mode(x):

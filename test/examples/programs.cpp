@@ -58,6 +58,7 @@ constexpr const char* demo = "../../examples/demo";
 TEST_CASE("the examples of the README and the manual print what those show") {
   check_example("readme", "readme.txt");
   check_example("one_call", "one_call.txt");
+  check_example("host_function", "host_function.txt");
 }
 
 TEST_CASE("the manual's example runs on the GPU, given managed memory", "[gpu]") {

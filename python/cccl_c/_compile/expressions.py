@@ -97,5 +97,5 @@ def make_operator(function: DeviceFunction, state: bytes = b"") -> Operator:
 def make_function(
     code: CodeType, module: str, defaults: Any, closure: Any, names: dict[str, Any]
 ) -> FunctionType:
-    cells = tuple(map(CellType, closure))
+    cells = tuple(map(CellType, closure.values()))
     return FunctionType(code, names | {"__name__": module}, None, defaults, cells)

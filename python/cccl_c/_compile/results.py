@@ -13,12 +13,16 @@ import torch
 import cccl_c
 
 from .. import _axes
+from .._abi import HOST
 from .._arguments import _views_in
 from .._description import Algorithm, shape_of
 from .._dtypes import DType, as_dtype, fields, native_dtype
 from .._errors import UnsupportedError
+from .._functions.captures import retrying
 from .._iterators import resolve
+from .._operators import State, for_target
 from .._plans import Plan
+from .._site import Site
 from .._torch import Torch
 from .expressions import Call, Constant, Expression, Input, Inputs, evaluate
 
@@ -40,16 +44,19 @@ class _Recorder(Plan):
         algorithm: Algorithm,
         examples: tuple[Any, ...],
         settings: Iterable[Hashable],
+        states: tuple[State, ...],
         *_: Any,
         **__: Any,
     ) -> None:
+        site = Site(examples, 0, states=states)
         self.sources = [
             None
             if array is None and each.access == "write"
-            else resolve(array, 0, each.name, each.shape in ("any", "same"))
+            else resolve(array, 0, each.name, each.shape in ("any", "same"), site)
             for each, array in zip(algorithm.parameters, examples, strict=True)
         ]
         dtypes = [each and native_dtype(each.dtype) for each in self.sources]
+        settings = for_target(settings, site.like is not None and site.like.device != HOST)
         self._algorithm, self._spec = algorithm, algorithm.specify(dtypes, *settings)
 
 
@@ -118,7 +125,7 @@ def describe(call: Call, inputs: Inputs) -> Results:
         given |= {"bins": 1, "lower": 0, "upper": 1}
         _check_length(call.operands["bins"], "bins")
 
-    plan = _recorder(call.name)(**given)
+    plan: _Recorder = retrying(lambda: _recorder(call.name)(**given))
     algorithm, spec, sources = plan._algorithm, plan._spec, plan.sources
     parameters = algorithm.parameters
     shape = _input_shape(call, inputs)
@@ -131,6 +138,8 @@ def describe(call: Call, inputs: Inputs) -> Results:
     for view in views:
         if not isinstance(view.library, Torch):
             raise UnsupportedError("one of its arrays is no tensor", hint="pass only tensors")
+    if not spec.results:
+        return Results((), None)
     if not views:
         raise UnsupportedError("it has no tensor", hint="give counting or constant like=")
     library, outputs = views[0].library, slice(len(spec.inputs), None)

@@ -1,12 +1,10 @@
 """Reads Dynamo's variables into an expression. Dynamo guards whatever is read as a constant."""
 
-import dis
 import inspect
 import itertools
-import sys
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -19,6 +17,9 @@ from torch._dynamo.variables.base import VariableTracker
 from .._cpp import DeviceFunction
 from .._dtypes import leaves, optional_dtype
 from .._errors import UnsupportedError
+from .._functions.bindings import is_library
+from .._functions.bytecode import Uses, analyze
+from .._functions.captures import is_known_to_numba
 from .._iterators import Iterator, constant, counting, view
 from .._operators import Operator
 from .expressions import (
@@ -43,8 +44,6 @@ _CONSTRUCTORS: dict[str, Callable[..., Any]] = {
 _GENERATED = "dtype", "n", "state", "like"
 _SETTINGS = {"counting": _GENERATED, "constant": _GENERATED, "view": ("x", "dtype")}
 _STATIC = "axis", "dtype", "types"
-_OPERATORS = "op", "equal", "predicate", "first", "second"
-_LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
 
 
 _numbers = itertools.count()
@@ -93,12 +92,6 @@ class Deferred(VariableTracker):  # type: ignore[misc]
         codegen.call_function(len(self.arguments), False)
 
 
-def _global_names(code: CodeType) -> set[str]:
-    inner = (_global_names(each) for each in code.co_consts if isinstance(each, CodeType))
-    own = {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
-    return own.union(*inner)
-
-
 def _reader(free: Iterable[str], names: Iterable[str]) -> CodeType:
     """The code of a function that returns these free variables and these globals."""
     closure, others = ("".join(f"{name}," for name in group) for group in (free, names))
@@ -124,7 +117,7 @@ class Reader:
         self.read: list[Any] = []
         self.written: list[Any] = []
         self.integers: list[Any] = []
-        self._writes = False
+        self._writes = self._assigns = False
         self._open_functions: list[CodeType] = []
 
     def fakes(self) -> Inputs:
@@ -146,7 +139,7 @@ class Reader:
 
     def call(self, function: Any, arguments: dict[str, Any]) -> Call:
         # Outputs go first, so that an input that is also one is passed only once.
-        outputs = arguments if function.__name__ == "for_each" else ("out", "count")
+        outputs = ("x",) if function.__name__ == "for_each" else ("out", "count")
         self._writes = True
         written = self._operands({k: v for k, v in arguments.items() if k in outputs})
         self._writes = False
@@ -156,8 +149,6 @@ class Reader:
     def _operands(self, arguments: dict[str, Any], within: str = "") -> dict[str, Expression]:
         operands = {}
         for name, variable in arguments.items():
-            if name in _OPERATORS and hasattr(getattr(variable, "value", None), "py_func"):
-                variable = self._attribute(variable, "py_func")
             writes, self._writes = self._writes, self._writes and name != "like"
             operands[name] = self._read(variable, within or name, name in _STATIC)
             self._writes = writes
@@ -178,6 +169,11 @@ class Reader:
             if is_static:
                 raise _untraceable(argument, "is an array or a NumPy scalar", "pass Python's own")
             return self._tensor(variable, argument)
+        value = vars(variable).get("value")
+        # A plain call takes a function of Numba's as its Python code, unless its types are fixed.
+        is_open = not self._open_functions or getattr(value, "_can_compile", False)
+        if is_open and hasattr(value, "py_func"):
+            variable = self._attribute(variable, "py_func").realize()
         if isinstance(variable, variables.functions.BaseUserFunctionVariable):
             return self._function(variable, argument)
 
@@ -197,14 +193,8 @@ class Reader:
 
     def _constant(self, variable: Any, argument: str) -> Any:
         value = variable.value if hasattr(variable, "value") else variable.as_python_constant()
-        if isinstance(value, ModuleType):
-            if value.__name__.partition(".")[0] in _LIBRARIES:
-                return value
-            raise _untraceable(
-                argument,
-                f"reads the module {value.__name__}, whose attributes a graph cannot follow",
-                "read the attribute into a variable, and let the function use that",
-            )
+        if isinstance(value, ModuleType) and is_library(value.__name__):
+            return value
         if isinstance(variable, variables.ConstantVariable):
             return value
         fixed = type, np.dtype, np.ufunc, torch.dtype, BuiltinFunctionType
@@ -225,6 +215,8 @@ class Reader:
     def _tensor(self, variable: Any, argument: str) -> Input:
         fake = _fake(variable)
         if isinstance(variable, variables.NumpyNdarrayVariable):
+            if self._writes and fake.ndim:
+                raise _untraceable(argument, "may write to an array of NumPy", "use a tensor")
             return self._input(variable, "numpy")
         if fake.requires_grad:
             problem = "requires grad, and cccl_c computes no gradients"
@@ -279,37 +271,79 @@ class Reader:
             operands["state"] = self._input(state, "bytes")
         return Call(make_operator, "Operator", operands)
 
-    def _function(self, variable: Any, argument: str) -> Call:
+    def _function(self, variable: Any, argument: str) -> Expression:
+        if self._open_functions:
+            return self._rebuilt(variable, argument)
+        # If any of its code may assign to an array, all that it captures may be written.
+        writes, read, integers = self._writes, len(self.read), len(self.integers)
+        self._writes = self._assigns = False
+        expression = self._rebuilt(variable, argument)
+        if self._assigns:
+            del self.read[read:], self.integers[integers:]
+            self._writes = True
+            expression = self._rebuilt(variable, argument)
+        self._writes = writes
+        return expression
+
+    def _rebuilt(self, variable: Any, argument: str) -> Expression:
         """Dynamo guards only a function's code, so all that it captures must be read too."""
         code, scope = variable.get_code(), variable.get_globals()
         if variable.python_type() is not FunctionType or code.co_kwonlyargcount:
-            raise _untraceable(
-                argument, "is no plain function", "pass one with only positional parameters"
-            )
+            hint = "pass a lambda, or a function with only positional parameters"
+            raise _untraceable(argument, "is or calls a method, or takes keywords", hint)
+        is_nested = isinstance(variable, variables.NestedUserFunctionVariable)
+        if not is_nested and is_known_to_numba(variable.fn, bool(self._open_functions)):
+            return Constant(variable.fn)
         if code in self._open_functions:
             raise _untraceable(argument, "calls a recursive function", "write that as a loop")
-        names = sorted(_global_names(code) & scope.keys())
+        uses = analyze(code, code.co_filename)
+        self._assigns |= uses.may_write
+        names = sorted(uses.globals.keys() & scope.keys())
         reader = _reader(code.co_freevars, names)
-        if isinstance(variable, variables.NestedUserFunctionVariable):
+        if is_nested:
             defaults = variable.defaults or variables.ConstantVariable.create(None)
             twin = variable.clone(code=variables.ConstantVariable(reader), defaults=None)
         else:
             defaults = self._attribute(variable, "__defaults__")
             function = FunctionType(reader, scope, closure=variable.fn.__closure__)
             twin = variables.UserFunctionVariable(function, source=variable.source)
-        closure, values = self.items(twin.call_function(self._tx, [], {}))
+        cells, values = map(self.items, self.items(twin.call_function(self._tx, [], {})))
 
         self._open_functions.append(code)
-        captured = zip(names, self.items(values), strict=True)
+        closure = {
+            name: self._captured(cell, uses.local(name), argument)
+            for name, cell in zip(code.co_freevars, cells, strict=True)
+        }
+        captured = {
+            name: self._captured(value, uses.globals[name], argument)
+            for name, value in zip(names, values, strict=True)
+        }
         operands = {
             "code": Constant(code),
             "module": Constant(scope.get("__name__")),
             "defaults": self._read(defaults, argument),
-            "closure": self._read(closure, argument),
-            "names": Call(dict, "globals", {k: self._read(v, argument) for k, v in captured}),
+            "closure": Call(dict, "closure", closure),
+            "names": Call(dict, "globals", captured),
         }
         self._open_functions.pop()
         return Call(make_function, "function", operands)
+
+    def _captured(self, variable: Any, uses: Uses, argument: str) -> Expression:
+        """Of an object such as `self`, only the attributes that the function reads."""
+        variable = variable.realize()
+        value = vars(variable).get("value")
+        if isinstance(value, ModuleType):
+            has_parts = not is_library(value.__name__)
+        else:
+            is_object = isinstance(variable, variables.UserDefinedObjectVariable)
+            has_parts = is_object and not isinstance(value, tuple | list | dict)
+        if uses.is_whole or not has_parts or not all(named for named, _ in uses.steps):
+            return self._read(variable, argument)
+        parts = {
+            name: self._captured(self._attribute(variable, name), inner, argument)
+            for (_, name), inner in uses.steps.items()
+        }
+        return Call(SimpleNamespace, "object", parts)
 
 
 def _may_be_address(state: Any, dtype: Any = None) -> bool:
@@ -322,6 +356,6 @@ def _refuse_address(argument: str) -> UnsupportedError:
     return _untraceable(
         argument,
         "has a state that may be an address, and a graph cannot order the accesses through it",
-        "pass that tensor as an argument or in an iterator; give a state that is no address "
+        "capture that tensor in a Python function; give a state that is no address "
         "another type than uint64 or bytes",
     )
