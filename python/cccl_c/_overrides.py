@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, wraps
+from sys import modules
 from typing import ParamSpec, TypeVar, cast
 
 from ._functions.captures import NeedsConstants, retrying
@@ -14,6 +15,10 @@ R = TypeVar("R")
 def overridable(function: Callable[P, R]) -> Callable[P, R]:
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        if "torch._dynamo" in modules and modules["torch.compiler"].is_dynamo_compiling():
+            from ._compile.tracing import trace
+
+            return trace(function, args, kwargs)
         try:
             return function(*args, **kwargs)
         except NeedsConstants:

@@ -73,6 +73,13 @@ def _registered(module: str) -> Any:
     return sys.modules[module].builtin_registry.globals if module in sys.modules else ()
 
 
+def is_known_to_numba(function: FunctionType, is_helper: bool) -> bool:
+    """Whether Numba has its own code for it."""
+    return is_library(function.__module__) or (
+        is_helper and id(function) in _overloaded(*(len(_registered(name)) for name in _REGISTRIES))
+    )
+
+
 def _is_array(value: object) -> bool:
     kind = type(value)
     return hasattr(kind, "__dlpack__") or (
@@ -236,10 +243,7 @@ class _Reader:
         arguments: tuple[Any, ...] = (),
         keywords: dict[str, Any] | None = None,
     ) -> Binding:
-        if is_library(function.__module__) or (
-            self._callers
-            and id(function) in _overloaded(*(len(_registered(name)) for name in _REGISTRIES))
-        ):
+        if is_known_to_numba(function, bool(self._callers)):
             return Constant(function, FunctionType) if not arguments else Parts(_foreign(uses))
         identity = function, tuple(map(id, arguments))
         if identity in self._callers:
