@@ -16,12 +16,10 @@ from ._errors import (
     ToolchainError,
     UnsupportedError,
 )
-from ._functions.state import StateBytes
 from ._layouts import ArgumentLayout
 from ._libraries import BINDERS
 from ._operators import State, for_target
 from ._programs import Program
-from ._site import Site
 from ._specializations import Entry, Specialization, Step
 from ._streams import stream_handle
 
@@ -84,19 +82,16 @@ class Dispatcher:
         return Conversion(self.algorithm, arrays, stream or 0, option, states, False, self._specify)
 
     def _put(
-        self, states: tuple[State, ...], arrays: Sequence[Any], stream: int | None, signature: Any
-    ) -> tuple[bytes, ...] | None:
+        self, states: tuple[State, ...], signature: Any, written: list[tuple[int, int]], stream: int
+    ) -> tuple[bytes | None, ...] | None:
         """For dense arrays. None if a captured array needs what only a conversion can arrange."""
-        device, site, placed = signature[0], Site(arrays, stream or 0, self.algorithm.outputs), []
-        for state in states:
-            if not isinstance(state, bytes):
-                if not state.goes_with(signature[1].library, device):
-                    return None
-                data, views = state.put(device, site)
-                state = StateBytes(data)
-                state.owner = views
-            placed.append(state)
-        return tuple(placed)
+        placed = [
+            each
+            if isinstance(each, bytes)
+            else each.put_quickly(signature[0], signature[1].library, written, stream)
+            for each in states
+        ]
+        return None if None in placed else tuple(placed)
 
     def _fail(self, error: BaseException, conversion: Conversion | None) -> None:
         """Sees a launch's failure, and may raise another in its place."""

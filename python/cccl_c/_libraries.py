@@ -275,6 +275,7 @@ def _known_library(kind: type) -> Library | None:
 class _Element(NamedTuple):
     pointer: ArgumentType
     alignment: int
+    size: int
     input_obstacles: tuple[Callable[[Any], bool], ...]
     output_obstacles: tuple[Callable[[Any], bool], ...]
 
@@ -290,7 +291,7 @@ class _Elements(dict[Any, _Element | None]):
         dtype = library.element_type(key)
         pointer = ArgumentType.of(ArgumentLayout("pointer", dtype), library)
         obstacles, gaps = library.obstacles(dtype), (library.shares_gaps,) * has_gaps(dtype)
-        element = _Element(pointer, alignment(dtype), obstacles, obstacles + gaps)
+        element = _Element(pointer, alignment(dtype), dtype.itemsize, obstacles, obstacles + gaps)
         return self.setdefault(key, element if is_native(dtype) else None)
 
 

@@ -131,7 +131,7 @@ class View:
     def overlaps(self, other: "View", in_step: bool) -> bool:
         """Whether the two may share bytes. `in_step` excuses elements that have the same index."""
         size, other_size = self.dtype.itemsize, other.dtype.itemsize
-        (low, high), (other_low, other_high) = self._extent(), other._extent()
+        (low, high), (other_low, other_high) = self.extent(), other.extent()
         if not self.n or not other.n or high <= other_low or other_high <= low:
             return False
         same = (self.address, self.axes, size) == (other.address, other.axes, other_size)
@@ -162,7 +162,8 @@ class View:
     def _all_axes(self) -> tuple[Axis, ...]:
         return self.axes or ((self.n, self.stride),)
 
-    def _extent(self) -> tuple[int, int]:
+    def extent(self) -> tuple[int, int]:
+        """The lowest address of its bytes, and the highest plus one."""
         low = high = self.address
         for length, stride in self._all_axes():
             span = (length - 1) * stride

@@ -9,7 +9,7 @@ namespace {
 
 // The members of _libraries.Binder, and of the values of its `elements`.
 enum BinderField { kElements, kReader, kCurrentStream, kNoteWrites };
-enum ElementField { kArgumentType, kAlignment, kInputObstacles, kOutputObstacles };
+enum ElementField { kArgumentType, kAlignment, kSize, kInputObstacles, kOutputObstacles };
 
 // The two letters of a parameter in Algorithm.roles. Any other shape is a digit: a fixed length.
 constexpr char kInput = 'r';
@@ -59,6 +59,7 @@ class DenseBinder {
     }
     bound_.data[index].is_set = true;
     bound_.data[index].address = array.address;
+    bound_.data[index].bytes = array.n * size_;
     return array.device == device_ && has_shape(object, array, role[1]) &&
            (!is_written || add_written(object)) &&
            set_type(index, PyTuple_GetItem(element_, kArgumentType));
@@ -95,8 +96,10 @@ class DenseBinder {
     if (dtype.get() == dtype_.get()) return true;
     dtype_ = std::move(dtype);
     element_ = look_up(PyTuple_GetItem(binder_, kElements), dtype_.get());
-    if (element_ != nullptr) alignment_ = PyLong_AsSize_t(PyTuple_GetItem(element_, kAlignment));
-    return element_ != nullptr;
+    if (element_ == nullptr) return false;
+    alignment_ = PyLong_AsSize_t(PyTuple_GetItem(element_, kAlignment));
+    size_ = PyLong_AsSize_t(PyTuple_GetItem(element_, kSize));
+    return true;
   }
 
   bool is_pointer(PyObject* object, const Array& array, bool is_written) const {
@@ -143,6 +146,7 @@ class DenseBinder {
   Ref dtype_;
   PyObject* element_ = nullptr;
   size_t alignment_ = 1;
+  size_t size_ = 0;
 };
 
 bool measure_dense(PyObject* measure, PyObject* option, PyObject* arrays, Bound& bound) {

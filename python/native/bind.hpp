@@ -14,6 +14,7 @@ constexpr size_t kMaxParameters = 8;
 struct Data {
   bool is_set = false;
   void* address = nullptr;
+  size_t bytes = 0;  // of a dense array
   Ref state;
 
   // From an int, bytes or None.

@@ -30,6 +30,19 @@ bool are_bytes(PyObject* states) {
   return true;
 }
 
+// A list with the first and the last address, plus one, of each dense array that is written.
+Ref written_ranges(const char* roles, const Bound& bound) {
+  Ref ranges(PyList_New(0));
+  for (Py_ssize_t i = 0; ranges && i < Py_SIZE(bound.likes.get()); ++i) {
+    const Data& data = bound.data[i];
+    if (roles[2 * i] == 'r' || !data.is_set) continue;
+    const auto begin = reinterpret_cast<unsigned long long>(data.address);
+    const Ref range(Py_BuildValue("KK", begin, begin + data.bytes));
+    if (!range || PyList_Append(ranges.get(), range.get()) != 0) return {};
+  }
+  return ranges;
+}
+
 bool bind(PyObject* dispatcher, PyObject* tables, PyObject* arrays, PyObject* stream,
           PyObject* option, Ref& states, Bound& bound) {
   char* roles = nullptr;
@@ -47,7 +60,12 @@ bool bind(PyObject* dispatcher, PyObject* tables, PyObject* arrays, PyObject* st
   if (bind_dense(roles, arrays, PyTuple_GetItem(tables, kBinders),
                  PyTuple_GetItem(tables, kMeasure), option, bound)) {
     if (are_bytes(states.get())) return true;
-    Ref placed = put_name.call_on(dispatcher, states.get(), arrays, stream, bound.signature.get());
+    const Ref ranges = written_ranges(roles, bound);
+    const Ref handle =
+        stream != Py_None ? Ref::share(stream) : Ref(PyLong_FromVoidPtr(bound.stream));
+    if (!ranges || !handle) return false;
+    Ref placed = put_name.call_on(dispatcher, states.get(), bound.signature.get(), ranges.get(),
+                                  handle.get());
     if (placed && placed.get() != Py_None) {
       states = std::move(placed);
       return true;

@@ -3,7 +3,7 @@
 import enum
 import struct
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache, partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, TypeAlias
@@ -26,13 +26,14 @@ from .bindings import (
     PythonFunction,
     is_library,
 )
-from .bytecode import Uses, analyze
+from .bytecode import Code, Uses, analyze
 from .state import CapturedArray, CapturedArrays, StateBytes, array_words, view_for_capture
 
 # By the names through which a function reaches each.
 Values: TypeAlias = dict[tuple[str, ...], Any]
 
 _MISSING: Any = object()
+_new = tuple.__new__  # several times quicker than a named tuple's own
 _INT64, _UINT64 = np.dtype("int64"), np.dtype("uint64")
 _FLOAT64, _BOOL = np.dtype("float64"), np.dtype(bool)
 _PACK_INT, _PACK_FLOAT = struct.Struct("q").pack, struct.Struct("d").pack
@@ -157,7 +158,7 @@ class _Reader:
         return self._callable(value, uses) or self._parts(value, uses)
 
     def _number(self, dtype: np.dtype[Any], data: bytes) -> Number:
-        number = Number(dtype, len(self.data))
+        number = _new(Number, (dtype, len(self.data)))
         self.data += data
         return number
 
@@ -200,13 +201,12 @@ class _Reader:
         except Error as error:  # the function may never come to use it
             return Parts(f"{error.message} ({error.hint})")
         offset, ndim = len(self.data), len(view.shape)
-        self.arrays.append(CapturedArray(offset, uses.label, view))
+        self.arrays.append(_new(CapturedArray, (offset, uses.label, view)))
         self.data += array_words(view)
         is_dense = view.stride == view.dtype.itemsize and not view.axes
         is_writable = view.writable and self.may_write
-        return Array(
-            view.dtype, offset, ndim, is_dense, is_writable, view.device == HOST, uses.label
-        )
+        on_host = view.device == HOST
+        return _new(Array, (view.dtype, offset, ndim, is_dense, is_writable, on_host, uses.label))
 
     def _parts(self, value: Any, uses: Uses) -> Parts:
         parts = [(step, self.read(_take(value, step), each)) for step, each in uses.steps.items()]
@@ -245,41 +245,36 @@ class _Reader:
     ) -> Binding:
         if is_known_to_numba(function, bool(self._callers)):
             return Constant(function, FunctionType) if not arguments else Parts(_foreign(uses))
-        identity = function, tuple(map(id, arguments))
+        identity = (function, *map(id, arguments))
         if identity in self._callers:
             return Parts(f"{uses.label} calls itself, which only a function of Numba's can")
         self._callers.append(identity)
-        raw = function.__code__
-        code, read = analyze(raw, raw.co_filename), self.read
+        raw, scope, read = function.__code__, function.__globals__, self.read
+        code = analyze(raw, raw.co_filename)
         self.may_write |= code.may_write
-        scope, built_in = function.__globals__, function.__builtins__
-
-        def by_name(values: Any) -> tuple[tuple[str, Binding], ...]:
-            return tuple([(name, read(value, code.local(name))) for name, value in values])
-
-        def in_order(names: tuple[str, ...], values: Any) -> tuple[Binding, ...]:
-            pairs = zip(names, values, strict=False)
-            return tuple([read(value, code.local(name)) for name, value in pairs])
-
-        defaults, parameters = function.__defaults__, raw.co_varnames[: raw.co_argcount]
-        binding = Function(
-            code,
-            tuple(
-                [
-                    read(scope[name] if name in scope else built_in.get(name, _MISSING), each)
-                    for name, each in code.globals.items()
-                ]
-            ),
-            in_order(raw.co_freevars, map(_contents, cells))
-            if (cells := function.__closure__)
-            else (),
-            in_order(parameters[-len(defaults) :], defaults) if defaults else (),
-            by_name(function.__kwdefaults__.items()) if function.__kwdefaults__ else (),
-            in_order(parameters + ("*",) * len(arguments), arguments) if arguments else (),
-            by_name(keywords.items()) if keywords else (),
-        )
+        found = []
+        for name, each in code.globals.items():
+            value = scope[name] if name in scope else function.__builtins__.get(name, _MISSING)
+            found.append(read(value, each))
+        cells, defaults = function.__closure__, function.__defaults__
+        closure = self._read_all(code, raw.co_freevars, map(_contents, cells)) if cells else ()
+        parameters: tuple[Any, ...] = (), (), (), ()
+        if defaults or arguments or keywords or function.__kwdefaults__:
+            names, defaults = raw.co_varnames[: raw.co_argcount], defaults or ()
+            parameters = (
+                self._read_all(code, names[len(names) - len(defaults) :], defaults),
+                self._read_named(code, function.__kwdefaults__ or {}),
+                self._read_all(code, names + ("*",) * len(arguments), arguments),
+                self._read_named(code, keywords or {}),
+            )
         self._callers.pop()
-        return binding
+        return _new(Function, (code, tuple(found), closure, *parameters))
+
+    def _read_all(self, code: Code, names: Iterable[str], values: Any) -> tuple[Binding, ...]:
+        return tuple(map(self.read, values, map(code.local, names)))
+
+    def _read_named(self, code: Code, values: dict[str, Any]) -> tuple[tuple[str, Binding], ...]:
+        return tuple(zip(values, self._read_all(code, values, values.values()), strict=True))
 
 
 def _foreign(uses: Uses) -> str:
@@ -336,7 +331,7 @@ def capture(
             argument=argument,
         )
     name = root.code.code.co_name if type(root) is Function else getattr(op, "__name__", "op")
-    key = PythonFunction(root, name, len(reader.data), reader.has_integers)
+    key = _new(PythonFunction, (root, name, len(reader.data), reader.has_integers, None, False))
     if needing_constants and key in needing_constants:
         root, reader = _read(op, True, kept)
         key = PythonFunction(root, name, len(reader.data), False, key)

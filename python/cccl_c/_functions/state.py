@@ -14,6 +14,7 @@ from .._errors import InvalidArgumentError, TypeMismatchError
 from .._layouts import words
 from .._libraries import CUDA_ARRAY_INTERFACE, NUMPY, view_of
 from .._pickling import Fields
+from .._streams import is_capturing
 from .._views import Library, View
 
 # A host array up to this size is copied to a GPU only when its contents change.
@@ -33,7 +34,6 @@ class Place(Protocol):
 
 class StateBytes(bytes):
     op: Any  # from which a plan reads them again
-    owner: object  # keeps alive what they point to
 
 
 class CapturedArray(NamedTuple):
@@ -63,21 +63,40 @@ def view_for_capture(view: View, label: str) -> View:
     return replace(NUMPY.view(_host_copy(view), 0, label), writable=False)
 
 
-@lru_cache(64)
-def _kept_copy(contents: bytes, device: int) -> Buffer:
-    return Buffer(len(contents), device, contents)
+def _copy(contents: bytes, device: int) -> tuple[Buffer, int]:
+    buffer = Buffer(len(contents), device, contents)
+    return buffer, buffer.address()
 
 
-def _upload(view: View, device: int, place: Place) -> tuple[View, tuple[View, ...]]:
-    """A dense copy on the GPU, and what the call must keep alive."""
-    contents = view.to_numpy().tobytes()
+_kept = lru_cache(64)(_copy)
+
+
+def _kept_copy(contents: bytes, device: int) -> tuple[Buffer, int]:
+    buffer, _ = _kept(contents, device)
+    try:
+        return buffer, buffer.address()
+    except InvalidArgumentError:  # a reset of the device has freed them all
+        _kept.cache_clear()
+        return _kept(contents, device)
+
+
+def _upload(view: View, device: int, for_graph: bool) -> View:
+    """A dense copy on the GPU."""
+    is_plain = isinstance(view.array, np.ndarray)
+    contents = (view.array if is_plain else view.to_numpy()).tobytes()
     is_kept = len(contents) <= _KEPT_BYTES
-    buffer = _kept_copy(contents, device) if is_kept else Buffer(len(contents), device, contents)
-    if place.is_capturing():
+    buffer, address = (_kept_copy if is_kept else _copy)(contents, device)
+    if for_graph:
         _in_graphs.add(buffer)
-    copy = View(CUDA_ARRAY_INTERFACE, buffer, buffer.address(), view.n, 0, view.dtype, device)
-    copy.shape, copy.stride = view.shape, view.dtype.itemsize
-    return copy, () if is_kept else (copy,)
+    size = view.dtype.itemsize
+    copy = View(CUDA_ARRAY_INTERFACE, buffer, address, view.n, size, view.dtype, device)
+    copy.shape = view.shape
+    return copy
+
+
+def _with_array(data: bytes, offset: int, view: View) -> bytes:
+    new = array_words(view)
+    return data[:offset] + new + data[offset + len(new) :]
 
 
 def _snapshot(view: View, label: str) -> View:
@@ -87,31 +106,50 @@ def _snapshot(view: View, label: str) -> View:
     return view_of(copy(), 0, label) if copy else view
 
 
-@dataclass
+@dataclass(slots=True)
 class CapturedArrays:
     data: bytes  # the whole state, if the arrays stay where they are
     arrays: list[CapturedArray]
     may_write: bool
     op: Any = None
+    copies: tuple[View, ...] = ()  # on a GPU, which the latest call uses
 
-    def goes_with(self, library: Library, device: int) -> bool:
-        """Whether a run on that library's arrays has no further stream to heed, nor to wait."""
-        for _, _, view in self.arrays if device != HOST else ():
-            is_kept = view.device == HOST and view.n * view.dtype.itemsize <= _KEPT_BYTES
-            if not is_kept and view.library is not library:
-                return False
-        return True
+    def put_quickly(
+        self, device: int, library: Library, written: list[tuple[int, int]], stream: int
+    ) -> bytes | None:
+        """As `put`, beside dense arrays of that library, of which these addresses are written.
+
+        None if there is more to do, such as a further stream to heed.
+        """
+        data, self.copies = self.data, ()
+        for offset, _, view in self.arrays:
+            if view.device == device and (device == HOST or view.library is library):
+                low, high = view.extent()
+                for begin, end in written:
+                    if low < end and begin < high:
+                        return None
+                if self.may_write and view.library.note_writes:
+                    return None
+            elif view.device == HOST and 0 < view.n * view.dtype.itemsize <= _KEPT_BYTES:
+                copy = _upload(view, device, bool(stream) and is_capturing(stream))
+                self.copies += (copy,)
+                data = _with_array(data, offset, copy)
+            else:
+                return None
+        return data
 
     def put(self, device: int, place: Place) -> tuple[bytes, tuple[View, ...]]:
         """The state for a run on `device`, and the arrays that it points to."""
-        data = self.data
+        data, self.copies = self.data, ()
         views: list[View] = []
         for offset, label, view in self.arrays:
             moved = None
             if view.device == HOST != device:
                 if view.n:
-                    moved, alive = _upload(view, device, place)
-                    views += alive
+                    moved = _upload(view, device, place.is_capturing())
+                    self.copies += (moved,)
+                    if view.n * view.dtype.itemsize > _KEPT_BYTES:
+                        views.append(moved)  # so that the call waits before it is freed
             elif view.device != device:
                 there = "in host memory" if device == HOST else f"on GPU {device}"
                 raise InvalidArgumentError(
@@ -131,8 +169,7 @@ class CapturedArrays:
             else:  # as in NumPy, the function reads the array as it was before the call
                 views.append(moved := _snapshot(view, label))
             if moved is not None:
-                new = array_words(moved)
-                data = data[:offset] + new + data[offset + len(new) :]
+                data = _with_array(data, offset, moved)
         return data, tuple(views)
 
     def store(self) -> Fields:
@@ -142,10 +179,9 @@ class CapturedArrays:
 
     @classmethod
     def load(cls, fields: Fields) -> "CapturedArrays":
-        data, arrays = bytearray(fields["data"]), []
+        data, arrays = fields["data"], []
         for offset, label, array in fields["arrays"]:
             view = view_for_capture(view_of(array, 0, label), label)
             arrays.append(CapturedArray(offset, label, view))
-            new = array_words(view)
-            data[offset : offset + len(new)] = new
-        return cls(bytes(data), arrays, fields["may_write"])
+            data = _with_array(data, offset, view)
+        return cls(data, arrays, fields["may_write"])
