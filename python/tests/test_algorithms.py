@@ -153,7 +153,7 @@ X = np.arange(4, dtype="int32")
     [
         (lambda: cc.reduce(X, "sum"), ValueError, "op", "did you mean 'plus'"),
         (lambda: cc.reduce(X, "maximun"), ValueError, "op", "did you mean 'maximum'"),
-        (lambda: cc.reduce(X, np.add), TypeError, "op", "ufunc"),
+        (lambda: cc.reduce(X, np), TypeError, "op", "module"),
         (lambda: cc.reduce(X * 1j, "minimum"), TypeError, "op", "complex128"),
         (lambda: cc.reduce(X, init=1 << 40), ValueError, "init", "1099511627776"),
         (lambda: cc.reduce(X, init=0.5, dtype="int32"), ValueError, "init", "0.5"),

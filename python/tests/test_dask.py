@@ -5,7 +5,6 @@ import pickle
 import re
 import shutil
 import signal
-import threading
 
 import numpy as np
 import pytest
@@ -354,16 +353,22 @@ def above_limit(x):
 
 
 def test_a_function_travels_with_the_values_at_the_call(client, monkeypatch):
-    from cccl_c._dask.job import Job
-
-    table = np.array([5])
+    table, x = np.array([5]), da.from_array(X, 7)
     monkeypatch.setitem(globals(), "LIMIT", 7)
-    jobs = [Job.of("select", op) for op in (lambda x: x > table[0], above_limit)]
+    kept = [cc.select(x, op) for op in (lambda v: v > table[0], lambda v: above_limit(v))]
     table[0] = 0
     monkeypatch.undo()
-    assert client.gather(client.map(lambda job: job.op(X).argmax(), jobs)) == [6, 8]
-    lock = threading.Lock()
-    assert "cannot be sent" in failure(Job.of, "select", lambda x: lock).message
+    assert [each.compute()[0] for each in kept] == [6, 8]
+
+
+def test_a_raise_reaches_the_client_with_its_index(client):
+    def invert(v):
+        if v == 23:
+            raise ValueError(f"{v} is unlucky")
+        return -v
+
+    error = failure(cc.unary_transform(da.from_array(X, 7), invert).compute)
+    assert (error.index, error.location.file) == (23, __file__) and "23 is unlucky" in error.message
 
 
 def test_a_worker_is_killed_midway(client, tmp_path):

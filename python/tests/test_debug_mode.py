@@ -18,8 +18,9 @@ def skipping():
     bits = [0]
     take = ctypes.CFUNCTYPE(ctypes.c_uint32)(lambda: bits[0])
     names = "cccl_stream_run", "cccl_error_take", "cccl_take_skipped_checks"
+    names += ("cccl_set_cancel_callback",)
     real = list(map(_abi.address_of, names))
-    _native.connect(*real[:2], ctypes.cast(take, ctypes.c_void_p).value)
+    _native.connect(*real[:2], ctypes.cast(take, ctypes.c_void_p).value, real[3])
     yield bits
     _native.connect(*real)
 

@@ -59,10 +59,10 @@ def watch(monkeypatch):
         pass
 
     def stop(dispatcher, arrays, stream, states, init=None, option=None):
-        conversion = dispatcher._convert(arrays, None, option)
+        conversion = dispatcher._convert(arrays, None, option, ())
         signature = conversion.bound().signature
         code = cc._specializations.Specialization(
-            dispatcher.algorithm, dispatcher._specify, signature
+            dispatcher.algorithm, dispatcher._specify, signature, False
         )
         raise StopError(code.steps[-1].about, conversion.walk)
 

@@ -28,7 +28,7 @@ GPU_ARRAY = type("Array", (), {"__module__": "mine.core", "__cuda_array_interfac
         (lambda: cc.unique_by_key(X, out=X), "unique_by_key", ") overlaps keys ("),
         (lambda: cc.reduce(X / 2, "bit_or"), "reduce", "cccl_c.view(x, dtype)"),
         (lambda: cc.reduce(X, offsets=[0, 5]), "reduce", "segment 0"),
-        (lambda: cc.reduce(X, np.add), "reduce", "'plus'"),
+        (lambda: cc.reduce(X, "add"), "reduce", "'plus'"),
         (lambda: cc.reduce(X, cc.Operator(ADD, state=b"")), "reduce", "omit state="),
         (lambda: cc.reduce(X, cc.Operator(ADD, flags=["-arch=sm_90"])), "reduce", "flags[0] is"),
         (lambda: cc.reduce(cc.field(np.zeros(1, "i4,i4"), "a")), "reduce", "['f0', 'f1']"),

@@ -1,9 +1,12 @@
 """What every task of one call takes to its worker."""
 
+import io
+import marshal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -19,9 +22,17 @@ from .._streams import current_check_mode
 _LONGEST_TEXT = 9000
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):  # cloudpickle drops the file's name, which a failure gives
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
 def _freeze(op: Any, argument: str) -> bytes:
     try:
-        return bytes(cloudpickle.dumps(op))
+        _Pickler(pickled := io.BytesIO()).dump(op)
+        return pickled.getvalue()
     except Exception as error:
         raise InvalidArgumentError(
             f"{argument} cannot be sent to Dask's workers: {error}",
