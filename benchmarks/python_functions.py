@@ -41,8 +41,8 @@ def cases(xp: Any) -> Iterator[tuple[str, Callable[[Any], object], Any, cc.Opera
     bids, sums, count = cc.zip(price=floats, row=x), xp.empty_like(x), xp.zeros(1, "i8")
     add = source("const int* a, const int* b, int* r", "*r = *a + *b;")
     add_floats = source("const float* a, const float* b, float* r", "*r = *a + *b;")
-    yield "reduce", partial(cc.reduce, x), lambda a, b: a + b, add
-    yield "float reduce", partial(cc.reduce, floats), lambda a, b: a + b, add_floats
+    yield "reduce", partial(cc.reduce, x, out=sums[:1]), lambda a, b: a + b, add
+    yield "float reduce", partial(cc.reduce, floats, out=out[:1]), lambda a, b: a + b, add_floats
     yield "scan", partial(cc.inclusive_scan, x, out=sums), lambda a, b: a + b, add
     yield "float scan", partial(cc.inclusive_scan, floats, out=out), lambda a, b: a + b, add_floats
     for name, shape, axis in (("rows of 16", (-1, 16), 1), ("columns", (512, -1), 0)):
@@ -54,7 +54,7 @@ def cases(xp: Any) -> Iterator[tuple[str, Callable[[Any], object], Any, cc.Opera
         )
     yield (
         "argmax of records",
-        partial(cc.reduce, bids),
+        partial(cc.reduce, bids, out=cc.zip(price=out[:1], row=sums[:1])),
         lambda a, b: b if b.price > a.price else a,
         source("const Bid* a, const Bid* b, Bid* r", "*r = b->price > a->price ? *b : *a;"),
     )
@@ -74,7 +74,7 @@ def cases(xp: Any) -> Iterator[tuple[str, Callable[[Any], object], Any, cc.Opera
     yield "captured number", partial(cc.unary_transform, floats, out=out), lambda v: v * rate, scale
     yield (
         "sum of a transform",
-        lambda op: cc.reduce(cc.transform(floats, op)),
+        lambda op: cc.reduce(cc.transform(floats, op), out=out[:1]),
         lambda v: v * rate,
         scale,
     )
@@ -104,6 +104,23 @@ def medians(calls: list[Call], wait: Call, rounds: int, repeats: int = 1) -> lis
     return [statistics.median(own[1:]) for own in times]
 
 
+def device_time(cupy: Any, call: Call) -> float:
+    """In microseconds. The calls queue up behind other work, which hides the time of the host."""
+    ballast, times = cupy.empty(1 << 30, "u1"), []
+    start, end = cupy.cuda.Event(), cupy.cuda.Event()
+    with cc.check_mode("deferred"):
+        for _ in range(9):
+            for _ in range(12):
+                ballast.fill(0)
+            start.record()
+            for _ in range(10):
+                call()
+            end.record()
+            cc.synchronize()
+            times.append(cupy.cuda.get_elapsed_time(start, end) * 100)
+    return float(statistics.median(times))
+
+
 def measure(target: str, xp: Any, wait: Call) -> Iterator[Row]:
     on_gpu = xp is not np
     for name, call, function, code in cases(xp):
@@ -112,6 +129,9 @@ def measure(target: str, xp: Any, wait: Call) -> Iterator[Row]:
             [partial(call, function), partial(call, code)], wait, rounds, 10 if on_gpu else 1
         )
         yield f"{target} {name}", N, ours, "C++ source", theirs
+        if on_gpu:
+            ours, theirs = (device_time(xp, partial(call, op)) for op in (function, code))
+            yield f"{target} {name}, on the device", N, ours, "C++ source", theirs
 
     x, out, table, rate = xp.zeros(1000, "i4"), xp.zeros(1000, "i4"), xp.ones(9, "i4"), 3
     *ours_all, built_in = medians(

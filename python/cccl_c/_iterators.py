@@ -242,7 +242,8 @@ def transform(x: Any, op: OperatorLike, dtype: Any = None) -> Iterator:
 
     `dtype` is the result's. By default that is the input's, or what a Python function returns.
     """
-    _operators.identify(op)
+    if not callable(op):
+        _operators.identify(op)
     return Iterator("transform", x, op, optional_dtype(dtype))
 
 

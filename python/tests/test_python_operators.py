@@ -111,6 +111,24 @@ def test_records_tuples_and_complex_numbers(xp, rng):
     assert_allclose(cc.reduce(xp.put(z), lambda a, b: a * b), z.prod())
 
 
+def swaps(a, b):
+    first = a
+    if b.price > a.price:
+        first, kept = b, first
+    else:
+        kept = b
+    best = first if first.row % 2 else kept
+    return best.price - kept.price, first.row
+
+
+def test_records_that_are_chosen_keep_their_values(xp):
+    a, b = np.repeat(BIDS, 4), np.tile(BIDS, 4)
+    out = xp.put(np.zeros(16, "float32")), xp.put(np.zeros(16, "int64"))
+    cc.binary_transform(records(xp, a), records(xp, b), swaps, out=cc.zip(*out))
+    expected = map(swaps, a.view(np.recarray), b.view(np.recarray))
+    assert list(zip(out[0].tolist(), out[1].tolist(), strict=True)) == list(expected)
+
+
 def doubles_in_place(bid):
     bid.price *= 2
 
@@ -363,6 +381,7 @@ def test_every_role_compiles_for_a_gpu(cuda):
         cc.UnaryTransformPlan(BIDS, everyday, **options),
         cc.UnaryTransformPlan(X, complains, **options),
         cc.BinaryTransformPlan(X[:4], BIDS, lambda v, bid: (bid.price, v), dtype=BID, **options),
+        cc.BinaryTransformPlan(BIDS, BIDS, swaps, **options),
         cc.PartitionPlan(cc.gather(X, X), lambda v: X[v] % 2, **options),
         cc.ReducePlan(cc.transform(X * 1j, lambda z: (abs(z), 1), BID), higher, **options),
     ]:

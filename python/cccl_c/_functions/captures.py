@@ -5,7 +5,7 @@ import struct
 import sys
 from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache, partial
-from types import FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -319,10 +319,21 @@ def _read(op: Any, freezes: bool, kept: Values | None) -> tuple[Binding, _Reader
     return root, reader
 
 
+@lru_cache(1024)
+def _if_self_contained(raw: CodeType, file: str) -> PythonFunction | None:
+    code = analyze(raw, file)
+    root = Function(code, (), (), (), (), (), ())
+    return None if code.globals else PythonFunction(root, raw.co_name, 0, False)
+
+
 def capture(
     op: Any, argument: str = "op", kept: Values | None = None
-) -> tuple[PythonFunction, StateBytes | CapturedArrays]:
+) -> tuple[PythonFunction, bytes | CapturedArrays]:
     """The key and the state of a callable."""
+    if type(op) is FunctionType and not (op.__defaults__ or op.__kwdefaults__ or op.__closure__):
+        raw = op.__code__
+        if (known := _if_self_contained(raw, raw.co_filename)) and not is_library(op.__module__):
+            return known, b""
     root, reader = _read(op, False, kept)
     if type(root) is not Function and type(root) is not Constant:
         raise TypeMismatchError(

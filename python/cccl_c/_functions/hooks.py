@@ -224,6 +224,22 @@ class Hooks:
 
         return self._add(result_type, emit)
 
+    def home(self) -> int:
+        """Copies a record to one place for each type, and leaves anything else as it is."""
+        places: dict[Any, Any] = {}
+
+        def emit(e: Emitter, value: Typed, _: Typed) -> Any:
+            if not isinstance(value.type, self.types.Record):
+                return value.value
+            dtype = self._dtype_of(value.type)
+            if value.type not in places:
+                with e.builder.goto_entry_block():
+                    places[value.type] = e.local(dtype.itemsize)
+            e.copy(places[value.type], value.value, dtype)
+            return e.builder.bitcast(places[value.type], value.value.type)
+
+        return self._add(lambda value, _: value, emit)
+
     def fail(self, texts: Sequence[str], loc: Any) -> int:
         """Its arguments stand between the `texts`, as far as they are numbers."""
         kinds = self.types.Integer, self.types.Float, self.types.Boolean

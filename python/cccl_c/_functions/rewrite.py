@@ -5,6 +5,7 @@ Numba would compile captured values as constants, check no index, and lose the p
 
 import builtins
 import inspect
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import CellType, FunctionType
@@ -85,12 +86,11 @@ class _Rewriter:
             if any(getattr(statement, "value", self) is each for each in spent):
                 statement.value = self.ir.Const(None, statement.loc)
             self._add_checks(statement)
+        graph = self.backend.analysis.compute_cfg_from_blocks(self.function.blocks)
         if not self.backend.on_gpu:
-            graph = self.backend.analysis.compute_cfg_from_blocks(self.function.blocks)
-            starts = [self.function.blocks[header].body[0] for header in graph.loops()]
-            for statement in self._edit():
-                if any(statement is each for each in starts):
-                    self._hook(self.hooks.poll())
+            self._add_polls(graph)
+        elif any(dtype.names for dtype in self.hooks.role.operands):
+            self._merge_by_value(graph)
         self._note_definitions()
 
     def _note_definitions(self) -> None:
@@ -223,8 +223,7 @@ class _Rewriter:
         ]:
             problems |= {each.target.name: problems[each.value.name] for each in found}
         for statement in self._edit():
-            value = statement.value if _is(statement, "Assign") else statement
-            for used in value.list_vars() if hasattr(value, "list_vars") else ():
+            for used in _used_in(statement):
                 if used.name in problems:
                     problem = f"cannot be compiled {at(statement.loc)}: {problems[used.name]}"
                     self._hook(self.hooks.refuse(problem, _CAPTURE_HINT))
@@ -290,6 +289,49 @@ class _Rewriter:
         elif op == "call":
             self._check_call(value)
 
+    def _add_polls(self, graph: Any) -> None:
+        starts = [self.function.blocks[header].body[0] for header in graph.loops()]
+        for statement in self._edit():
+            if any(statement is each for each in starts):
+                self._hook(self.hooks.poll())
+
+    def _merge_by_value(self, graph: Any) -> None:
+        """Numba's records are pointers, and `a if c else b` would keep both out of registers.
+
+        So such a variable gets a copy, where nothing could tell: no record changes, and it is not
+        assigned again once it has been read.
+        """
+        reads: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        writes: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for label, block in self.function.blocks.items():
+            for index, statement in enumerate(block.body):
+                value = _assigned(statement)
+                is_opaque = _is(value, "Global", "FreeVar", "Const") and hasattr(
+                    value.value, "py_func"
+                )
+                if is_opaque or _is(statement, "SetAttr", "SetItem"):
+                    return
+                if value is not None:
+                    writes[statement.target.name].append((label, index))
+                for each in [value] if _is(value, "Var") else _used_in(statement):
+                    reads[each.name].append((label, index))
+        homes = {
+            name: self.hooks.home()
+            for name, places in writes.items()
+            if len(places) > 1
+            and not any(
+                label in graph.descendents(block)
+                or graph.in_loops(block)
+                or (label == block and index >= position)
+                for label, index in places
+                for block, position in reads[name]
+            )
+        }
+        for statement in self._edit():
+            if _is(statement, "Assign") and statement.target.name in homes:
+                value = self._assign(statement.value)
+                statement.value = self._hook_call(homes[statement.target.name], value)
+
     def _is_library(self, variable: Any) -> bool:
         found = self._definition(variable)
         while getattr(found, "op", "") == "getattr":
@@ -309,10 +351,8 @@ class _Rewriter:
         function = self._definition(call.func)
         if getattr(function, "op", "") == "getattr" and len(call.args) > 2:
             owner = self._definition(function.value)
-            if "atomic" in (
-                getattr(owner, "attr", "") if _is(owner, "Expr") else "",
-                getattr(owner, "name", ""),
-            ):
+            name = owner.attr if getattr(owner, "op", "") == "getattr" else ""
+            if "atomic" in (name, _is(owner, "Global", "FreeVar") and owner.name):
                 self._check_subscript(call.args[0], call.args[1], is_written=True)
         elif _is(function, "Global") and function.name == "exception_check":
             raise Refusal(f"has a try {at(call.loc)}", "test for the case with if instead")
@@ -328,6 +368,12 @@ def _is(node: Any, *names: str) -> bool:
 
 def _assigned(statement: Any) -> Any:
     return statement.value if _is(statement, "Assign") else None
+
+
+def _used_in(statement: Any) -> Any:
+    """The variables, but for one that is only given another name."""
+    value = statement.value if _is(statement, "Assign") else statement
+    return value.list_vars() if hasattr(value, "list_vars") else ()
 
 
 def _binding_in(value: Any) -> Any:
