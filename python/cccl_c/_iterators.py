@@ -27,8 +27,8 @@ from ._dtypes import (
 )
 from ._errors import InvalidArgumentError, TypeMismatchError
 from ._functions.bindings import PythonFunction
-from ._functions.captures import retrying
-from ._layouts import WORD, ArgumentLayout, IteratorView, padded, strided, words
+from ._functions.needs import retrying
+from ._layouts import WORD, ArgumentLayout, IteratorView, padded, strided, unused, words
 from ._lazy import refuse_dask_value
 from ._libraries import NUMPY, unreadable, view_of
 from ._operators import OperatorLike
@@ -233,8 +233,7 @@ def _resolve_transform(
             inner.tables + captured,
         )
 
-    found: IteratorView = retrying(attempt)
-    return found
+    return retrying(attempt)
 
 
 def transform(x: Any, op: OperatorLike, dtype: Any = None) -> Iterator:
@@ -329,6 +328,8 @@ def reverse(x: Any) -> Iterator:
 def _resolve_gather(x: Any, indices: Any, site: Site, argument: str, any_shape: bool) -> AnyView:
     source = _part(x, site, argument, False)
     positions = _part(indices, site, f"{argument}.indices", any_shape)
+    if positions.n == 0:  # such as an empty list, of which NumPy makes floats
+        positions = replace(positions, layout=unused(np.dtype("int64")), state=b"")
     if positions.dtype.kind not in "iu":
         raise TypeMismatchError(
             f"{argument} has indices of dtype {positions.dtype}",

@@ -5,7 +5,7 @@ from functools import partial, wraps
 from sys import modules
 from typing import ParamSpec, TypeVar, cast
 
-from ._functions.captures import NeedsConstants, retrying
+from ._functions.needs import StartAgain, retrying
 from ._lazy import DaskCollectionError
 
 P = ParamSpec("P")
@@ -21,8 +21,8 @@ def overridable(function: Callable[P, R]) -> Callable[P, R]:
             return trace(function, args, kwargs)
         try:
             return function(*args, **kwargs)
-        except NeedsConstants:
-            return retrying(partial(function, *args, **kwargs))  # type: ignore[no-any-return]
+        except StartAgain:
+            return retrying(partial(function, *args, **kwargs))
         except DaskCollectionError as refusal:
             from . import _dask
 

@@ -15,7 +15,7 @@ from ._description import Algorithm, DTypes, Spec
 from ._dispatch import Dispatcher
 from ._dtypes import differ_in_units, is_reordered, same_layout
 from ._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
-from ._functions.captures import retrying
+from ._functions.needs import retrying
 from ._functions.plans import LiveDispatcher
 from ._functions.state import CapturedArrays
 from ._operators import State, TypedOperator, for_target, state_bytes

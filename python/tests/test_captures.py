@@ -1,6 +1,9 @@
 """What a Python function captures: read at each call, kept alive, and never compiled in."""
 
+import ctypes
+import functools
 import gc
+import operator
 import pickle
 import types
 import weakref
@@ -197,3 +200,92 @@ print("numba.core" in sys.modules, misses.value, {arch!r} or plan(x).sum())"""
     cache = {"CCCL_C_CACHE_DIR": str(tmp_path / "cache")}
     assert run_python("-c", code, "3", **cache).startswith("True")
     assert run_python("-c", code, "4", **cache) == f"False 0 {arch or 15.0}\n"
+
+
+ROWS = np.dtype([("a", "i4"), ("b", "f8")])
+
+
+def test_only_writable_memory_is_written():
+    def bump(i):
+        row = table[i] if i else spare[0]
+        row.b += 1
+
+    spare, table = np.zeros(1, ROWS), np.zeros(5, ROWS)
+    cc.for_each(X.copy(), bump)
+    assert table["b"].tolist() == [0, 1, 1, 1, 1] and spare["b"] == 1
+    for table in (np.broadcast_to(spare, 5), np.zeros(5, ROWS.newbyteorder())):  # noqa: B007
+        with pytest.raises(cc.CompilationError, match="writes to table"):
+            cc.for_each(X.copy(), bump)
+
+    def loses(i):
+        record["b"] = i
+
+    record = spare[0]
+    with pytest.raises(cc.CompilationError, match=r"writes to record .* only a copy"):
+        cc.for_each(X.copy(), loses)
+
+
+def test_rows_and_misaligned_columns_are_written_where_they_are():
+    grid, column = np.zeros((5, 2)), np.zeros(5, ROWS)["b"]
+
+    def write(i):
+        grid[i].fill(i)
+        column[i] = i
+
+    def update(i):
+        row = grid[i]
+        row += 1
+
+    cc.for_each(X.copy(), write)
+    assert grid[:, 1].tolist() == column.tolist() == X.tolist()
+    with pytest.raises(cc.CompilationError, match="with no subscript"):
+        cc.for_each(X.copy(), update)
+
+
+def test_writing_one_array_leaves_the_others_as_they_were(xp):
+    x, seen = xp.put(np.arange(300_000)), xp.put(np.zeros(300_000, "bool"))
+
+    def mirror(v):
+        seen[v] = True
+        return x[-1 - v]
+
+    cc.unary_transform(x, mirror, out=x)
+    assert_array_equal(xp.get(x), np.arange(300_000)[::-1])
+    assert xp.get(seen).all()
+
+
+@pytest.mark.parametrize("bad", [4, -1])
+def test_a_flat_index_is_checked(bad):
+    grid = np.arange(4).reshape(2, 2)
+    assert cc.unary_transform(X[:4], lambda i: grid.flat[i]).tolist() == [0, 1, 2, 3]
+    with pytest.raises(cc.OperatorFailedError, match=f"index {bad} is out of bounds"):
+        cc.unary_transform(np.int32([0, bad]), lambda i: grid.flat[i])
+
+
+def test_a_list_keeps_its_meaning_or_is_refused():
+    numbers, pairs = [1, 2, 3], [(2**53 + 1, 0.5), (3, 1.5)]
+    assert cc.unary_transform(X[:2], lambda i: pairs[i][0] + (i in numbers)).tolist() == [
+        2**53 + 1,
+        4,
+    ]
+    with pytest.raises(cc.CompilationError, match="computes with all of numbers"):
+        cc.unary_transform(X, lambda v: len(numbers * 2) + v)
+
+
+def test_a_plan_sees_a_none_that_its_function_tests_for():
+    limit = 1
+    plan = cc.UnaryTransformPlan(X, lambda v: v if limit is None else min(v, limit))
+    assert plan(X).max() == 1
+    limit = None
+    assert plan(X).max() == 4
+
+
+def test_what_numba_does_not_know_is_named():
+    config, erf = {"a": 1}, ctypes.CDLL("libm.so.6").erf
+    for op, words in [
+        (lambda v: config.get("a", 3), r"captures.py:\d+: config.get is a builtin_function"),
+        (lambda v: erf(v), "erf is a _FuncPtr"),
+        (functools.partial(operator.mul, 3), "op is a partial"),
+    ]:
+        with pytest.raises(cc.CompilationError, match=words):
+            cc.unary_transform(X, op)

@@ -361,6 +361,17 @@ def test_a_function_travels_with_the_values_at_the_call(client, monkeypatch):
     assert [each.compute()[0] for each in kept] == [6, 8]
 
 
+def test_a_function_may_not_write_to_what_it_captures():
+    seen = np.zeros(len(X))
+
+    def mark(v):
+        seen[v] = 1
+        return v
+
+    error = failure(lambda: cc.unary_transform(da.from_array(X, 7), mark).compute(scheduler="sync"))
+    assert "writes to seen" in error.message and "Dask" in error.message
+
+
 def test_a_raise_reaches_the_client_with_its_index(client):
     def invert(v):
         if v == 23:

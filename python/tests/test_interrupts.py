@@ -86,3 +86,24 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 try: cc.reduce([1], "void f(const long* a, const long* b, long* r) {{ *r = *a; }}")
 except KeyboardInterrupt: print(os.path.exists("/proc/" + open("{tmp_path}/pid").read().strip()))"""
     assert run_python("-c", code, CCCL_C_CXX=str(compiler)) == "False\n"
+
+
+def test_numba_outlives_an_interrupted_import_and_a_fork(run_python):
+    pytest.importorskip("numba")
+    code = """
+import os, signal, sys, threading, time, cccl_c as cc
+def once_imported(name, then):
+    while name not in sys.modules: time.sleep(0.001)
+    then()
+signal.signal(signal.SIGINT, signal.default_int_handler)
+interrupt = lambda: os.kill(os.getpid(), signal.SIGINT)
+threading.Thread(target=once_imported, args=("numba.core.types", interrupt)).start()
+try: cc.reduce([1], lambda a, b: a + b)
+except KeyboardInterrupt: print("interrupted", flush=True)
+threading.Thread(target=lambda: cc.reduce([1.0], lambda a, b: a ** b)).start()
+once_imported("cccl_c._functions.rewrite", lambda: time.sleep(0.02))
+if os.fork() == 0:
+    signal.alarm(60)
+    os._exit(int(cc.reduce([2, 3], lambda a, b: a * b)))
+print(os.waitstatus_to_exitcode(os.wait()[1]))"""
+    assert run_python("-c", code, CCCL_C_CACHE="off") == "interrupted\n6\n"

@@ -164,6 +164,7 @@ def test_numpy_gets_an_iterators_elements():
     assert_array_equal(np.asarray(cc.counting(2, n=3), "f4"), np.float32([2, 3, 4]), strict=True)
     pairs = np.asarray(cc.zip(a=x.reshape(2, 3), b=cc.constant(0.5)))
     assert (pairs.shape, pairs[1, 2].item()) == ((2, 3), (5, 0.5))
+    assert_array_equal(np.asarray(cc.gather(x, [])), x[:0], strict=True)
     with pytest.raises(cc.InvalidArgumentError, match="no end"):
         np.asarray(cc.counting())
     with pytest.raises(ValueError, match="no memory"):

@@ -351,6 +351,13 @@ def test_functions_of_numba_are_helpers_too():
     wraps = numba.njit("int8(int64)")(lambda v: v * 100)
     fibonacci = numba.njit(lambda n: n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2))
     assert cc.unary_transform(X, lambda v: wraps(v)).tolist() == (X * 100).astype("i1").tolist()
+
+    @numba.njit(locals={"product": numba.uint8})
+    def narrow(v):
+        product = v * 100
+        return product
+
+    assert cc.unary_transform(X, narrow).tolist() == [narrow(v) for v in X]
     assert cc.unary_transform(X, fibonacci).tolist() == [1, 1, 2, 3, 5]
     with pytest.raises(cc.OperatorFailedError) as caught:
         cc.reduce(-X, numba.njit(guarded))

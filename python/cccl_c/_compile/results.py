@@ -18,7 +18,7 @@ from .._arguments import _views_in
 from .._description import Algorithm, shape_of
 from .._dtypes import DType, as_dtype, fields, native_dtype
 from .._errors import UnsupportedError
-from .._functions.captures import retrying
+from .._functions.needs import retrying
 from .._iterators import resolve
 from .._operators import State, for_target
 from .._plans import Plan

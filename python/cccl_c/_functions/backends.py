@@ -5,12 +5,13 @@ import importlib.metadata
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from .._errors import ToolchainError
+from .locking import uninterrupted
 
 OLDEST_GPU = (7, 5)  # its LTO-IR links for every later one
 # From the first, up to but excluding the second. pyproject.toml has the same.
@@ -73,21 +74,33 @@ class Backend:
         self.types, self.cgutils = load(f"{core}.types"), load(f"{core}.cgutils")
         self.compiler, self.numpy = load(f"{core}.compiler"), load(f"{top}.np.numpy_support")
         self.intrinsic = load(f"{top}.extending").intrinsic
+        name = "numba.cuda.descriptor" if on_gpu else "numba.core.registry"
+        self.target = load(name).cuda_target if on_gpu else load(name).cpu_target
+        with _removed_numpy_names():  # these import the rest
+            self.target.typing_context.refresh()
+            self.target.target_context.refresh()
         self.lock = load(f"{top}.core.compiler_lock").global_compiler_lock
+
+    def has_type(self, value: Any) -> bool:
+        context = self.target.typing_context
+        context.refresh()
+        try:
+            context.resolve_value_type(value)
+        except ValueError:
+            return False
+        return True
 
     def compile(self, function: Any, arguments: tuple[Any, ...]) -> Any:
         """From Numba's IR to LLVM's, in Numba's calling convention."""
-        compiler = self.compiler
+        compiler, target = self.compiler, self.target
         flags = compiler.CUDAFlags() if self.on_gpu else compiler.Flags()
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         flags.error_model = "numpy"
         if not self.on_gpu:
-            target = importlib.import_module("numba.core.registry").cpu_target
             flags.nrt = flags.boundscheck = True
             contexts = target.typing_context, target.target_context
             compiled = compiler.compile_ir(*contexts, function, arguments, None, flags, {})
         else:
-            target = importlib.import_module("numba.cuda.descriptor").cuda_target
             flags.compute_capability, flags.nvvm_options = OLDEST_GPU, {"opt": 3, "gen-lto": None}
             with _removed_numpy_names(), compiler.utils.numba_target_override():
                 contexts = target.typing_context, target.target_context
@@ -103,16 +116,14 @@ class Backend:
 @cache
 def backend_for(on_gpu: bool) -> Backend:
     try:
-        return Backend(on_gpu)
+        return uninterrupted(partial(Backend, on_gpu))
     except ImportError as error:
         raise missing(package_for(on_gpu), error) from error
 
 
 def runtime_symbol(name: str) -> int | None:
     """The address of one of Numba's helpers in C, which code from the cache may call."""
-    backend_for(False)
-    context = importlib.import_module("numba.core.registry").cpu_target.target_context
-    context.refresh()
+    context = backend_for(False).target.target_context
     importlib.import_module("numba.core.runtime").rtsys.initialize(context)
     address: int | None = importlib.import_module("llvmlite.binding").address_of_symbol(name)
     return address

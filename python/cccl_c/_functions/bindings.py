@@ -20,6 +20,7 @@ class Number(NamedTuple):
 
     dtype: DType
     offset: int
+    label: str
 
 
 class Array(NamedTuple):
@@ -29,9 +30,12 @@ class Array(NamedTuple):
     offset: int
     ndim: int
     is_contiguous: bool
-    is_writable: bool
+    is_aligned: bool
+    is_writable: bool  # and written
     on_host: bool
+    is_list: bool
     label: str
+    ordinal: int  # among the function's arrays
 
 
 class Items(NamedTuple):
@@ -46,7 +50,7 @@ class Constant(NamedTuple):
 
     value: Any
     kind: type  # tells 1 from True
-    is_constant: bool = True  # tells it from the other bindings, which are tuples too
+    label: str
 
 
 class Parts(NamedTuple):
@@ -72,6 +76,11 @@ class Function(NamedTuple):
 Binding: TypeAlias = Number | Array | Items | Constant | Parts | Function
 
 
+class Needs(NamedTuple):
+    constants: bool = False  # whether its integers must be, as for the size of a local array
+    written: tuple[int, ...] = ()  # the ordinals of the arrays that it assigns to
+
+
 class PythonFunction(NamedTuple):
     """Equal to another if both compile to the same, so that a lambda in a loop compiles once."""
 
@@ -79,7 +88,8 @@ class PythonFunction(NamedTuple):
     name: str
     state_size: int
     has_integers: bool  # in its state
-    unfrozen: "PythonFunction | None" = None  # if its integers are constants, the key without that
+    needs: Needs = Needs()
+    original: "PythonFunction | None" = None  # if it has needs, the key without them
     on_gpu: bool = False
 
 

@@ -22,6 +22,7 @@ class Uses:
 
     label: str
     is_whole: bool = False  # whether it is also used in other ways than these steps
+    is_optional: bool = False  # whether it is compared with None
     steps: dict[Step, "Uses"] = field(default_factory=dict)
 
     def follow(self, step: Step) -> "Uses":
@@ -76,16 +77,18 @@ def _read(into: Code, code: CodeType, outer_names: set[str]) -> None:
         is_target = is_extension and instructions.pop().is_jump_target
         instructions += [each._replace(opname="NOP")] * bool(is_target) + [each]
     for index, each in enumerate(instructions):
-        into.may_write |= each.opname in _WRITES or each.argval == "atomic"
+        into.may_write |= each.opname in _WRITES or each.argval in ("atomic", "fill", "sort")
         names = _loaded(each)
         for position, name in enumerate(names, 1):
             is_global = each.opname == "LOAD_GLOBAL"
             if not is_global and name not in outer_names:
                 continue
             uses = (into.globals if is_global else into.locals).setdefault(name, Uses(name))
-            for step in _steps(instructions[index + 1 : index + 33] * (position == len(names))):
-                uses = uses.follow(step)
+            following = instructions[index + 1 : index + 33] * (position == len(names))
+            for step in list(_steps(following)):
+                uses, following = uses.follow(step), following[1 if step[0] else 2 :]
             uses.is_whole = True
+            uses.is_optional |= any(x.opname.endswith(("_NONE", "IS_OP")) for x in following[:2])
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             _read(into, inner, outer_names.intersection(inner.co_freevars))

@@ -3,8 +3,9 @@
 import enum
 import struct
 import sys
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache, partial
+from numbers import Real
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, TypeAlias
 
@@ -12,15 +13,17 @@ import numpy as np
 
 from .._abi import HOST
 from .._dtypes import is_native, is_short_float
-from .._errors import CompilationError, Error, TypeMismatchError, UnsupportedError
+from .._errors import Error, TypeMismatchError, UnsupportedError
 from .._layouts import padded
 from .._libraries import BINDERS, view_of
+from . import needs
 from .bindings import (
     Array,
     Binding,
     Constant,
     Function,
     Items,
+    Needs,
     Number,
     Parts,
     PythonFunction,
@@ -42,20 +45,7 @@ _LONGEST_TUPLE = 32
 _REGISTRIES = "numba.core.typing.templates", "numba.cuda.typing.templates"
 _PLAIN_CONSTANTS = str, bytes, range, type(None), enum.Enum, np.dtype
 
-# Keys that Numba can compile only with their integers as constants, such as a local array's size.
-needing_constants: set[PythonFunction] = set()
-
-
-class NeedsConstants(CompilationError):
-    """The function has just joined `needing_constants`, so the same call may now succeed."""
-
-
-def retrying(attempt: Callable[[], Any]) -> Any:
-    while True:
-        try:
-            return attempt()
-        except NeedsConstants:
-            continue
+_NO_NEEDS = Needs()
 
 
 @lru_cache(1)
@@ -105,15 +95,15 @@ def _contents(cell: Any) -> Any:
 class _Reader:
     """`kept` has the last value of each name, for when it is deleted or set to None.
 
-    `fixed` has values that stand in place of the present ones.
+    `fixed` has values that stand in place of the present ones, and are read-only.
     """
 
-    def __init__(self, freezes: bool, kept: Values | None, fixed: Values) -> None:
+    def __init__(self, wanted: Needs, kept: Values | None, fixed: Values | None) -> None:
         self.data = b""
         self.arrays: list[CapturedArray] = []
         self.values: Values = {}  # with `kept`, those that are data
-        self.has_integers = self.may_write = False
-        self._freezes, self._kept, self._fixed = freezes, kept, fixed
+        self.has_integers = False
+        (self._freezes, self._written), self._kept, self._fixed = wanted, kept, fixed
         self._callers: list[object] = []
         self._path: tuple[str, ...] = ()
 
@@ -122,9 +112,9 @@ class _Reader:
             return self._bind(value, uses)
         outer = self._path
         self._path = path = (*outer, uses.label)
-        if value is _MISSING or value is None:
+        if value is _MISSING or (value is None and not uses.is_optional):
             value = self._kept.get(path, value)
-        self._kept[path] = value = self._fixed.get(path, value)
+        self._kept[path] = value = self._fixed.get(path, value) if self._fixed else value
         binding = self._bind(value, uses)
         if type(binding) in (Number, Array, Items) or isinstance(value, str):
             self.values[path] = value
@@ -134,7 +124,7 @@ class _Reader:
     def _bind(self, value: Any, uses: Uses) -> Binding:
         kind = type(value)
         if kind is float:
-            return self._number(_FLOAT64, _PACK_FLOAT(value))
+            return self._number(_FLOAT64, _PACK_FLOAT(value), uses)
         if kind is FunctionType:
             return self._function(value, uses)
         if kind is int or kind is bool:
@@ -142,7 +132,7 @@ class _Reader:
         if kind in BINDERS:  # an array of a kind that the package has met
             return self._array(value, uses)
         if isinstance(value, _PLAIN_CONSTANTS):
-            return Constant(value, kind)
+            return Constant(value, kind, uses.label)
         if isinstance(value, np.generic):
             return self._scalar(value, uses)
         if isinstance(value, int | float | complex):
@@ -152,13 +142,13 @@ class _Reader:
         if value is _MISSING:
             return Parts(f"{uses.label} is not defined")
         if isinstance(value, ModuleType) and is_library(value.__name__):
-            return Constant(value, kind)
+            return Constant(value, kind, uses.label)
         if _is_array(value):
             return self._array(value, uses)
         return self._callable(value, uses) or self._parts(value, uses)
 
-    def _number(self, dtype: np.dtype[Any], data: bytes) -> Number:
-        number = _new(Number, (dtype, len(self.data)))
+    def _number(self, dtype: np.dtype[Any], data: bytes, uses: Uses) -> Number:
+        number = _new(Number, (dtype, len(self.data), uses.label))
         self.data += data
         return number
 
@@ -166,11 +156,11 @@ class _Reader:
         if not -(1 << 63) <= value < 1 << 64:
             return Parts(f"{uses.label} is {value}, which does not fit in 64 bits")
         if self._freezes:
-            return Constant(value, type(value))
+            return Constant(value, type(value), uses.label)
         self.has_integers = True
         if value >= 1 << 63:
-            return self._number(_UINT64, _PACK_INT(value - (1 << 64)))
-        return self._number(_INT64 if type(value) is int else _BOOL, _PACK_INT(value))
+            return self._number(_UINT64, _PACK_INT(value - (1 << 64)), uses)
+        return self._number(_INT64 if type(value) is int else _BOOL, _PACK_INT(value), uses)
 
     def _scalar(self, value: Any, uses: Uses) -> Binding:
         if is_short_float(value.dtype):
@@ -179,15 +169,16 @@ class _Reader:
             return Parts(f"{uses.label} has dtype {value.dtype}, which has no C layout")
         if isinstance(value, np.integer):
             if self._freezes:
-                return Constant(value, type(value))
+                return Constant(value, type(value), uses.label)
             self.has_integers = True
-        return self._number(value.dtype, padded(value.tobytes()))
+        return self._number(value.dtype, padded(value.tobytes()), uses)
 
     def _sequence(self, value: tuple[Any, ...] | list[Any], uses: Uses) -> Binding:
         fields = getattr(value, "_fields", ())
         if not uses.is_whole and all(key in fields for named, key in uses.steps if named):
             return self._parts(value, uses)
-        if isinstance(value, list) or (len(value) > _LONGEST_TUPLE and not fields):
+        is_long = isinstance(value, list) or (len(value) > _LONGEST_TUPLE and not fields)
+        if is_long and (not value or isinstance(value[0], (Real, complex, np.generic, list))):
             return self._array(value, uses)
         items = (
             self.read(item, Uses(f"{uses.label}[{index}]", is_whole=True))
@@ -200,13 +191,14 @@ class _Reader:
             view = view_for_capture(view_of(value, 0, uses.label), uses.label)
         except Error as error:  # the function may never come to use it
             return Parts(f"{error.message} ({error.hint})")
-        offset, ndim = len(self.data), len(view.shape)
-        self.arrays.append(_new(CapturedArray, (offset, uses.label, view)))
+        offset, ordinal, label = len(self.data), len(self.arrays), uses.label
+        is_written = ordinal in self._written and view.writable and self._fixed is None
+        self.arrays.append(_new(CapturedArray, (offset, label, view, is_written)))
         self.data += array_words(view)
         is_dense = view.stride == view.dtype.itemsize and not view.axes
-        is_writable = view.writable and self.may_write
-        on_host = view.device == HOST
-        return _new(Array, (view.dtype, offset, ndim, is_dense, is_writable, on_host, uses.label))
+        traits = is_dense, view.is_aligned(), is_written, view.device == HOST
+        is_list = isinstance(value, (list, tuple))
+        return _new(Array, (view.dtype, offset, len(view.shape), *traits, is_list, label, ordinal))
 
     def _parts(self, value: Any, uses: Uses) -> Parts:
         parts = [(step, self.read(_take(value, step), each)) for step, each in uses.steps.items()]
@@ -223,18 +215,17 @@ class _Reader:
         if kind is partial and type(function := _python_code(value.func)) is FunctionType:
             return self._function(function, uses, value.args, value.keywords)
         if is_library(getattr(value, "__module__", None) if isinstance(value, type) else None):
-            return Constant(value, kind)
+            return Constant(value, kind, uses.label)
         if not callable(value) or not uses.is_whole:
-            is_numbas = kind.__module__.startswith("numba") and isinstance(value, Hashable)
-            return Constant(value, kind) if is_numbas else None
-        # Numba converts to a signature that was given, and compiles a recursion.
-        function = _python_code(value)
-        is_open = getattr(value, "_can_compile", False) or not self._callers
-        if function is not value and is_open and not _is_recursive(value):
+            return _constant(value, uses) if kind.__module__.startswith("numba") else None
+        is_for_gpu = not self._callers and kind.__module__.startswith("numba.cuda")
+        if (
+            function := getattr(value, "py_func", value) if is_for_gpu else _python_code(value)
+        ) is not value:
             return self._function(function, uses)
         if not is_library(kind.__module__) and type(kind.__call__) is FunctionType:
             return self._function(kind.__call__, uses, (value,))
-        return Constant(value, kind) if isinstance(value, Hashable) else None
+        return _constant(value, uses)
 
     def _function(
         self,
@@ -244,14 +235,17 @@ class _Reader:
         keywords: dict[str, Any] | None = None,
     ) -> Binding:
         if is_known_to_numba(function, bool(self._callers)):
-            return Constant(function, FunctionType) if not arguments else Parts(_foreign(uses))
+            return (
+                Constant(function, FunctionType, uses.label)
+                if not arguments
+                else Parts(_foreign(uses))
+            )
         identity = (function, *map(id, arguments))
         if identity in self._callers:
             return Parts(f"{uses.label} calls itself, which only a function of Numba's can")
         self._callers.append(identity)
         raw, scope, read = function.__code__, function.__globals__, self.read
         code = analyze(raw, raw.co_filename)
-        self.may_write |= code.may_write
         found = []
         for name, each in code.globals.items():
             value = scope[name] if name in scope else function.__builtins__.get(name, _MISSING)
@@ -281,16 +275,24 @@ def _foreign(uses: Uses) -> str:
     return f"{uses.label} is a method of a library, which Numba cannot compile"
 
 
-def _python_code(function: Any) -> Any:
-    """That of a function of Numba's."""
-    inner = getattr(function, "py_func", None)
-    return inner if type(inner) is FunctionType else function
+def _constant(value: Any, uses: Uses) -> Constant | None:
+    try:
+        hash(value)
+    except TypeError:
+        return None
+    return Constant(value, type(value), uses.label)
 
 
-def _is_recursive(dispatcher: Any) -> bool:
-    function = dispatcher.py_func
+def _python_code(value: Any) -> Any:
+    """That of a function of Numba's, unless it has types of its own or calls itself."""
+    function = getattr(value, "py_func", None)
+    if type(function) is not FunctionType or getattr(value, "locals", None):
+        return value
+    if not getattr(value, "_can_compile", True):
+        return value
     named = map(function.__globals__.get, function.__code__.co_names)
-    return any(each is dispatcher for each in (*named, *map(_contents, function.__closure__ or ())))
+    captured = *named, *map(_contents, function.__closure__ or ())
+    return value if any(each is value for each in captured) else function
 
 
 _OP = Uses("op", is_whole=True)
@@ -300,23 +302,15 @@ class Snapshot:
     """Stands for a function, with the data that it has captured by now, also in another process."""
 
     def __init__(self, op: Any) -> None:
-        self.op, self.values = op, _read(op, False, {})[1].values
+        self.op, self.values = op, _read(op, _NO_NEEDS, {})[1].values
 
     def __call__(self, *operands: Any) -> Any:
         return self.op(*operands)
 
 
-def _read(op: Any, freezes: bool, kept: Values | None) -> tuple[Binding, _Reader]:
-    fixed: Values = {}
-    if type(op) is Snapshot:
-        op, fixed, kept = op.op, op.values, {}
-    reader = _Reader(freezes, kept, fixed)
-    root = reader.read(op, _OP)
-    if reader.may_write and reader.arrays:  # also those that were read before a helper that writes
-        reader = _Reader(freezes, kept, fixed)
-        reader.may_write = True
-        root = reader.read(op, _OP)
-    return root, reader
+def _read(op: Any, wanted: Needs, kept: Values | None) -> tuple[Binding, _Reader]:
+    reader = _Reader(wanted, {}, op.values) if type(op) is Snapshot else _Reader(wanted, kept, None)
+    return reader.read(op.op if type(op) is Snapshot else op, _OP), reader
 
 
 @lru_cache(1024)
@@ -334,7 +328,7 @@ def capture(
         raw = op.__code__
         if (known := _if_self_contained(raw, raw.co_filename)) and not is_library(op.__module__):
             return known, b""
-    root, reader = _read(op, False, kept)
+    root, reader = _read(op, _NO_NEEDS, kept)
     if type(root) is not Function and type(root) is not Constant:
         raise TypeMismatchError(
             f"{argument} is of type {type(op).__name__}, which Numba cannot call",
@@ -342,20 +336,17 @@ def capture(
             argument=argument,
         )
     name = root.code.code.co_name if type(root) is Function else getattr(op, "__name__", "op")
-    key = _new(PythonFunction, (root, name, len(reader.data), reader.has_integers, None, False))
-    if needing_constants and key in needing_constants:
-        root, reader = _read(op, True, kept)
-        key = PythonFunction(root, name, len(reader.data), False, key)
+    size = len(reader.data)
+    key = _new(PythonFunction, (root, name, size, reader.has_integers, _NO_NEEDS, None, False))
+    if needs.known and (wanted := needs.known.get(key)):
+        root, reader = _read(op, wanted, kept)
+        key = PythonFunction(root, name, len(reader.data), reader.has_integers, wanted, key)
     if key.state_size > 4096:
         raise UnsupportedError(
             f"the numbers that {name} captures take {key.state_size} bytes, but the limit is 4096",
             hint="keep them in an array",
             argument=argument,
         )
-    state: StateBytes | CapturedArrays
-    if reader.arrays:
-        state = CapturedArrays(reader.data, reader.arrays, reader.may_write)
-    else:
-        state = StateBytes(reader.data)
+    state = CapturedArrays(reader.data, reader.arrays) if reader.arrays else StateBytes(reader.data)
     state.op = op
     return key, state

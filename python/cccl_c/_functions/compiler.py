@@ -2,15 +2,16 @@
 
 import re
 import secrets
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from .._cpp import DeviceFunction
 from .._dtypes import DType
 from .._errors import CompilationError, Error, NoDeviceError
 from .._layouts import WORD
-from . import backends, bindings, cache, captures
-from .bindings import PythonFunction
+from . import backends, bindings, cache, needs
+from .bindings import Needs, PythonFunction
+from .locking import compiling
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _PREAMBLE = re.compile(r"^Failed in \w+ mode pipeline \(step: .*\)\n", re.MULTILINE)
@@ -48,26 +49,36 @@ def _explain(function: PythonFunction, error: Exception) -> Error:
     return failure
 
 
+def _is_in_the_code(error: Exception) -> bool:
+    """Rather than in this machine, or in what the function returns."""
+    is_numbas = any(kind.__name__ == "NumbaError" for kind in type(error).__mro__)
+    return is_numbas or getattr(error, "kind", None) is CompilationError
+
+
 def _run_numba(
     function: PythonFunction, role: tuple[Any, ...], name: str
-) -> tuple[tuple[DeviceFunction, DType], bool]:
+) -> tuple[tuple[DeviceFunction, DType] | Needs, bool]:
+    """Its code or its further needs, and whether that holds in another process."""
     backend = backends.backend_for(function.on_gpu)
     from . import cpu_code, emitter, gpu_code, hooks, rewrite
 
-    with backend.lock:
+    with compiling, backend.lock:
         made = hooks.Hooks(backend, hooks.Role(*role))
         target = gpu_code if function.on_gpu else cpu_code
         try:
             target.prepare()
-            source = rewrite.rewrite(backend, f"{name}_body", function.root, made)
+            source, written = rewrite.rewrite(f"{name}_body", function.root, made)
+            if written != function.needs.written:
+                return function.needs._replace(written=written), True
             compiled = backend.compile(source, (backend.types.voidptr,) * 5)
             if made.result is None:
                 raise emitter.Refusal("always raises", "return a value on some path")
             pieces, is_portable = target.pieces(name, function, compiled, made)
-        except emitter.Refusal as refusal:
-            problem = f"the Python function {function.name} {refusal.problem}"
-            raise refusal.kind(problem, hint=refusal.hint, argument="op") from None
         except Exception as error:  # Numba's failures share no narrower class
+            if function.has_integers and _is_in_the_code(error):
+                return function.needs._replace(constants=True), True
+            if isinstance(error, emitter.Refusal):
+                raise error.as_error(function.name) from None
             raise _explain(function, error) from error
         finally:
             made.release()
@@ -91,14 +102,15 @@ def compile_function(
     except bindings.Unnamed:
         key, is_named = secrets.token_hex(), False
     name = f"py_{re.sub(r'[^A-Za-z0-9_]', '', function.name)[:64]}_{key[:12]}"
+    make = partial(_run_numba, function, role, name)
+    original = function.original or function._replace(on_gpu=False)
     try:
-        if not is_named:
-            return _run_numba(function, role, name)[0]
-        return cache.find_or_make(key, lambda: _run_numba(function, role, name))
-    except CompilationError as error:
-        if function.unfrozen:
-            captures.needing_constants.discard(function.unfrozen)
-        elif function.has_integers:
-            captures.needing_constants.add(function._replace(on_gpu=False))
-            raise captures.NeedsConstants(error.message, hint=error.hint) from None
+        found = cache.find_or_make(key, make) if is_named else make()[0]
+    except Error:
+        if function.needs.constants:  # which were not what it lacked
+            needs.known[original] = function.needs._replace(constants=False)
         raise
+    if isinstance(found, Needs):
+        needs.known[original] = found
+        raise needs.StartAgain
+    return found

@@ -28,6 +28,10 @@ class Refusal(Exception):
     def __init__(self, problem: str, hint: str, kind: type[Error] = CompilationError) -> None:
         self.problem, self.hint, self.kind = problem, hint, kind
 
+    def as_error(self, name: str) -> Error:
+        problem = f"the Python function {name} {self.problem}"
+        return self.kind(problem, hint=self.hint, argument="op")
+
 
 class FailureSite(NamedTuple):
     """A place that can fail. A number of the given dtype stands between each two texts."""

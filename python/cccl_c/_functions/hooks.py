@@ -118,10 +118,9 @@ class Hooks:
 
     def array(self, array: Array) -> int:
         element = numba_type(self.backend, array.dtype, f"the captured array {array.label}")
-        # A GPU is given a copy of a host array.
-        is_writable = array.is_writable and not (array.on_host and self.backend.on_gpu)
+        layout = "C" if array.is_contiguous else "A"
         kind = self.types.Array(
-            element, array.ndim, "C" if array.is_contiguous else "A", readonly=not is_writable
+            element, array.ndim, layout, not array.is_writable, aligned=array.is_aligned
         )
 
         def emit(e: Emitter, *_: Typed) -> Any:
@@ -132,7 +131,9 @@ class Hooks:
             made = e.context.make_array(kind)(e.context, e.builder)
             made.data = e.builder.inttoptr(address, made.data.type)
             if array.ndim == 0:
-                return e.context.unpack_value(e.builder, element, made.data)
+                return e.context.unpack_value(
+                    e.builder, element, made.data, None if array.is_aligned else 1
+                )
             made.shape = e.cgutils.pack_array(e.builder, sizes[: array.ndim])
             made.strides = e.cgutils.pack_array(e.builder, sizes[array.ndim :])
             made.itemsize, made.nitems = I64(array.dtype.itemsize), sizes[0]
@@ -162,18 +163,31 @@ class Hooks:
 
         return self._add(result_type, lambda *_: None)
 
-    def check_index(self, label: str, loc: Any, is_written: bool) -> int:
-        types = self.types
+    def check_update(self, loc: Any) -> int:
+        """Of the left operand of one such as `+=`."""
 
         def result_type(array: Any, _: Any) -> Any:
-            if is_written and isinstance(array, types.Array) and not array.mutable:
+            if isinstance(array, self.types.Array) and not array.mutable:
                 raise Refusal(
-                    f"writes to {label} {at(loc)}, which is read-only or on another device",
-                    "capture a writable array on the device of the data",
+                    f"changes a captured array {at(loc)} with no subscript",
+                    "assign to its elements, as in table[i] += 1",
                 )
-            return types.none
+            return self.types.none
+
+        return self._add(result_type, lambda *_: None)
+
+    def check_index(self, label: str, loc: Any) -> int:
+        types = self.types
 
         def emit(e: Emitter, array: Typed, index: Typed) -> None:
+            if isinstance(array.type, types.NumpyFlatType):  # which takes no negative index
+                whole = e.context.make_helper(e.builder, array.type, array.value).array
+                size = e.context.make_array(array.type.array_type)(
+                    e.context, e.builder, whole
+                ).nitems
+                texts = "IndexError: index ", " is out of bounds for a flat array with size ", ""
+                is_outside = e.builder.icmp_unsigned(">=", e.cast(index, types.int64), size)
+                e.fail_if(is_outside, loc, texts, index, Typed(types.int64, size))
             if not isinstance(array.type, types.Array):
                 return
             indices = [index]
@@ -200,7 +214,7 @@ class Hooks:
                 is_outside = e.builder.icmp_unsigned(">=", position, limit)
                 e.fail_if(is_outside, loc, texts, each, Typed(types.int64, length))
 
-        return self._add(result_type, emit)
+        return self._add(types.none, emit)
 
     def unpack(self) -> int:
         """Makes a tuple of a record, and leaves anything else as it is."""

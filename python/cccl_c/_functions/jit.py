@@ -1,14 +1,16 @@
 """Links LLVM IR into machine code for this processor, and loads it."""
 
 import ctypes
+import importlib
 import itertools
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from .._abi import address_of
 from .._errors import ToolchainError, UnsupportedError
 from . import backends, loops
 from .cache import digest, find_or_make
+from .locking import compiling, uninterrupted
 
 _libraries = itertools.count()
 
@@ -17,7 +19,7 @@ _libraries = itertools.count()
 def _llvm() -> Any:
     backends.version_of("numba")  # which pins llvmlite
     try:
-        import llvmlite.binding as llvm
+        llvm = uninterrupted(partial(importlib.import_module, "llvmlite.binding"))
     except ImportError as error:
         raise backends.missing("numba", error) from error
     llvm.initialize_native_target()
@@ -73,8 +75,9 @@ def _compile(
 def link(text: str, pieces: tuple[bytes, ...], names: tuple[str, ...], is_portable: bool) -> Any:
     """The addresses of `names`, by subscript. The code lives as long as the result."""
     llvm = _llvm()
-    key = digest(text, pieces, names, _processor(), llvm.llvm_version_info)
-    code, needed = find_or_make(key, lambda: (_compile(text, pieces, names), is_portable))
+    with compiling:
+        key = digest(text, pieces, names, _processor(), llvm.llvm_version_info)
+        code, needed = find_or_make(key, lambda: (_compile(text, pieces, names), is_portable))
     builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
     for name in needed:
         if name.startswith("cccl_"):
@@ -84,7 +87,8 @@ def link(text: str, pieces: tuple[bytes, ...], names: tuple[str, ...], is_portab
     for name in names:
         builder.export_symbol(name)
     try:
-        return builder.link(_engine(), f"cccl_c_{next(_libraries)}")
+        with compiling:
+            return builder.link(_engine(), f"cccl_c_{next(_libraries)}")
     except RuntimeError as error:
         raise ToolchainError(
             f"a Python function cannot be loaded: {error}",

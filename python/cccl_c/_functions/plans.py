@@ -6,7 +6,8 @@ from typing import Any
 from .._description import Spec
 from .._dispatch import Dispatcher
 from .._operators import State
-from .captures import Values, capture, retrying
+from .captures import Values, capture
+from .needs import retrying
 
 Settings = tuple[Hashable, ...]
 
@@ -45,8 +46,7 @@ class LiveDispatcher:
             dispatcher, _, now = self.current(states)
             return dispatcher.run(arrays, stream, now, *rest)
 
-        results: Sequence[Any] = retrying(attempt)
-        return results
+        return retrying(attempt)
 
     def synchronize(self, stream: int | None) -> None:
         for dispatcher, _ in list(self._made.values()):

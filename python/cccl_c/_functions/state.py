@@ -40,6 +40,7 @@ class CapturedArray(NamedTuple):
     offset: int
     label: str
     view: View
+    is_written: bool
 
 
 def array_words(view: View) -> bytes:
@@ -54,11 +55,11 @@ def _host_copy(view: View) -> np.ndarray[Any, Any]:
 
 
 def view_for_capture(view: View, label: str) -> View:
-    if view.is_aligned() and is_native(view.dtype):
+    if is_native(view.dtype):
         return view
     if view.device != HOST:
         raise TypeMismatchError(
-            f"{label} is misaligned or byte-swapped", hint="capture a plain copy", argument=label
+            f"{label} is byte-swapped", hint="capture a plain copy", argument=label
         )
     return replace(NUMPY.view(_host_copy(view), 0, label), writable=False)
 
@@ -110,7 +111,6 @@ def _snapshot(view: View, label: str) -> View:
 class CapturedArrays:
     data: bytes  # the whole state, if the arrays stay where they are
     arrays: list[CapturedArray]
-    may_write: bool
     op: Any = None
     copies: tuple[View, ...] = ()  # on a GPU, which the latest call uses
 
@@ -122,13 +122,13 @@ class CapturedArrays:
         None if there is more to do, such as a further stream to heed.
         """
         data, self.copies = self.data, ()
-        for offset, _, view in self.arrays:
+        for offset, _, view, is_written in self.arrays:
             if view.device == device and (device == HOST or view.library is library):
                 low, high = view.extent()
                 for begin, end in written:
                     if low < end and begin < high:
                         return None
-                if self.may_write and view.library.note_writes:
+                if is_written and view.library.note_writes:
                     return None
             elif view.device == HOST and 0 < view.n * view.dtype.itemsize <= _KEPT_BYTES:
                 copy = _upload(view, device, bool(stream) and is_capturing(stream))
@@ -142,7 +142,7 @@ class CapturedArrays:
         """The state for a run on `device`, and the arrays that it points to."""
         data, self.copies = self.data, ()
         views: list[View] = []
-        for offset, label, view in self.arrays:
+        for offset, label, view, is_written in self.arrays:
             moved = None
             if view.device == HOST != device:
                 if view.n:
@@ -158,8 +158,8 @@ class CapturedArrays:
                     hint="move all arrays of a call to one device",
                     argument=label,
                 )
-            elif self.may_write:
-                if view.library.note_writes and view.writable:
+            elif is_written:
+                if view.library.note_writes:
                     view.library.note_writes([view.array])
                 views.append(replace(view, n=0, axes=()))  # it may be an output too
             elif not place.overwrites(view):
@@ -174,14 +174,16 @@ class CapturedArrays:
 
     def store(self) -> Fields:
         """For a pickle, in which the arrays are their own libraries' business."""
-        arrays = [(offset, label, view.array) for offset, label, view in self.arrays]
-        return {"data": self.data, "arrays": arrays, "may_write": self.may_write}
+        arrays = [
+            (at, label, view.array, is_written) for at, label, view, is_written in self.arrays
+        ]
+        return {"data": self.data, "arrays": arrays}
 
     @classmethod
     def load(cls, fields: Fields) -> "CapturedArrays":
         data, arrays = fields["data"], []
-        for offset, label, array in fields["arrays"]:
+        for offset, label, array, is_written in fields["arrays"]:
             view = view_for_capture(view_of(array, 0, label), label)
-            arrays.append(CapturedArray(offset, label, view))
+            arrays.append(CapturedArray(offset, label, view, is_written))
             data = _with_array(data, offset, view)
-        return cls(data, arrays, fields["may_write"])
+        return cls(data, arrays)
