@@ -188,7 +188,7 @@ def test_a_plan_runs_on_both_targets_and_in_a_graph():
 def test_a_second_process_compiles_nothing(run_python, tmp_path, request, arch):
     if arch:
         request.getfixturevalue("compiles_for_gpu")
-        pytest.importorskip("numba.cuda")
+        pytest.importorskip("numba_cuda")
     code = f"""
 import ctypes, sys, numpy as np, cccl_c as cc
 table, x = np.arange(float(sys.argv[1])), np.arange(3)

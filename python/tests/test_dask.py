@@ -436,7 +436,7 @@ def test_cupy_chunks_on_a_cluster(on_gpu, client):
 
 @pytest.mark.gpu
 def test_a_lambda_on_cupy_chunks(on_gpu):
-    pytest.importorskip("numba.cuda")
+    pytest.importorskip("numba_cuda")
     limit = 9
     kept = cc.select(on_gpu(X, 7), lambda x: x > limit)
     limit = 0

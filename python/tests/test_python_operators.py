@@ -21,7 +21,9 @@ BIDS = np.array([(2.5, 0), (7, 1), (7, 2), (1, 3)], BID)
 
 @pytest.fixture(scope="module")
 def cuda(compiles_for_gpu):
-    cuda = pytest.importorskip("numba.cuda")
+    pytest.importorskip("numba_cuda")
+    from numba import cuda
+
     cc.ReducePlan(X, guarded, arch="sm_90")  # by itself, Numba may not start under a new NumPy
     return cuda
 
@@ -327,7 +329,7 @@ def recurs(a, b):
 )
 def test_a_wrong_function_is_refused(arch, plan, op, error, words):
     if arch:
-        pytest.importorskip("numba.cuda")
+        pytest.importorskip("numba_cuda")
     with pytest.raises(error, match=words) as caught:
         plan(X, op=op, arch=arch)
     assert "\x1b" not in f"{caught.value}{caught.value.__cause__}"
@@ -340,7 +342,7 @@ def sets_prize(bid):
 @pytest.mark.parametrize("op", [lambda bid: bid.prize, lambda bid: bid["prize"], sets_prize])
 def test_a_misspelt_field_is_named_with_those_that_exist(arch, op):
     if arch:
-        pytest.importorskip("numba.cuda")
+        pytest.importorskip("numba_cuda")
     with pytest.raises(cc.CompilationError, match=r"'prize' at .*operators.py:\d+") as caught:
         cc.ForEachPlan(BIDS, op, arch=arch)
     assert caught.value.hint == "its fields are price, row"

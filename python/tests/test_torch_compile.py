@@ -349,7 +349,7 @@ def test_cuda_graphs():
 
     def function(x, op):
         scanned = cc.inclusive_scan(cc.unary_transform(x + 1, op), offsets=offsets(x))
-        return scanned * 2 + cc.reduce(x)
+        return scanned * 2 + cc.reduce(x, axis=0), cc.reduce(x)
 
     graph = torch.compile(function, mode="reduce-overhead", fullgraph=True)
     for k in range(5):

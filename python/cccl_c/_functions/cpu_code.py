@@ -16,7 +16,7 @@ from .hooks import SHOULD_STOP, Hooks
 from .loops import FAIL, string
 
 # A larger function is not copied into each loop.
-_MOST_INLINED_LINES = 400
+_MOST_INLINED_LINES = 500
 _FORMATS = {"int64": "%lld", "uint64": "%llu", "float32": "%.7g", "float64": "%.15g"}
 _EXCEPTION = re.compile(r'^(@\S*pickledata\.\w+"?) = .*? c"(.*)"', re.MULTILINE)
 # Numba calls a function that is not compiled yet through a pointer, which it fills in later.
@@ -95,6 +95,7 @@ def _wrapper(name: str, function: PythonFunction, symbol: str, module: str, hook
     sites += _numbas_sites(function, module)
     sites.append((f"icmp ne i32 %status, {STOPPED}", start_of(function, OTHER_EXCEPTION)))
     constants, blocks = zip(*(_report(i, *each) for i, each in enumerate(sites)), strict=True)
+    inlining = "alwaysinline" if module.count("\n") <= _MOST_INLINED_LINES else ""
     return f"""
 {"".join(constants)}
 @cccl.none = private constant ptr null
@@ -112,7 +113,7 @@ define i1 @{name}(ptr %state, ptr %first, ptr %second, ptr %result) alwaysinline
   store ptr @cccl.none, ptr %exception
   store [2 x i64] zeroinitializer, ptr %numbers
   %status = call i32 @"{symbol}"(ptr %returned, ptr %exception, ptr %state, ptr %first,
-                                 ptr %second, ptr %result, ptr %numbers)
+                                 ptr %second, ptr %result, ptr %numbers) {inlining}
   %succeeded = icmp eq i32 %status, 0
   br i1 %succeeded, label %done, label %failed
 done:
@@ -137,15 +138,10 @@ def pieces(
     text, recursions = _RECURSION.subn(
         lambda found: f"{found[1]} = constant ptr inttoptr (i64 {address(found[2])} to ptr)", text
     )
-    module = llvm.parse_assembly(
-        text + _wrapper(name, function, symbol, text, hooks), llvm.create_context()
-    )
+    module = llvm.parse_assembly(text + _wrapper(name, function, symbol, text, hooks))
     for each in (*module.functions, *module.global_variables):
         if not each.is_declaration and each.name != name and not each.name.startswith("llvm."):
             each.linkage = "internal"
-    body = module.get_function(symbol)
-    if str(body).count("\n") <= _MOST_INLINED_LINES:
-        body.add_function_attribute("alwaysinline")
     # It then holds addresses, such as those of functions from ctypes.
     is_portable = not (recursions or compiled.library.has_dynamic_globals)
     traits = ["local"] * (not is_portable) + ["slow"] * (not is_portable or _has_loop(text))

@@ -45,11 +45,10 @@ def _compile(
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
         cpu, features, opt=3, reloc="pic", codemodel="small"
     )
-    context = llvm.create_context()
-    module = llvm.parse_assembly(loops.DECLARATIONS + text, context)
+    module = llvm.parse_assembly(loops.DECLARATIONS + text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for piece in pieces:
-        other = llvm.parse_assembly(piece.decode(), context)
+        other = llvm.parse_assembly(piece.decode())
         if other.triple.partition("-")[0] != module.triple.partition("-")[0]:
             raise UnsupportedError(
                 f"the Python function was compiled for {other.triple}, not for {module.triple}",
