@@ -289,3 +289,21 @@ def test_what_numba_does_not_know_is_named():
     ]:
         with pytest.raises(cc.CompilationError, match=words):
             cc.unary_transform(X, op)
+
+
+def test_each_kind_of_change_is_seen_by_the_next_call():
+    grid = np.arange(10.0)
+    for table, by, apply in [
+        (grid, 2, abs),
+        (grid + 1, -3, abs),
+        (grid[::2], -3, abs),
+        (grid.astype(">f8"), -3, abs),
+        (grid.astype("f4"), -3, abs),
+        (grid, np.float32(0.5), abs),
+        (grid, 1 << 63, abs),
+        (grid, -3, abs),
+        (grid, -3, float),
+    ]:
+        for _ in range(2):
+            found = cc.unary_transform(X, lambda v: apply(table[v] * by))  # noqa: B023
+            assert found.tolist() == [apply(table[v] * by) for v in X]

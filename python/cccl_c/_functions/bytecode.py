@@ -39,6 +39,7 @@ class Code:
     globals: dict[str, Uses] = field(default_factory=dict)
     locals: dict[str, Uses] = field(default_factory=dict)  # parameters and free variables too
     may_write: bool = False
+    shortcut: Any = None  # that of `shortcuts`
 
     def local(self, name: str) -> Uses:
         return self.locals.get(name) or Uses(name)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from functools import lru_cache, partial
 from numbers import Real
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +16,7 @@ from .._dtypes import is_native, is_short_float
 from .._errors import Error, TypeMismatchError, UnsupportedError
 from .._layouts import padded
 from .._libraries import BINDERS, view_of
-from . import needs
+from . import needs, shortcuts
 from .bindings import (
     Array,
     Binding,
@@ -313,21 +313,15 @@ def _read(op: Any, wanted: Needs, kept: Values | None) -> tuple[Binding, _Reader
     return reader.read(op.op if type(op) is Snapshot else op, _OP), reader
 
 
-@lru_cache(1024)
-def _if_self_contained(raw: CodeType, file: str) -> PythonFunction | None:
-    code = analyze(raw, file)
-    root = Function(code, (), (), (), (), (), ())
-    return None if code.globals else PythonFunction(root, raw.co_name, 0, False)
-
-
 def capture(
     op: Any, argument: str = "op", kept: Values | None = None
 ) -> tuple[PythonFunction, bytes | CapturedArrays]:
     """The key and the state of a callable."""
-    if type(op) is FunctionType and not (op.__defaults__ or op.__kwdefaults__ or op.__closure__):
-        raw = op.__code__
-        if (known := _if_self_contained(raw, raw.co_filename)) and not is_library(op.__module__):
-            return known, b""
+    is_plain = (
+        type(op) is FunctionType and kept is None and not (op.__defaults__ or op.__kwdefaults__)
+    )
+    if is_plain and (found := shortcuts.follow(op, analyze(op.__code__, op.__code__.co_filename))):
+        return found
     root, reader = _read(op, _NO_NEEDS, kept)
     if type(root) is not Function and type(root) is not Constant:
         raise TypeMismatchError(
@@ -349,4 +343,6 @@ def capture(
         )
     state = CapturedArrays(reader.data, reader.arrays) if reader.arrays else StateBytes(reader.data)
     state.op = op
+    if is_plain:
+        shortcuts.remember(op, key)
     return key, state

@@ -108,9 +108,9 @@ def compile_function(
         found = cache.find_or_make(key, make) if is_named else make()[0]
     except Error:
         if function.needs.constants:  # which were not what it lacked
-            needs.known[original] = function.needs._replace(constants=False)
+            needs.note(original, function.needs._replace(constants=False))
         raise
     if isinstance(found, Needs):
-        needs.known[original] = found
+        needs.note(original, found)
         raise needs.StartAgain
     return found

@@ -12,6 +12,13 @@ from .bindings import Needs, PythonFunction
 T = TypeVar("T")
 
 known: dict[PythonFunction, Needs] = {}  # by the key that a function has without them
+version = 0  # changes with them
+
+
+def note(original: PythonFunction, found: Needs) -> None:
+    global version
+    known[original] = found
+    version += 1
 
 
 class StartAgain(CompilationError):
