@@ -61,7 +61,7 @@ def test_an_endless_python_function_ends(soon):
 @pytest.mark.parametrize("step", [1, 2])
 def test_a_sort_in_place_keeps_every_pair(soon, rng, step):
     slow = """void less(const long long* a, const long long* b, bool* r) {
-      for (volatile int i = 0; i < 300; i = i + 1) {}
+      for (volatile int i = 0; i < 300 + !*a; i = i + 1) {}
       *r = *a < *b; }"""
     original = rng.permutation(1_000_000)
     keys, values = np.repeat(original, step)[::step], np.arange(len(original))

@@ -292,10 +292,27 @@ bool is_long(const Source& source) {
   return any_written_token(source, [&](const Token&) { return ++tokens > kMostTokens; });
 }
 
+// Loops such as `for (...; i < 4; ...)` do not count, unless they could nest to many iterations.
 bool might_be_slow(const Source& source) {
-  return includes_libraries(source.includes) || any_written_token(source, [](const Token& token) {
-           return is_one_of(token.text, {"for", "while", "goto", "sleep", "usleep", "nanosleep"});
-         });
+  constexpr uint64_t kMostIterations = 1024;
+  uint64_t iterations = 1;
+  int open_loops = 0;
+  int semicolons = 0;  // since the latest `for`
+  std::array<std::string_view, 2> before;
+  const auto is_slow = [&](const Token& token) {
+    const auto [sign, bound] = std::exchange(before, {before[1], token.text});
+    if (token == "for") ++open_loops;
+    semicolons = token == "for" ? 0 : semicolons + (token == ";" ? 1 : 0);
+    if (const auto count = number_in<uint16_t>(bound);
+        open_loops != 0 && token == ";" && semicolons == 2 && sign == "<" && count) {
+      --open_loops;
+      iterations *= std::max<uint64_t>(*count, 1);
+    }
+    return iterations > kMostIterations ||
+           is_one_of(token.text, {"while", "goto", "sleep", "usleep", "nanosleep"});
+  };
+  return includes_libraries(source.includes) || any_written_token(source, is_slow) ||
+         open_loops != 0;
 }
 
 }  // namespace cccl_c::jit
