@@ -65,6 +65,10 @@ def compiled(function, backend="aot_eager", **options):
 
 
 def assert_same(actual, expected):
+    if isinstance(expected, tuple):
+        for pair in zip(actual, expected, strict=True):
+            assert_same(*pair)
+        return
     if isinstance(expected, np.generic):
         actual, expected = np.asarray(actual), np.asarray(expected)
     torch.testing.assert_close(actual, expected, rtol=0, atol=0, check_stride=True)

@@ -4,8 +4,9 @@ import importlib
 import importlib.metadata
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,24 @@ def version_of(package: str) -> str:
             argument="op",
         )
     return version
+
+
+@cache
+def compilers_of(on_gpu: bool) -> tuple[object, ...]:
+    """What tells one installation from another. It does not import Numba."""
+    found: list[object] = [version_of(package_for(on_gpu))]
+    if on_gpu:
+        try:
+            finder = importlib.import_module("cuda.pathfinder")
+        except ImportError as error:
+            raise missing("numba-cuda", error) from error
+        # numba-cuda loads these, and the library then prefers that NVRTC. Loading them here too
+        # makes a process that finds the function in the cache find its kernels there as well.
+        for name in ("nvrtc", "nvvm"):
+            with suppress(finder.DynamicLibNotFoundError, OSError):  # numba-cuda reports these
+                file = Path(finder.load_nvidia_dynamic_lib(name).abs_path).stat()
+                found += file.st_size, file.st_mtime_ns
+    return tuple(found)
 
 
 @contextmanager

@@ -96,9 +96,9 @@ def compile_function(
 ) -> tuple[DeviceFunction, DType]:
     """Its code and its result type. The arguments after it are those of `hooks.Role`."""
     role = operands, result, orders, in_place
-    version = backends.version_of(backends.package_for(function.on_gpu))
+    compilers = backends.compilers_of(function.on_gpu)
     try:
-        key, is_named = cache.digest(bindings.describe(function), role, version), True
+        key, is_named = cache.digest(bindings.describe(function), role, compilers), True
     except bindings.Unnamed:
         key, is_named = secrets.token_hex(), False
     name = f"py_{re.sub(r'[^A-Za-z0-9_]', '', function.name)[:64]}_{key[:12]}"
