@@ -38,6 +38,7 @@ CCCL_RT_INLINE void cccl_rt::fail(u32 what, const char* file, u32 line, const ch
                                   u64 first, u64 second) {
   cccl_rt_hook(what, file, line, message, first, second);
 }
+CCCL_RT_INLINE void cccl_rt::count_call() {}
 )";
 
 Function function_of(const char* name, const char* argument, Role role, const Piece& piece) {
