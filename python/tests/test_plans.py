@@ -221,8 +221,10 @@ def test_calls_leak_no_references():
         return [*map(sys.getrefcount, watched)], sys.getallocatedblocks()
 
     calls()
-    (counts, blocks), (later_counts, later_blocks) = calls(), calls()
-    assert later_counts == counts and later_blocks < blocks + 50
+    counts, blocks = zip(*(calls() for _ in range(5)), strict=True)
+    assert all(each == counts[0] for each in counts)
+    # A leak shows in every round. Python's attribute cache fills in the first few.
+    assert min(np.diff(blocks)) < 50
 
 
 def test_the_librarys_lack_of_memory_for_storage_is_raised(monkeypatch):

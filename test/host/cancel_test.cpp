@@ -26,7 +26,8 @@ class CancelAfter {
   static int ask(void* self) {
     auto& that = *static_cast<CancelAfter*>(self);
     that.was_asked_elsewhere |= std::this_thread::get_id() != that.thread_;
-    return that.left_ == 0 || --that.left_ == 0;
+    if (that.left_ > 0) --that.left_;
+    return that.left_ == 0;
   }
 
   uint64_t left_;
