@@ -98,9 +98,16 @@ function(cccl_c_add_fuzzer target)
                   PROPERTIES LABELS fuzz)
 endfunction()
 
+# For the files that work out expected results, which are slow under a sanitizer if unoptimised.
+function(cccl_c_optimise_sources)
+  if(CCCL_C_SANITIZE)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+  endif()
+endfunction()
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-# Tests spend their time in the library, so less optimisation only shortens the build.
+# The other files do little at run time, so less optimisation only shortens the build.
 set(level -O1)
 if(CCCL_C_SANITIZE)
   set(level -O0)

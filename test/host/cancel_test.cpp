@@ -42,13 +42,15 @@ cccl_status_t start(const Build& build, const Call& call, const Buffer& storage,
   return status;
 }
 
-std::vector<std::pair<int32_t, int32_t>> pairs_in(const Buffer& keys, const Buffer& items) {
-  std::vector<std::pair<int32_t, int32_t>> pairs;
-  std::ranges::transform(keys.read_as<int32_t>(), items.read_as<int32_t>(),
-                         std::back_inserter(pairs),
-                         [](int key, int item) { return std::pair(item, key); });
-  std::ranges::sort(pairs);
-  return pairs;
+// A sort's items are the positions that its keys started at.
+bool has_every_pair(const Sample& sample) {
+  const auto keys = sample.in.read_as<int32_t>();
+  const auto items = sample.in_items.read_as<int32_t>();
+  std::vector<char> seen(keys.size());
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (seen.at(items[i])++ != 0 || keys[i] != sample.values[items[i]]) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -94,11 +96,10 @@ TEST_CASE("a cancelled sort keeps every key with its item", "[host][cancel]") {
     CAPTURE(run_function(algorithm), memory, compares, polls);
     sample.in.write(bytes_of(sample.values));
     sample.in_items.write(bytes_of(sample.items));
-    const auto before = pairs_in(sample.in, sample.in_items);
     const cccl_status_t status = start(build, call, storage, polls);
     if (status == CCCL_SUCCESS && polls > 1) break;
     REQUIRE(status == CCCL_ERROR_CANCELLED);
-    REQUIRE((pairs_in(sample.in, sample.in_items) == before));
+    REQUIRE(has_every_pair(sample));
   }
 }
 

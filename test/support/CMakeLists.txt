@@ -1,6 +1,7 @@
 # The CUDA runtime is static and NVRTC is loaded on first use, so that tests start on any machine.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cccl_c_test_support STATIC ${sources})
+cccl_c_optimise_sources(${sources})
 target_include_directories(cccl_c_test_support PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(cccl_c_test_support PUBLIC Catch2::Catch2 CUDA::cudart_static
                                                  ${CMAKE_DL_LIBS})
