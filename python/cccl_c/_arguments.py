@@ -61,6 +61,18 @@ def _place(device: int) -> str:
     return "in host memory" if device == HOST else f"on GPU {device}"
 
 
+def resolve_all(
+    parameters: Sequence[Parameter], arrays: Sequence[Any], site: Site
+) -> list[AnyView | None]:
+    """None stands for an output that is yet to be made."""
+    return [
+        None
+        if array is None and each.access == "write"
+        else resolve(array, site.stream, each.name, each.shape in ("any", "same"), site)
+        for each, array in zip(parameters, arrays, strict=True)
+    ]
+
+
 class Conversion:
     """Checks the arguments against each other, and makes each a dense pointer or an iterator.
 
@@ -80,12 +92,7 @@ class Conversion:
         self._algorithm, self._parameters = algorithm, algorithm.parameters
         self._arrays, self._stream = arrays, stream
         site = Site(arrays, stream, algorithm.outputs, states, for_gpu)
-        self._given = [
-            None
-            if array is None and each.access == "write"
-            else resolve(array, stream, each.name, each.shape in ("any", "same"), site)
-            for each, array in zip(self._parameters, arrays, strict=True)
-        ]
+        self._given = resolve_all(self._parameters, arrays, site)
         self._like = site.like = self._find_place() or site.like or _ANY_HOST_ARRAY
         self._tables = [
             (p.name, v)

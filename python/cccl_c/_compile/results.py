@@ -14,12 +14,11 @@ import cccl_c
 
 from .. import _axes
 from .._abi import HOST
-from .._arguments import _views_in
+from .._arguments import _views_in, resolve_all
 from .._description import Algorithm, shape_of
 from .._dtypes import DType, as_dtype, fields, native_dtype
 from .._errors import UnsupportedError
 from .._functions.needs import retrying
-from .._iterators import resolve
 from .._operators import State, for_target
 from .._plans import Plan
 from .._site import Site
@@ -49,12 +48,7 @@ class _Recorder(Plan):
         **__: Any,
     ) -> None:
         site = Site(examples, 0, states=states)
-        self.sources = [
-            None
-            if array is None and each.access == "write"
-            else resolve(array, 0, each.name, each.shape in ("any", "same"), site)
-            for each, array in zip(algorithm.parameters, examples, strict=True)
-        ]
+        self.sources = resolve_all(algorithm.parameters, examples, site)
         dtypes = [each and native_dtype(each.dtype) for each in self.sources]
         settings = for_target(settings, site.like is not None and site.like.device != HOST)
         self._algorithm, self._spec = algorithm, algorithm.specify(dtypes, *settings)

@@ -7,7 +7,7 @@ from .bindings import Array, Binding, Constant, Number
 from .editor import Editor, assigned
 from .emitter import Refusal
 from .hooks import Hooks, at
-from .writes import Source, Writes, is_a
+from .writes import Source, Writes, is_a, is_constant
 
 
 class Checker(Editor):
@@ -52,7 +52,7 @@ class Checker(Editor):
                 )
 
     def _check_constant(self, value: Any) -> None:
-        if not is_a(value, "Global", "FreeVar", "Const") or id(value.value) not in self._labels:
+        if not is_constant(value) or id(value.value) not in self._labels:
             return
         if not self.backend.has_type(value.value):
             label, kind = self._labels[id(value.value)], type(value.value).__name__
@@ -99,11 +99,11 @@ class Checker(Editor):
         found = self.definition(variable)
         while getattr(found, "op", "") == "getattr":
             found = self.definition(found.value)
-        return is_a(found, "Global", "FreeVar", "Const")
+        return is_constant(found)
 
     def _check_subscript(self, array: Any, index: Any) -> None:
         key = self.definition(index)
-        if is_a(key, "Global", "FreeVar", "Const") and isinstance(key.value, str):
+        if is_constant(key) and isinstance(key.value, str):
             self.hook(self.hooks.check_field(key.value, self.loc), array)
             return
         label = getattr(self._captured.get(id(self.definition(array))), "label", "an array")

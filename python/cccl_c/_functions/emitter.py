@@ -115,6 +115,13 @@ class Emitter:
         pointer = self.pointing_to(pointer, self.context.get_data_type(kind))
         return self.context.unpack_value(self.builder, kind, pointer, align or alignment(dtype))
 
+    def load_copy(self, dtype: DType, pointer: Any) -> Any:
+        """A record is copied, since the function may assign to its fields."""
+        if dtype.names:
+            pointer, original = self.local(dtype.itemsize), pointer
+            self.copy(pointer, original, dtype)
+        return self.load(dtype, pointer)
+
     def store(self, value: Typed, dtype: DType, pointer: Any, align: int = 1) -> None:
         """`dtype` is the value's own."""
         if isinstance(value.type, self.types.Record):

@@ -99,20 +99,13 @@ class Hooks:
 
         def emit(e: Emitter, *_: Typed) -> Any:
             pointer = e.parameter(1 + index)
-            if dtype.names and not self.role.in_place:  # the function may assign to its fields
-                pointer, original = e.local(dtype.itemsize), pointer
-                e.copy(pointer, original, dtype)
-            return e.load(dtype, pointer)
+            return e.load(dtype, pointer) if self.role.in_place else e.load_copy(dtype, pointer)
 
         return self._add(numba_type(self.backend, dtype, "values", is_operand=True), emit)
 
     def number(self, number: Number) -> int:
         def emit(e: Emitter, *_: Typed) -> Any:
-            pointer = e.parameter(STATE, number.offset)
-            if number.dtype.names:
-                pointer, original = e.local(number.dtype.itemsize), pointer
-                e.copy(pointer, original, number.dtype)
-            return e.load(number.dtype, pointer)
+            return e.load_copy(number.dtype, e.parameter(STATE, number.offset))
 
         return self._add(numba_type(self.backend, number.dtype, "a captured number"), emit)
 

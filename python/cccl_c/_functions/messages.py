@@ -6,6 +6,8 @@ import string
 from collections.abc import Callable
 from typing import Any
 
+from .writes import is_constant
+
 _PERCENT = re.compile(r"%[-+ #0]*\d*(?:\.\d+)?[a-zA-Z]")
 
 
@@ -31,8 +33,7 @@ class Message:
 
     def _constant(self, variable: Any) -> Any:
         found = self._definition(variable)
-        is_constant = type(found).__name__ in ("Const", "Global", "FreeVar")
-        return found.value if is_constant else self
+        return found.value if is_constant(found) else self
 
     def _add(self, variable: Any) -> None:
         made = self._definition(variable)

@@ -18,7 +18,7 @@ from .editor import Editor, assigned, used_in
 from .emitter import Refusal
 from .hooks import Hooks, at
 from .messages import Message
-from .writes import Source, is_a
+from .writes import Source, is_a, is_constant
 
 _CAPTURE_HINT = "a function can capture numbers, arrays, tuples of those, and other functions"
 
@@ -234,9 +234,7 @@ class _Rewriter(Editor):
         for label, block in self.function.blocks.items():
             for index, statement in enumerate(block.body):
                 value = assigned(statement)
-                is_opaque = is_a(value, "Global", "FreeVar", "Const") and hasattr(
-                    value.value, "py_func"
-                )
+                is_opaque = is_constant(value) and hasattr(value.value, "py_func")
                 if is_opaque or is_a(statement, "SetAttr", "SetItem"):
                     return
                 if value is not None:
@@ -262,7 +260,7 @@ class _Rewriter(Editor):
 
 
 def _binding_in(value: Any) -> Any:
-    is_captured = is_a(value, "Global", "FreeVar", "Const") and type(value.value) is _Captured
+    is_captured = is_constant(value) and type(value.value) is _Captured
     return value.value.binding if is_captured else None
 
 

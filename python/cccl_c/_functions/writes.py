@@ -29,6 +29,11 @@ def is_a(node: Any, *names: str) -> bool:
     return type(node).__name__ in names
 
 
+def is_constant(node: Any) -> bool:
+    """Whether its `value` is known while compiling."""
+    return is_a(node, "Global", "FreeVar", "Const")
+
+
 def name_of(node: Any) -> str:
     """That of a global or an attribute."""
     if getattr(node, "op", "") == "getattr":
