@@ -3,33 +3,40 @@
 import argparse
 import csv
 import io
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
-
-HEADER = (
-    "suite,case,n,ours_us,rival,rival_us,copy_us,storage_share,"
-    "limit_us,default_mode_us,whole_sort_us,rival_method\n"
-)
+from typing import Any
 
 
-@dataclass(frozen=True)
+@dataclass
 class Row:
     suite: str
     case: str
-    n: int
-    ours: float
-    rival: str
+    n: int = 0
+    ours: float = 0
+    rival: str = ""
     theirs: float | None = None
+    copy: float | None = None
     storage_share: float | None = None
     limit: float | None = None  # to read and write each array once, at a copy's bandwidth
     default_mode: float | None = None  # where `ours` is in deferred mode
     whole_sort: float | None = None  # our sort of the same array as one segment
     method: str = ""  # the fastest of the rival's ways to do the job
+    axis: str = ""  # of the sweep
+    point: str = ""
+    bytes: int | None = None  # that the limit is for
+    stack_growth: int | None = None  # bytes that the driver added to each thread's stack
+    stack_memory: int | None = None  # and to those of all threads
 
     @property
     def ratio(self) -> float | None:
         return self.theirs / self.ours if self.theirs else None
+
+    @property
+    def over_limit(self) -> float:
+        return self.ours / self.limit if self.limit else math.nan
 
     @property
     def bandwidth_share(self) -> float | None:
@@ -39,28 +46,47 @@ class Row:
         return self.ours / time if time else None
 
 
+# In the order of a row's fields. A part prints the columns that it has.
+COLUMNS: dict[str, Callable[[str], Any]] = {
+    "suite": str,
+    "case": str,
+    "n": int,
+    "ours_us": float,
+    "rival": str,
+    "rival_us": float,
+    "copy_us": float,
+    "storage_share": float,
+    "limit_us": float,
+    "default_mode_us": float,
+    "whole_sort_us": float,
+    "rival_method": str,
+    "axis": str,
+    "point": str,
+    "bytes": int,
+    "stack_growth_bytes": int,
+    "stack_memory_bytes": int,
+}
+
+
+def to_record(row: Row) -> dict[str, Any]:
+    values = (f"{x:.6g}" if isinstance(x, float) else x for x in astuple(row))
+    return dict(zip(COLUMNS, values, strict=True))
+
+
+def to_csv(rows: list[Row]) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(map(to_record, rows))
+    return text.getvalue()
+
+
 def parse(text: str) -> list[Row]:
-    """Rows may stop short of the later columns."""
+    def parse_row(record: dict[str, str]) -> Row:
+        pairs = zip(fields(Row), COLUMNS.items(), strict=True)
+        return Row(**{f.name: read(record[key]) for f, (key, read) in pairs if record.get(key)})
 
-    def parse_row(line: list[str]) -> Row:
-        suite, case, n, ours, rival, *figures, method = line + [""] * (columns - len(line))
-        theirs, _, share, limit, default_mode, whole = (float(x) if x else None for x in figures)
-        return Row(
-            suite,
-            case,
-            int(n),
-            float(ours),
-            rival,
-            theirs,
-            share,
-            limit,
-            default_mode,
-            whole,
-            method,
-        )
-
-    columns = HEADER.count(",") + 1
-    return [parse_row(line) for line in csv.reader(io.StringIO(text)) if line[0] != "suite"]
+    return [parse_row(each) for each in csv.DictReader(io.StringIO(text)) if each["n"] != "n"]
 
 
 def cell(value: float | None, form: str) -> str:

@@ -11,9 +11,9 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator
-from report import HEADER, Row, grids, parse, table
+from report import Row, grids, parse, table, to_csv
 
-PARTS = ["gpu", "growth", "axis", "checks", "cpu", "numpy", "python", "functions"]
+PARTS = ["sweep", "gpu", "growth", "axis", "checks", "cpu", "numpy", "python", "functions"]
 # The GPU algorithms whose cases have one size.
 AT_ONE_SIZE = "*segmented*,radix_sort,histogram,binary_search"
 
@@ -22,6 +22,7 @@ def measure(build: Path, parts: list[str]) -> tuple[str, bool]:
     """The parts' rows as CSV, and whether every result was right. Progress goes to stderr."""
     here, built = Path(__file__).parent, build / "benchmarks"
     commands: dict[str, list[str | Path]] = {
+        "sweep": [sys.executable, here / "sweep.py"],
         "gpu": [built / "bench_gpu"],
         "growth": [built / "bench_gpu", "--algorithm", AT_ONE_SIZE, "--sizes", "10x2^26"],
         "axis": [sys.executable, here / "axis.py"],
@@ -31,7 +32,8 @@ def measure(build: Path, parts: list[str]) -> tuple[str, bool]:
         "python": [sys.executable, here / "python_calls.py"],
         "functions": [sys.executable, here / "python_functions.py"],
     }
-    text, all_right = HEADER, True
+    rows: list[Row] = []
+    all_right = True
     for part in parts:
         if not all(word.exists() for word in commands[part] if isinstance(word, Path)):
             print(f"skipped: the {part} benchmark was not built", file=sys.stderr)
@@ -41,10 +43,9 @@ def measure(build: Path, parts: list[str]) -> tuple[str, bool]:
             continue
         print(f"measuring: {part}", file=sys.stderr)
         done = subprocess.run(commands[part], stdout=subprocess.PIPE, text=True, check=False)
-        for line in done.stdout.splitlines()[1:]:
-            text += line + "," * (HEADER.count(",") - line.count(",")) + "\n"
+        rows += parse(done.stdout)
         all_right &= done.returncode == 0
-    return text, all_right
+    return to_csv(rows), all_right
 
 
 def plot_sizes(axes: Axes, rows: list[Row]) -> None:
