@@ -6,6 +6,7 @@ namespace bench {
 namespace {
 
 constexpr uint32_t kLarge = 1U << 28;
+constexpr std::array kSizes{1U << 10, 1U << 16, 1U << 20, 1U << 24, kLarge};
 constexpr std::array kReduceScanSort{Algorithm::reduce, Algorithm::scan, Algorithm::sort};
 constexpr std::array kMapsAndCompactions{Algorithm::for_each,         Algorithm::unary_transform,
                                          Algorithm::binary_transform, Algorithm::select_if,
@@ -29,7 +30,7 @@ void add_reduce_scan_or_sort(Algorithm algorithm, std::vector<Case>& cases) {
                                    .element = element,
                                    .op = op,
                                    .pattern = pattern,
-                                   .sizes = {1U << 10, 1U << 16, 1U << 20, 1U << 24, kLarge}});
+                                   .sizes = {kSizes.begin(), kSizes.end()}});
   };
   for (const Operator op : {Operator::builtin, Operator::source}) {
     std::vector<uint32_t>& sizes = add(Element::int32, op).sizes;
@@ -52,13 +53,6 @@ void add_reduce_scan_or_sort(Algorithm algorithm, std::vector<Case>& cases) {
   throwing.rival = Rival::unchecked;
   throwing.deferred = true;
   throwing.sizes = {kLarge};
-  if (!sorts) return;
-  for (const Element element : {Element::int8, Element::int32, Element::int64, Element::float32,
-                                Element::float64, Element::pairs}) {
-    Case& radix = add(element, Operator::builtin);
-    radix.rival = Rival::cub_radix;
-    radix.sizes = {1U << 20, 1U << 24, kLarge};
-  }
 }
 
 std::vector<Selectivity> selectivities(Algorithm algorithm) {
@@ -82,14 +76,14 @@ Operator usual_operator(Algorithm algorithm, Element element) {
 }
 
 void add_map_or_compaction(Algorithm algorithm, std::vector<Case>& cases) {
-  Case next{algorithm};
-  for (uint32_t n = 1U << 10; n <= kLarge; n *= 4) next.sizes.push_back(n);
+  Case next{.algorithm = algorithm, .sizes = {kSizes.begin(), kSizes.end()}};
   for (const Element element : {Element::int32, Element::int8, Element::int64, Element::wide}) {
     next.element = element;
     next.op = usual_operator(algorithm, element);
     for (const Selectivity& kept : selectivities(algorithm)) {
       next.kept = kept;
       cases.push_back(next);
+      if (element != Element::int32) break;
     }
   }
 }
@@ -148,7 +142,7 @@ std::string Case::name() const {
 }
 
 std::string_view Case::rival_name() const {
-  return std::array{"CUB", "CUB radix sort", "no throw"}.at(static_cast<size_t>(rival));
+  return std::array{"CUB", "no throw"}.at(static_cast<size_t>(rival));
 }
 
 std::vector<Case> run_cases() {
@@ -167,9 +161,7 @@ std::vector<Case> build_cases() {
     }
   }
   for (const Algorithm algorithm : kMapsAndCompactions) {
-    for (const Element element : {Element::int32, Element::wide}) {
-      cases.push_back({algorithm, element, usual_operator(algorithm, element)});
-    }
+    cases.push_back({algorithm, Element::int32, usual_operator(algorithm, Element::int32)});
   }
   for (const Algorithm algorithm : kAtOneSize) cases.push_back({algorithm});
   return cases;

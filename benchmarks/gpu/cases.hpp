@@ -9,7 +9,7 @@
 
 namespace bench {
 
-enum class Rival : uint8_t { cub, cub_radix, unchecked };
+enum class Rival : uint8_t { cub, unchecked };
 
 // The share of its input that a compaction keeps, at random places.
 struct Selectivity {

@@ -36,7 +36,7 @@ void fill_cache(const std::vector<Case>& cases) {
   }
   const std::vector builds(distinct.begin(), distinct.end());
   std::atomic<size_t> next = 0;
-  std::vector<std::jthread> threads(std::min<size_t>(builds.size(), 8));
+  std::vector<std::jthread> threads(std::max(std::thread::hardware_concurrency(), 1U));
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (size_t i = next++; i < builds.size(); i = next++) {

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <limits>
+#include <numeric>
 #include <optional>
+#include <random>
 
 #include "methods.hpp"
 #include "workload.hpp"
@@ -61,6 +64,7 @@ struct Contender {
   Method method;
   double* result;
   cccl_check_mode_t mode = CCCL_CHECK_DEFAULT;
+  bool is_rival = false;
   size_t storage_bytes = 0;
   std::vector<double> times;
 };
@@ -86,22 +90,50 @@ class Runner {
     if (overwrites_ && selector_ == 0) workload_.copy_inputs_to_outputs(out_slice);
   }
 
-  // The first run of a turn is not timed, since it pays for writing back what the last contender
-  // left in the cache. A turn ends early once it has taken kTurnMicroseconds.
-  void take_turn(Contender& contender) {
-    constexpr double kTurnMicroseconds = 10'000;
-    const int runs = workload_.job(0, 0).n > 1U << 24 ? 7 : 33;
+  // Turns are short and in a new order each round, so that neither drift nor its place in the
+  // order favours a contender.
+  void take_turns(std::vector<Contender>& contenders) {
+    constexpr int kLeastRounds = 3;
+    constexpr int kMostRounds = 200;
+    constexpr double kCaseMicroseconds = 30'000;
+    std::vector<Contender*> order(contenders.size());
+    std::iota(order.begin(), order.end(), contenders.data());
     double spent = 0;
-    for (int i = 0; i <= runs && spent < kTurnMicroseconds; ++i, ++slice_) {
+    for (int round = 0; round < kMostRounds; ++round) {
+      if (round >= kLeastRounds && spent > kCaseMicroseconds) break;
+      std::ranges::shuffle(order, random_);
+      for (Contender* contender : order) spent += host_time([&] { take_turn(*contender); });
+      if (round == 0) drop_hopeless_rivals(order);
+    }
+  }
+
+ private:
+  // A turn's first run pays for writing back what the last contender left in the cache, so it
+  // counts only if it is too long for that to show.
+  void take_turn(Contender& contender) {
+    constexpr int kRuns = 4;
+    constexpr double kTurnMicroseconds = 10'000;
+    double spent = 0;
+    for (int i = 0; i <= kRuns && spent < kTurnMicroseconds; ++i, ++slice_) {
       const double taken = time(contender, slice_, slice_);
-      if (i == 0) continue;
+      if (i == 0 && taken < kTurnMicroseconds) continue;
       contender.times.push_back(taken);
       spent += taken;
     }
     check(cccl_synchronize(device_.stream));
   }
 
- private:
+  // Some of CUB's ways take a hundred times as long as its best.
+  static void drop_hopeless_rivals(std::vector<Contender*>& order) {
+    double best = std::numeric_limits<double>::infinity();
+    for (const Contender* each : order) {
+      if (each->is_rival) best = std::min(best, median(each->times));
+    }
+    std::erase_if(order, [&](const Contender* each) {
+      return each->is_rival && std::ranges::min(each->times) > 3 * best;
+    });
+  }
+
   Job job(Contender& contender, size_t in_slice, size_t out_slice) {
     Job made = workload_.job(in_slice, out_slice);
     made.storage = storage_;
@@ -124,6 +156,7 @@ class Runner {
   char* storage_ = nullptr;
   int selector_ = -1;
   size_t slice_ = 0;
+  std::minstd_rand random_{std::random_device{}()};
 };
 
 }  // namespace
@@ -144,7 +177,7 @@ Times measure_run(const Case& which, uint32_t n, bool with_rivals) {
       {ours, &times.ours, which.deferred ? CCCL_CHECK_DEFERRED : CCCL_CHECK_DEFAULT}};
   for (size_t i = 0; i < rivals.size(); ++i) {
     times.rivals[i].name = rivals[i].name;
-    contenders.push_back({rivals[i], &times.rivals[i].time});
+    contenders.push_back({.method = rivals[i], .result = &times.rivals[i].time, .is_rival = true});
   }
   contenders.push_back({{"copy", copy}, &times.copy});
   if (which.deferred) contenders.push_back({ours, &times.in_default_mode});
@@ -163,10 +196,7 @@ Times measure_run(const Case& which, uint32_t n, bool with_rivals) {
                                rivals[i].name);
   }
 
-  // They take turns, so that drift affects them alike.
-  for (int round = 0; round < 3; ++round) {
-    for (Contender& contender : contenders) runner.take_turn(contender);
-  }
+  runner.take_turns(contenders);
   for (const Contender& contender : contenders) *contender.result = median(contender.times);
   std::ranges::sort(times.rivals, {}, &MethodTime::time);
   times.limit = times.copy * static_cast<double>(traffic_bytes) /
@@ -215,7 +245,8 @@ BuildTimes measure_build(const Case& which) {
     }
     return median(times);
   };
-  const double cold = median_after([] { setenv("CCCL_C_CACHE", "off", 1); });
+  setenv("CCCL_C_CACHE", "off", 1);
+  const double cold = build();
   setenv("CCCL_C_CACHE", "on", 1);
   build();
   const double from_disk = median_after([] { cccl_cache_clear_memory(); });

@@ -64,7 +64,8 @@ std::vector<Method> rival_methods(const Case& which, const Job& job) {
     case Algorithm::reduce: add("Reduce", cub_reduce); break;
     case Algorithm::scan: add("ExclusiveScan", cub_scan); break;
     case Algorithm::sort:
-      which.rival == Rival::cub_radix ? add("radix", cub_radix_sort) : add("merge", cub_merge_sort);
+      add("merge", cub_merge_sort);
+      if (which.op == Operator::builtin) add("radix", cub_radix_sort);
       break;
     case Algorithm::for_each: add("For", cub_for); break;
     case Algorithm::unary_transform: add("Transform", cub_unary_transform); break;
