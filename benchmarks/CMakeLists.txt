@@ -49,6 +49,14 @@ target_link_libraries(bench_gpu PRIVATE bench_plan CUDA::cudart_static Threads::
 # With LD_LIBRARY_PATH it can then measure a release that lacks some algorithms.
 target_link_options(bench_gpu PRIVATE LINKER:-z,lazy LINKER:--enable-new-dtags)
 
+# jobs.py loads these. One for each size lets them compile side by side.
+set(cub_targets bench_gpu_device)
+foreach(bytes 32 64 128 136 256 288 512)
+  add_library(bench_cub_${bytes} MODULE gpu/cub_structs.cu)
+  target_compile_definitions(bench_cub_${bytes} PRIVATE STRUCT_BYTES=${bytes})
+  list(APPEND cub_targets bench_cub_${bytes})
+endforeach()
+
 # The rival is the newest CUB, downloaded when it is first compiled; or else the toolkit's.
 if(CCCL_C_FETCH)
   set(requirements "${CMAKE_CURRENT_SOURCE_DIR}/requirements.txt")
@@ -63,6 +71,8 @@ if(CCCL_C_FETCH)
     COMMAND "${CMAKE_COMMAND}" -E touch cub-${pin}.done
     VERBATIM)
   add_custom_target(bench_cub DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/cub-${pin}.done")
-  add_dependencies(bench_gpu_device bench_cub)
-  target_include_directories(bench_gpu_device PRIVATE "${wheel}/nvidia/cu13/include/cccl")
+  foreach(target IN LISTS cub_targets)
+    add_dependencies(${target} bench_cub)
+    target_include_directories(${target} PRIVATE "${wheel}/nvidia/cu13/include/cccl")
+  endforeach()
 endif()

@@ -34,8 +34,7 @@ def steps(own: list[Row]) -> Iterator[tuple[float, Row, Row]]:
     """The ratio of the times per byte of each two neighbours, or of each kind and the base case."""
     is_ordered = own[-1].axis in ORDERED_AXES
     for a, b in pairwise(own) if is_ordered else ((own[0], row) for row in own[1:]):
-        if min(a.bytes or 0, b.bytes or 0) > 4096:  # a sum of a counting iterator moves nothing
-            yield b.over_limit / a.over_limit, a, b
+        yield b.over_limit / a.over_limit, a, b
 
 
 def is_cliff(ratio: float) -> bool:

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, Protocol
 
@@ -20,7 +20,7 @@ from targets import Call, Cpu, find_target
 
 import cccl_c as cc
 
-_START_SECONDS, _BUILD_SECONDS, _RUN_SECONDS = 120, 90, 30
+_START_SECONDS, _BUILD_SECONDS, _RUN_SECONDS = 120, 90, 45
 _EXAMPLES = Cpu(1 << 21)
 _executor = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
 _target = cache(find_target)
@@ -55,26 +55,31 @@ def _compile(case: Case, arch: str | None) -> bytes:
         return pickle.dumps(run.plan(*run.inputs, **run.options, arch=arch))
 
 
-def _measure(case: Case, plan: bytes, wants_gpu: bool) -> Row:
+def _measure(case: Case, plan: bytes, wants_gpu: bool) -> list[Row]:
+    """A row for each rival, or one with none."""
     gc.collect()  # the last plan's temporary storage
     target = _target(wants_gpu)
     run, row = case.set_up(target), case.row()
     ours = partial(pickle.loads(plan), *run.inputs, **run.options)
     target.reclaim_stacks()
     ours()
+    row.stack_growth, row.stack_memory = target.reclaim_stacks()
     if not run.is_right():
         raise ValueError("wrong result")
-    rivals = run.rivals()
     row.n, row.bytes = run.n, run.bytes()
-    row.ours, *theirs = target.medians([ours, *rivals.values()], 7 if rivals else 3)
     row.limit = row.bytes / target.bandwidth
-    if rivals:
-        row.theirs, row.rival = min(zip(theirs, rivals, strict=True))
-        row.method = "; ".join(f"{name} {us:.0f}" for name, us in zip(rivals, theirs, strict=True))
-        target.reclaim_stacks()  # the rivals'
-        ours()
-    row.stack_growth, row.stack_memory = target.reclaim_stacks()
-    return row
+    try:
+        rivals = run.rivals()
+        for call in rivals.values():
+            call()
+    except Exception as error:
+        print(f"FAILED the rivals of {row.label}: {error!r}", file=sys.stderr)
+        rivals = {}
+    if row.stack_growth:
+        ours()  # or a timed call would grow the stacks again
+    row.ours, *theirs = target.medians([ours, *rivals.values()], 7 if rivals else 3)
+    named = zip(rivals, theirs, strict=True)
+    return [replace(row, rival=name, theirs=time) for name, time in named] or [row]
 
 
 def _describe(wants_gpu: bool) -> tuple[int, str, str | None]:
@@ -150,16 +155,16 @@ def measure(cases: Sequence[Case], wants_gpu: bool, failures: list[str]) -> Iter
             try:
                 if losses[row.case, row.axis] >= 2:
                     raise RuntimeError("skipped, after two like it ended the process")
-                row = timer.call(_measure, case, plans[case.code()].result())
+                rows = timer.call(_measure, case, plans[case.code()].result())
             except (RuntimeError, TimeoutError) as error:
-                failures.append(f"{row.case}, {row.axis} {row.point}: {str(error) or 'timed out'}")
+                failures.append(f"{row.label}: {str(error) or 'timed out'}")
                 print("FAILED", failures[-1], file=sys.stderr)
                 if not timer.survived(error):
                     losses[row.case, row.axis] += 1
                     timer = _Timer(wants_gpu)
                 continue
-            table.writerow(to_record(row))
+            table.writerows(map(to_record, rows))
             sys.stdout.flush()
-            yield row
+            yield from rows
     seconds = time.perf_counter() - began
     print(f"took {seconds:.0f} s, {waited:.0f} of them waiting for builds", file=sys.stderr)

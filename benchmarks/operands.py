@@ -138,8 +138,8 @@ def _lay_out(
         indices = target.typed(target.indices[1], INT32.dtype, shape)
         argument, size_read = cc.gather(target.typed(memory, dtype, (n,)), indices), size + 4
         return Column(argument, n, size_read, rows)
-    elif kind == "counting":
-        return Column(cc.counting(n=n, dtype=dtype, like=memory), n, 0, rows)
+    elif kind == "counting":  # charged as if it were read, or a sum would move no bytes
+        argument = cc.counting(n=n, dtype=dtype, like=memory)
     return Column(argument, n, size * step, rows)
 
 

@@ -31,6 +31,10 @@ class Row:
     stack_memory: int | None = None  # and to those of all threads
 
     @property
+    def label(self) -> str:
+        return f"{self.case}, {self.axis} {self.point}" if self.axis else self.case
+
+    @property
     def ratio(self) -> float | None:
         return self.theirs / self.ours if self.theirs else None
 
@@ -93,6 +97,10 @@ def cell(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
 
 
+def spell_count(n: int) -> str:
+    return f"2^{n.bit_length() - 1}" if n.bit_count() == 1 else f"{n:,}"
+
+
 FIGURES: dict[str, Callable[[Row], str]] = {
     "ratio": lambda row: cell(row.ratio, ".2f"),
     "time": lambda row: cell(row.ours, ",.1f"),
@@ -125,7 +133,7 @@ def table(rows: list[Row]) -> str:
         f"|---|---|---|--:|{'--:|' * len(TITLES)}",
     ]
     lines += [
-        f"| {row.suite} | {row.case} | {row.rival} | {row.n:,} "
+        f"| {row.suite} | {row.label} | {row.rival} | {row.n:,} "
         f"| {' | '.join(FIGURES[figure](row) for figure in TITLES)} |"
         for row in rows
     ]
@@ -139,11 +147,11 @@ def grids(rows: list[Row], figure: str) -> str:
         title = f"{row.suite} against {row.rival}" if row.rival else row.suite
         # A row with no rival, such as a cold build, has only its time to show.
         shown = FIGURES[figure](row) or ("" if row.theirs else f"{row.ours:,.0f} µs")
-        groups.setdefault(title, {}).setdefault(row.case, {})[row.n] = shown
+        groups.setdefault(title, {}).setdefault(row.label, {})[row.n] = shown
     text = ""
     for title, cases in groups.items():
         sizes = sorted({n for cells in cases.values() for n in cells})
-        heads = [f"2^{n.bit_length() - 1}" if n.bit_count() == 1 else f"{n:,}" for n in sizes]
+        heads = map(spell_count, sizes)
         text += f"| {title} | {' | '.join(heads)} |\n|---|{'--:|' * len(sizes)}\n"
         for case, cells in cases.items():
             text += f"| {case} | {' | '.join(cells.get(n, '') for n in sizes)} |\n"
@@ -153,11 +161,11 @@ def grids(rows: list[Row], figure: str) -> str:
 
 def against(rows: list[Row], baseline: list[Row]) -> list[Row]:
     """The rows that both have, with our time in the baseline as their rival's."""
-    before = {(row.suite, row.case, row.n, row.rival): row.ours for row in baseline}
+    before = {(row.suite, row.label, row.n, row.rival): row.ours for row in baseline}
     return [
         replace(row, rival=f"the baseline ({row.rival or 'cold'} rows)", theirs=before[key])
         for row in rows
-        if (key := (row.suite, row.case, row.n, row.rival)) in before
+        if (key := (row.suite, row.label, row.n, row.rival)) in before
     ]
 
 

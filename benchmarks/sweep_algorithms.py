@@ -23,10 +23,10 @@ class Setting:
 
     target: Cpu
     n: int
-    element: Element
-    input_kind: str
-    output_kind: str
-    operator_kind: str
+    element: Element = INT32
+    input_kind: str = "pointer"
+    output_kind: str = "pointer"
+    operator_kind: str = "source"
 
     @property
     def window(self) -> int:
@@ -331,7 +331,7 @@ ALGORITHMS = {
     },
     "histogram": Algorithm(
         histogram,
-        lacks=("size [35-79]*", "size [124]?*", "iterator zip *", "iterator * out", *_NO_OPERATOR),
+        lacks=("size [35-79]*", "size [1248]?*", "iterator zip *", "iterator * out", *_NO_OPERATOR),
     ),
     "search": Algorithm(search, lacks=("iterator zip out",)),
 }

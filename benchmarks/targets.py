@@ -3,7 +3,8 @@
 import importlib
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -79,7 +80,7 @@ class Cpu:
     @cached_property
     def doubles(self) -> tuple[Any, Any]:
         """Small whole numbers, whose sums are exact in any order."""
-        words = self.bits[0].view("i4")[: 2 * self.input_bytes // 8 + 1024]
+        words = self.bits[0].view("i4")[: 4 * self.input_bytes // 8 + 1024]
         return self._share((words >> 7).astype("f8"))
 
     @cached_property
@@ -147,6 +148,13 @@ class Gpu(Cpu):
                 break
         cc.synchronize()
         return float(self.xp.cuda.get_elapsed_time(start, end)) * 1000 / calls
+
+
+def warm_up(calls: Iterable[Call]) -> None:
+    """Builds their code side by side. One that fails will do so again when it is timed."""
+    with ThreadPoolExecutor() as threads:
+        for call in calls:
+            threads.submit(call)
 
 
 def find_target(wants_gpu: bool) -> Cpu:
