@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import torch
+from targets import warm_up
 
 import cccl_c as cc
 
@@ -62,6 +63,7 @@ def main() -> int:
         # Sums of small whole numbers are exact in any order.
         addends = torch.randint(-3, 4, shape, device="cuda").float()
         keys = torch.randn(shape, device="cuda")
+        warm_up(ours for axis in (0, 1) for _, ours, _ in cases(addends, keys, axis))
         for axis in (0, 1):
             for name, ours, rival in cases(addends, keys, axis):
                 case = f"{name} {shape[0]}x{shape[1]} axis {axis}"

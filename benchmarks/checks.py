@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from targets import warm_up
 
 import cccl_c as cc
 
@@ -69,14 +70,22 @@ def measure(
         with cc.check_mode(mode):
             return median(call)
 
+    def in_debug_mode(call: Call) -> None:
+        with cc.check_mode("debug"):
+            call()
+
     small = np.random.default_rng(1).integers(-1000, 1001, n, np.int32)
     x = move(small)
     data = x, move(np.arange(n, dtype=np.int32) // 4), move(np.arange(-1024, 1024, dtype=np.int32))
-    for (name, plain), (_, checked) in zip(cases(*data, ""), cases(*data, GUARD), strict=True):
+    plains, guarded = dict(cases(*data, "")), dict(cases(*data, GUARD))
+    unchecked = dict(unchecked_cases(x, move(small.astype(np.float32) / 10)))
+    debugged = [*guarded.values(), *unchecked.values()]
+    warm_up([*(partial(in_debug_mode, call) for call in debugged), *debugged, *plains.values()])
+    for (name, plain), checked in zip(plains.items(), guarded.values(), strict=True):
         name = f"{target} {name}"
         yield name, n, timed(checked, "deferred"), "no throw", timed(plain, "deferred")
         yield f"{name} debug", n, timed(checked, "debug"), "default", timed(checked, "default")
-    for name, call in unchecked_cases(x, move(small.astype(np.float32) / 10)):
+    for name, call in unchecked.items():
         yield f"{target} {name} debug", n, timed(call, "debug"), "default", timed(call, "default")
 
 

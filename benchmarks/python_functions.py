@@ -16,6 +16,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from targets import warm_up
 
 import cccl_c as cc
 
@@ -122,8 +123,9 @@ def device_time(cupy: Any, call: Call) -> float:
 
 
 def measure(target: str, xp: Any, wait: Call) -> Iterator[Row]:
-    on_gpu = xp is not np
-    for name, call, function, code in cases(xp):
+    on_gpu, all_cases = xp is not np, list(cases(xp))
+    warm_up(partial(call, op) for _, call, *ops in all_cases for op in ops)
+    for name, call, function, code in all_cases:
         rounds = 25 if on_gpu else 3 if name == "sort" else 9
         ours, theirs = medians(
             [partial(call, function), partial(call, code)], wait, rounds, 10 if on_gpu else 1
