@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cfenv>
 #include <chrono>
 #include <condition_variable>
@@ -21,13 +22,15 @@ namespace {
 
 constexpr std::chrono::seconds kIdleTime{2};
 constexpr std::chrono::milliseconds kWaitTime{10};
+// About what it costs to fall asleep and be woken.
+constexpr std::chrono::microseconds kSpinTime{50};
 constexpr size_t kLeastStackBytes = 512 << 10;  // more than any Backend::stack_bytes
 
 struct Job {
   Callback<unsigned> work;
   unsigned seats;  // for helpers
   unsigned joined = 0;
-  unsigned working = 0;
+  std::atomic<unsigned> working = 0;
   std::fenv_t rounding{};  // the caller's, or results would depend on who took which task
 };
 
@@ -36,7 +39,7 @@ struct Pool {
   std::condition_variable job_posted;
   std::condition_variable helper_done;
   Job* open = nullptr;  // the newest job with a free seat
-  uint64_t posted = 0;
+  std::atomic<uint64_t> posted = 0;
   unsigned threads = 0;
   unsigned wanted = 0;
   // Threads would otherwise all inherit the one place that OpenMP has bound the caller to.
@@ -55,6 +58,15 @@ Pool& this_pool() {
     generation = fork_generation();
   }
   return *pool;
+}
+
+// Takes the lock as soon as `is_ready` holds, or else after a short while.
+template <class Test>
+void spin_then_lock(std::unique_lock<std::mutex>& lock, Test is_ready) {
+  const auto end = std::chrono::steady_clock::now() + kSpinTime;
+  while (!(is_ready() && lock.try_lock())) {
+    if (std::chrono::steady_clock::now() > end) return lock.lock();
+  }
 }
 
 void* serve(void* shared);
@@ -111,9 +123,14 @@ void* serve(void* shared) {
     lock.unlock();
     std::fesetenv(&job.rounding);
     job.work(worker);
-    lock.lock();
+    spin_then_lock(lock, [] { return true; });
     if (pool.open == &job) pool.open = nullptr;
     if (--job.working == 0) pool.helper_done.notify_all();
+    if (pool.open != nullptr) continue;
+    // The passes of one run follow each other closely.
+    const uint64_t last = pool.posted;
+    lock.unlock();
+    spin_then_lock(lock, [&] { return pool.posted != last; });
   }
   --pool.threads;
   return nullptr;
@@ -142,20 +159,25 @@ class Offer {
 
   void wait(Callback<> meanwhile) {
     const jit::Uncancellable whole;
-    std::unique_lock lock(pool_.mutex);
+    std::unique_lock lock(pool_.mutex, std::defer_lock);
+    spin_then_lock(lock, [&] { return job_.working == 0; });
     if (pool_.open == &job_) pool_.open = nullptr;
     while (!pool_.helper_done.wait_for(lock, kWaitTime, [&] { return job_.working == 0; })) {
       lock.unlock();
       meanwhile();
       lock.lock();
     }
+    has_waited_ = true;
   }
 
-  ~Offer() { wait({}); }
+  ~Offer() {
+    if (!has_waited_) wait({});
+  }
 
  private:
   Pool& pool_;
   Job& job_;
+  bool has_waited_ = false;
 };
 
 }  // namespace
