@@ -2,7 +2,8 @@
 
 Usage: against_numpy.py PATH/libbench_numpy.so [LOG2_N [PATTERN_OF_CASES]]
 
-Ours runs through the C interface. Both sides write to arrays that exist already, wherever that is
+Sum, maximum, scan and sort are timed at four sizes, through both Python and C. The other cases have
+2^LOG2_N items and run through C. Both sides write to arrays that exist already, wherever that is
 NumPy's quicker form, and both evaluate the predicate inside the time.
 """
 
@@ -11,18 +12,23 @@ import re
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+import cccl_c
+
 Array = NDArray[Any]
 FIRST_BOUND, SECOND_BOUND, UPPER_LEVEL = 40, 80, (1 << 30) - 1  # as in job.hpp
 ELEMENTS = {"float32": "float"}  # where plan.hpp has another name
+TYPES = {"int32": 2, "int64": 3, "float32": 9, "float64": 10}  # as in types.h, and so are these
+PLUS, LESS, MAXIMUM = 2, 10, 23
+BASIC_SIZES = (1 << 16, 1 << 20, 1 << 22, 1 << 24)
 
 
 class Job(ctypes.Structure):
@@ -230,13 +236,18 @@ def load(path: str) -> ctypes.CDLL:
     library.bench_run.restype = ctypes.c_bool
     library.bench_free.argtypes = [ctypes.c_void_p]
     library.cccl_get_error.restype = ctypes.c_char_p
+    pointer, count, enum = ctypes.c_void_p, ctypes.c_uint64, ctypes.c_int
+    for fold in (library.cccl_reduce, library.cccl_inclusive_scan):
+        fold.argtypes = [pointer, pointer, count, enum, enum, pointer, pointer]
+    library.cccl_merge_sort.argtypes = [pointer, enum, pointer, count, count, enum, pointer]
     return library
 
 
-def medians(actions: list[Callable[[], object]]) -> list[float]:
+def medians(actions: Sequence[Callable[[], object]], seconds: float = 0) -> list[float]:
     """In microseconds. The actions take turns, so that a change in load reaches all alike."""
     times: list[list[float]] = [[] for _ in actions]
-    for _ in range(5):
+    end = time.perf_counter() + seconds
+    while len(times[0]) < 5 or time.perf_counter() < end:
         for action, own in zip(actions, times, strict=True):
             start = time.perf_counter()
             action()
@@ -284,9 +295,62 @@ def measure(library: ctypes.CDLL, case: Case) -> tuple[float, float, float]:
     return ours, min(theirs), storage_bytes.value / sum(array.nbytes for array in case.inputs)
 
 
+def basics(library: ctypes.CDLL, dtype: str, n: int) -> dict[str, list[Callable[[], Any]]]:
+    """For each job, ours and NumPy's. The C functions' times include that of ctypes."""
+    random = np.random.default_rng(1)
+    if dtype.startswith("int"):
+        x = random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, n).astype(dtype)
+    else:
+        x = random.normal(1, 2, n).astype(dtype)
+    out = np.zeros_like(x)
+    source, target, kind = x.ctypes.data, out.ctypes.data, TYPES[dtype]
+
+    def call(result: Array, function: Callable[..., int], *arguments: object) -> Array:
+        if function(*arguments):
+            raise RuntimeError(library.cccl_get_error().decode())
+        return result
+
+    def fold(result: Array, function: Callable[..., int], op: int) -> Callable[[], Array]:
+        return partial(call, result, function, source, target, n, kind, op, None, None)
+
+    def sort_a_copy(sort: Callable[[], object]) -> Array:
+        np.copyto(out, x)
+        sort()
+        return out
+
+    total, cumsum = partial(np.sum, x, dtype=x.dtype), partial(np.cumsum, x, dtype=x.dtype, out=out)
+    c_sort = partial(call, out, library.cccl_merge_sort, target, kind, None, 0, n, LESS, None)
+    return {
+        "sum {} from Python": [partial(cccl_c.reduce, x), total],
+        "sum {} from C": [fold(out[:1], library.cccl_reduce, PLUS), total],
+        "maximum {} from Python": [partial(cccl_c.reduce, x, "maximum"), partial(np.max, x)],
+        "maximum {} from C": [fold(out[:1], library.cccl_reduce, MAXIMUM), partial(np.max, x)],
+        "scan {} from Python": [partial(cccl_c.inclusive_scan, x, out=out), cumsum],
+        "scan {} from C": [fold(out, library.cccl_inclusive_scan, PLUS), cumsum],
+        "sort {} from Python": [partial(cccl_c.merge_sort, x), partial(np.sort, x)],
+        "sort {} from C": [partial(sort_a_copy, c_sort), partial(sort_a_copy, out.sort)],
+    }
+
+
+def measure_basics(library: ctypes.CDLL, pattern: str) -> None:
+    for dtype, n in product(TYPES, BASIC_SIZES):
+        for job, actions in basics(library, dtype, n).items():
+            if not re.search(pattern, name := job.format(dtype)):
+                continue
+            ours, theirs = (np.array(action()) for action in actions)
+            # NumPy's running sum of float32 drifts by this much.
+            rounds = dtype.startswith("float") and job.startswith(("sum", "scan"))
+            if not np.all(abs(ours - theirs) <= 0.01 * n if rounds else ours == theirs):
+                raise RuntimeError(f"{name}: the result is not NumPy's")
+            print(
+                "cpu,{},{},{:.2f},NumPy,{:.2f}".format(name, n, *medians(actions, 0.1)), flush=True
+            )
+
+
 def main(path: str, log2_n: str = "24", pattern: str = "") -> None:
     library, n = load(path), 1 << int(log2_n)
     print("suite,case,n,ours_us,rival,rival_us,copy_us,storage_share")
+    measure_basics(library, pattern)
     groups = [compactions(dtype, n) for dtype in ("int32", "int8", "int64")]
     for case in chain(*groups, segments(n), orders(n)):
         name = f"{case.algorithm} {case.inputs[0].dtype}{case.variant}"
