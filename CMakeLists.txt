@@ -46,7 +46,7 @@ add_custom_command(
 
 # Everything below the C boundary. Static, so that unit tests and fuzzers can link it too.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/jit/helper/main/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(jit/helper/main/[^/]*|cpu/simd/targets.cpp)$")
 add_library(cccl_c_core STATIC ${core_sources} "${generated}/embedded_files.inc")
 target_include_directories(cccl_c_core PUBLIC include src PRIVATE "${generated}")
 target_include_directories(cccl_c_core SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS}
@@ -56,6 +56,7 @@ target_compile_options(cccl_c_core PUBLIC -Wall -Wextra -Wno-missing-field-initi
 # Other TLS models allocate on a thread's first use, and abort if that fails.
 target_compile_options(cccl_c_core PUBLIC -ftls-model=initial-exec)
 target_link_libraries(cccl_c_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+include(cmake/Simd.cmake)
 
 # {fmt} is compiled once, from its own header with every inline function kept. Header-only use
 # would add seconds to each file that formats, and libfmt.so would have to ship with the library.

@@ -68,6 +68,25 @@ if(NOT XXHASH_INCLUDE_DIR)
             NO_DEFAULT_PATH NO_CACHE REQUIRED)
 endif()
 
+# Only its headers are used.
+function(cccl_c_check_highway result folder)
+  file(STRINGS "${folder}/hwy/base.h" version REGEX "^#define HWY_MINOR ([4-9]|[1-9].)$")
+  if(NOT version OR NOT EXISTS "${folder}/hwy/contrib/sort/vqsort-inl.h")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_path(HIGHWAY_INCLUDE_DIR hwy/base.h VALIDATOR cccl_c_check_highway)
+if(NOT HIGHWAY_INCLUDE_DIR)
+  cccl_c_fetch(highway
+    CONDA libhwy=1.4.0
+    CONDA_SHA256 06ab9eb5db305b29f0f671dced4a43eca4b0c1990351bad963d25341057f74d4
+    URL https://github.com/google/highway/archive/refs/tags/1.4.0.tar.gz
+    SHA256 e72241ac9524bb653ae52ced768b508045d4438726a303f10181a38f764a453c)
+  find_path(HIGHWAY_INCLUDE_DIR hwy/base.h PATHS "${fetched}" "${fetched}/include"
+            NO_DEFAULT_PATH NO_CACHE REQUIRED)
+endif()
+
 if(NOT CCCL_C_TESTS)
   return()
 endif()

@@ -40,14 +40,16 @@ bool inputs_are_spare(const Spec& spec, const Call& call) {
   return call.shape.may_overwrite && are_arrays(spec, kKeysIn, kItemsIn);
 }
 
+bool is_descending(const Spec& spec) {
+  return is_by_image(spec) ? spec.options == CCCL_DESCENDING
+                           : spec.operators[0].kind == CCCL_GREATER;
+}
+
 RadixOrder radix_order(const Spec& spec, const Call& call) {
   const Type& key = spec.working_type(kKeysIn);
-  if (is_by_image(spec)) {
-    return {builtin_radixes(key, spec.options == CCCL_DESCENDING, true), by_image(call).begin_bit,
-            by_image(call).end_bit};
-  }
-  return {builtin_radixes(key, spec.operators[0].kind == CCCL_GREATER, false), 0,
-          static_cast<unsigned>(8 * key.size)};
+  const RadixSteps steps = builtin_radixes(key, is_descending(spec), is_by_image(spec));
+  if (is_by_image(spec)) return {steps, by_image(call).begin_bit, by_image(call).end_bit};
+  return {steps, 0, static_cast<unsigned>(8 * key.size)};
 }
 
 // The caller's keys and items on one side of the sort.
@@ -84,6 +86,10 @@ class Sort {
       out_.items.emplace(code, call, kItemsOut);
     }
     if (!has_comparator(spec())) radix_ = radix_order(spec(), call);
+    if (radix_ && !has_items(spec()) && radix_->bits() == 8 * sorting_.key_size) {
+      ranks_ =
+          KeyRanks::of(spec().working_type(kKeysIn), is_descending(spec()), is_by_image(spec()));
+    }
     sorting_.spare = inputs_are_spare(spec(), call) ? in_.arrays() : take_copy();
     works_in_outputs_ = outputs_are_arrays(spec()) && !could_part_pairs();
     if (works_in_outputs_ || !outputs_are_arrays(spec())) {
@@ -187,9 +193,13 @@ class Sort {
   void sort(Sorting& sorting, const Segment& segment, TaskGroup& tasks) const {
     tasks.attempt(
         [&] {
-          radix_ ? radix_passes(sorting, *radix_, free_, tasks)
-                 : merge_passes(sorting, outside(segment), code_.steps.operators[0].order,
-                                call_.operators[0], tasks);
+          if (!radix_) {
+            merge_passes(sorting, outside(segment), code_.steps.operators[0].order,
+                         call_.operators[0], tasks);
+          } else if (!is_in_order(sorting, *radix_, tasks)) {
+            ranks_ ? quicksort(sorting, *ranks_, tasks)
+                   : radix_passes(sorting, *radix_, free_, tasks);
+          }
         },
         // The pass that failed may have overwritten part of the input.
         [&] {
@@ -213,6 +223,9 @@ class Sort {
         [&](const Stretch& stretch) {
           const Sorting part = sorting_.part(stretch.begin, stretch.size());
           if (part.n == 0) return;
+          if (ranks_ && !ranks_->may_show_stability(part.current.keys, part.n)) {
+            return sort_lines(part, stretch.lines, *ranks_);
+          }
           if (radix_) return sort_lines(part, stretch.lines, *radix_);
           located(
               [&] { sort_lines(part, stretch.lines, code_.steps.segments, call_.operators[0]); },
@@ -328,6 +341,7 @@ class Sort {
   Ports in_;
   Ports out_;
   std::optional<RadixOrder> radix_;  // none with a comparator
+  std::optional<KeyRanks> ranks_;    // only if the quicksort can serve
   Sorting sorting_;
   std::byte* free_;  // the rest of the temporary storage
   std::unique_ptr<std::byte[]> extra_;

@@ -101,6 +101,11 @@ void sort_lines(const Sorting& sorting, rt::Lines lines, const RadixOrder& order
   if (sorting.item_size != 0) move(sorting.current.items, sorting.home.items, sorting.item_size);
 }
 
+void sort_lines(const Sorting& sorting, rt::Lines lines, const KeyRanks& order) {
+  if (sorting.current.keys != sorting.home.keys) sorting.copy_home();
+  order.sort(sorting.home.keys, lines);
+}
+
 void sort_lines(const Sorting& sorting, rt::Lines lines, const rt::SegmentSteps& steps,
                 const void* state) {
   std::array<Buffer<kTileBytes + limits::kAlignment>, 2> buffers;

@@ -1,12 +1,13 @@
-// What the radix sort and the merge sort share.
+// What the radix sort, the quicksort and the merge sort share.
 #pragma once
 
+#include "cpu/key_ranks.hpp"
 #include "cpu/task_group.hpp"
 
 namespace cccl_c::cpu {
 
-// A sort under way. Each pass reads `current` and writes other memory, so that a failure at any
-// point leaves every element in `current`.
+// A sort under way. A failure at any point leaves every element in `current`: a pass writes other
+// memory, or else is whole at each checkpoint.
 struct Sorting {
   uint64_t n;
   uint64_t key_size;
@@ -49,18 +50,24 @@ struct RadixOrder {
   [[nodiscard]] unsigned digits() const { return cccl_rt::ceil_div(bits(), 8U); }
 };
 
+bool is_in_order(const Sorting& sorting, const RadixOrder& order, TaskGroup& tasks);
+
 size_t radix_counter_bytes(uint64_t n);
 // Nested tasks need no counters.
 void radix_passes(Sorting& sorting, const RadixOrder& order, void* counters, TaskGroup& tasks);
+
+// For keys without items. Ends at home.
+void quicksort(Sorting& sorting, const KeyRanks& order, TaskGroup& tasks);
 
 // `segment` is where the keys were in the input.
 void merge_passes(Sorting& sorting, const Segment& segment, const rt::OrderSteps& order,
                   const void* state, TaskGroup& tasks);
 
-// These two sort each of some short lines from `current` to `home`, inside a task. Together the
+// These sort each of some short lines from `current` to `home`, inside a task. Together the
 // lines have at most room_for_lines() elements. A failure leaves `home` as it was.
 uint64_t room_for_lines(const Sorting& sorting, bool has_comparator);
 void sort_lines(const Sorting& sorting, rt::Lines lines, const RadixOrder& order);
+void sort_lines(const Sorting& sorting, rt::Lines lines, const KeyRanks& order);  // not stable
 void sort_lines(const Sorting& sorting, rt::Lines lines, const rt::SegmentSteps& steps,
                 const void* state);
 

@@ -116,9 +116,17 @@ bool assign_positions(std::span<Counters> parts, uint64_t n) {
   return true;
 }
 
+Parts parts_of(uint64_t n, const TaskGroup& tasks) {
+  return {n, std::max(kShortestPart, cccl_rt::ceil_div(n, tasks.is_nested() ? 1 : kMostParts))};
+}
+
+}  // namespace
+
 // Gives up at the first block that is out of order, so that other input pays next to nothing.
-bool is_in_order(const Sorting& sorting, const RadixOrder& order, Parts parts, TaskGroup& tasks) {
+bool is_in_order(const Sorting& sorting, const RadixOrder& order, TaskGroup& tasks) {
+  if (order.bits() == 0) return true;
   constexpr uint64_t kPairs = 128;
+  const Parts parts = parts_of(sorting.n, tasks);
   const uint64_t mask = UINT64_MAX >> (64 - order.bits());
   std::atomic<bool> holds = true;
   tasks.for_each(parts.count(), [&](uint64_t part) {
@@ -134,8 +142,6 @@ bool is_in_order(const Sorting& sorting, const RadixOrder& order, Parts parts, T
   return holds;
 }
 
-}  // namespace
-
 size_t radix_counter_bytes(uint64_t n) {
   return n <= kShortestPart
              ? 0
@@ -143,9 +149,7 @@ size_t radix_counter_bytes(uint64_t n) {
 }
 
 void radix_passes(Sorting& sorting, const RadixOrder& order, void* counters, TaskGroup& tasks) {
-  const uint64_t most_parts = tasks.is_nested() ? 1 : kMostParts;
-  const Parts parts{sorting.n, std::max(kShortestPart, cccl_rt::ceil_div(sorting.n, most_parts))};
-  if (order.bits() == 0 || is_in_order(sorting, order, parts, tasks)) return;
+  const Parts parts = parts_of(sorting.n, tasks);
   Counters only;
   const std::span tables(parts.count() == 1 ? &only : static_cast<Counters*>(counters),
                          parts.count());

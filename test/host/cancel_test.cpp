@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "host/functions.hpp"
+#include "support/array.hpp"
 #include "support/code.hpp"
 #include "support/outcome.hpp"
 #include "support/process.hpp"
@@ -101,6 +102,42 @@ TEST_CASE("a cancelled sort keeps every key with its item", "[host][cancel]") {
     REQUIRE(status == CCCL_ERROR_CANCELLED);
     REQUIRE(has_every_pair(sample));
   }
+}
+
+TEST_CASE("a cancelled sort of keys alone keeps the bits of each", "[host][cancel]") {
+  constexpr size_t kKeys = 70'000;
+  Random random(1);
+  Array keys = random_array(type(CCCL_FLOAT32), kKeys, random);
+  std::ranges::copy(drawn_from(special_values(CCCL_FLOAT32), kKeys / 4, random).bytes, keys[0]);
+  const auto sorted_bits = [](const Buffer& buffer) {
+    auto bits = buffer.read_as<uint32_t>();
+    must(cccl_merge_sort(bits.data(), CCCL_UINT32, nullptr, 0, kKeys, CCCL_LESS, nullptr));
+    return bits;
+  };
+  in_child("many", {"OMP_NUM_THREADS=3"}, [&] {
+    const Buffer in(Target::cpu, keys.bytes);
+    const Buffer scratch(Target::cpu, in.size());
+    const auto expected = sorted_bits(in);
+    for (const Algorithm algorithm : {Algorithm::merge_sort, Algorithm::radix_sort}) {
+      Call call(Target::cpu, algorithm);
+      call.may_overwrite = algorithm == Algorithm::radix_sort;
+      call.in = cccl_make_pointer(in.data(), keys.type);
+      call.out = call.may_overwrite ? cccl_make_pointer(scratch.data(), keys.type) : call.in;
+      call.in_items = call.out_items = cccl_make_pointer(nullptr, keys.type);
+      call.op = cccl_make_builtin_op(CCCL_LESS);
+      call.n = kKeys;
+      const Build build(call);
+      const Buffer storage(Target::cpu, build.storage_bytes(call));
+      for (uint64_t polls = 1;; polls += polls / 8 + 1) {
+        CAPTURE(run_function(algorithm), polls);
+        in.write(keys.bytes);
+        const cccl_status_t status = start(build, call, storage, polls);
+        if (status == CCCL_SUCCESS && polls > 1) break;
+        REQUIRE(status == CCCL_ERROR_CANCELLED);
+        REQUIRE((sorted_bits(in) == expected));
+      }
+    }
+  });
 }
 
 TEST_CASE("slow code is cancelled between its calls, and may ask within one", "[host][cancel]") {

@@ -14,7 +14,10 @@ void run_on_cpu(const Code& code, const Call& call) {
   const Port in(code, call, kIn);
   const Port out(code, call, kOut);
   const void* init = code.spec.init_kind != CCCL_NO_INIT ? call.init : nullptr;
-  TaskGroup tasks(code, call, call.n * fold.size);
+  // Vector steps get through four times as much while a thread wakes.
+  const bool is_quick = !code.spec.operators[0].function && in.array_or(0, nullptr) != nullptr &&
+                        !(fold.type.facts().is_float && fold.size == 2);
+  TaskGroup tasks(code, call, call.n * fold.size / (is_quick ? 4 : 1));
   reduce_all({fold, {in}, {out}, Segment::whole(call.n), init}, call.storage, tasks);
 }
 
