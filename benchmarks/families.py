@@ -45,7 +45,7 @@ def _line_of(row: Row) -> str:
     if row.suite == "jobs":
         return row.case
     if row.suite.startswith("cpu"):
-        return row.case.split()[0].replace("_", " ")
+        return row.case.split()[0].replace("_", " ") + "".join(row.case.partition(" from ")[1:])
     if row.suite in ("histogram", "binary_search"):
         return f"{suite}, {row.case.removeprefix('int32 built-in ')}"
     has_both = row.suite in ("reduce", "scan") or row.suite.endswith("sort")

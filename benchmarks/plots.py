@@ -85,7 +85,7 @@ def plot(rows: list[Row], path: Path) -> bool:
     has_ratios = any(row.ratio for row in rows)
     if not swept and not has_ratios:
         return False
-    figure = Figure(figsize=(11, 7.5 if swept else 6), layout="constrained")
+    figure = Figure(figsize=(11, 7.5), layout="constrained")
     if swept:
         halves = figure.add_gridspec(2, height_ratios=(6, 7))
         top, bottom = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])

@@ -33,7 +33,9 @@ def _by_size(own: list[Row]) -> dict[str, str]:
     usual = {row.n: row for row in own if row.case == own[0].case}
     main = usual[max(usual, key=lambda n: (n.bit_count() == 1, n))]
     worst = min(own, key=lambda row: row.ratio or math.inf) if len(own) > len(usual) else None
-    variant = worst and re.sub(r"^\w+ (?=\w*\d)|built-in ?|source ?", "", worst.case).strip()
+    variant = (
+        worst and re.sub(r"^\w+ (?=\w*\d)|built-in ?|source ?| from .*", "", worst.case).strip()
+    )
     return {
         "Rival": main.rival,
         "Items": spell_count(main.n),
