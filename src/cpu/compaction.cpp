@@ -3,13 +3,14 @@
 #include <numeric>
 
 #include "cpu/exceptions.hpp"
-#include "model/host_memory.hpp"
+#include "cpu/pages.hpp"
 
 namespace cccl_c::cpu {
 namespace {
 
 // Compacting an element takes at least this many times as long as summing it.
 constexpr uint64_t kRelativeCost = 2;
+constexpr uint64_t kAhead = 256 << 10;
 
 // For each set of eight flags, the positions of those that are set.
 constexpr auto kPositions = [] {
@@ -106,7 +107,11 @@ void Compaction::exchange(void* value) {
     uint64_t& writable = writable_bytes_.at(part.slot);
     if (writable < needed) {
       const void* rest = element(call_.iterators.at(part.slot), writable, 1);
-      writable += host_writable_bytes(rest, needed - writable);
+      // This holds up every tile, so ask ahead for as much again, within reason.
+      const uint64_t most = std::min(limit, tiles_.n) * size;
+      const uint64_t wanted =
+          std::max(needed, std::min(most, writable + std::min(writable, kAhead)));
+      writable += writable_bytes(rest, wanted - writable);
     }
     if (writable >= needed) continue;
     limit = writable / size;

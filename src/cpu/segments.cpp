@@ -1,15 +1,11 @@
 #include "cpu/segments.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <array>
-#include <cerrno>
 #include <mutex>
 #include <vector>
 
 #include "cpu/exceptions.hpp"
-#include "model/host_memory.hpp"
+#include "cpu/pages.hpp"
 
 namespace cccl_c::cpu {
 namespace {
@@ -25,21 +21,6 @@ constexpr uint64_t kShares = 32;
 
 bool gets_all_threads(uint64_t length, uint64_t total, uint64_t element_size) {
   return length > total / kShares && length * element_size > kTaskBytes;
-}
-
-// As host_readable_bytes, which tries each page and so takes longer than summing it. From Linux
-// 5.14 on, one call can vouch for a whole range.
-uint64_t readable_bytes(const void* address, uint64_t size) {
-  constexpr int kPopulateRead = 22;  // MADV_POPULATE_READ, which older headers lack
-  const uintptr_t page = getpagesize();
-  const uintptr_t first = reinterpret_cast<uintptr_t>(address) & -page;
-  const uintptr_t end = (reinterpret_cast<uintptr_t>(address) + size + page - 1) & -page;
-  const int callers_errno = errno;
-  // An emulator may accept any advice, so the ends are tried too.
-  const bool is_whole = host_can_read(address, size) &&
-                        madvise(reinterpret_cast<void*>(first), end - first, kPopulateRead) == 0;
-  errno = callers_errno;
-  return is_whole ? end - reinterpret_cast<uintptr_t>(address) : host_readable_bytes(address, size);
 }
 
 // Segments that offsets give. They are taken in batches: one with little work is done as soon as it
