@@ -16,6 +16,8 @@ constexpr uint64_t kSegmentsInBatch = 1024;
 constexpr uint64_t kBatchesInRound = 2048;
 constexpr uint64_t kTaskBytes = 256 << 10;
 constexpr uint64_t kMostTasks = 1024;  // that longer segments are cut into
+// Starting a segment takes about as long as this many elements.
+constexpr uint64_t kSegmentCost = 16;
 // A segment gets all threads if it holds more than one of this many shares of the work.
 constexpr uint64_t kShares = 32;
 
@@ -61,7 +63,7 @@ class Offsets {
   void run_round(uint64_t first, Parts batches) {
     std::array<uint64_t, kBatchesInRound> waiting;  // the elements of each batch
     const uint64_t mean = call_.shape.is_open ? rt::kShortLine : call_.n / call_.shape.count;
-    set_job_size(batches.n * (mean + 1));
+    set_job_size(batches.n * (mean + kSegmentCost));
     tasks_.for_each(batches.count(), [&](uint64_t i) {
       Batch batch;
       read(first + batches.begin(i), batches.size(i), batch);
@@ -296,7 +298,8 @@ void for_each_segment(const Code& code, const Call& call, const SegmentWork& wor
 void for_each_segment(const Code& code, const Shape& shape, const SegmentWork& work,
                       TaskGroup& tasks) {
   if (shape.count == 0) return;
-  tasks.set_job_size(shape.count * (shape.length + 1) * work.element_size * work.relative_cost);
+  tasks.set_job_size(shape.count * (shape.length + kSegmentCost) * work.element_size *
+                     work.relative_cost);
   const uint64_t most_in_slab = shape.inner == 1
                                     ? work.longest_short
                                     : std::min<uint64_t>(work.longest_short, rt::kShortLine);

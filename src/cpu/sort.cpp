@@ -18,7 +18,7 @@ using namespace sorts;
 constexpr uint64_t kCopyBytes = 256 << 10;
 constexpr uint64_t kChecksInTask = 4096;
 // Sorting an element takes at least this many times as long as summing it.
-constexpr uint64_t kRelativeCost = 4;
+constexpr uint64_t kRelativeCost = 16;
 // A segment with more keys than this for each digit is worth radix passes of its own.
 constexpr uint64_t kShortKeysPerDigit = 256;
 

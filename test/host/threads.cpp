@@ -29,7 +29,7 @@ TEST_CASE("threads start only for large jobs, and leave when idle", "[host]") {
     std::thread([] {}).join();  // a sanitizer starts its own thread with the first
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
     const size_t before = thread_count();
-    run_each_algorithm(10'000);
+    run_each_algorithm(3000);
     CHECK(thread_count() <= before);
     for (int round = 0; round < 2; ++round) {
       float_sums(std::vector<float>(kLarge));
