@@ -243,11 +243,13 @@ def load(path: str) -> ctypes.CDLL:
     return library
 
 
-def medians(actions: Sequence[Callable[[], object]], seconds: float = 0) -> list[float]:
+def medians(
+    actions: Sequence[Callable[[], object]], rounds: int = 5, seconds: float = 0
+) -> list[float]:
     """In microseconds. The actions take turns, so that a change in load reaches all alike."""
     times: list[list[float]] = [[] for _ in actions]
     end = time.perf_counter() + seconds
-    while len(times[0]) < 5 or time.perf_counter() < end:
+    while len(times[0]) < rounds or time.perf_counter() < end:
         for action, own in zip(actions, times, strict=True):
             start = time.perf_counter()
             action()
@@ -343,7 +345,8 @@ def measure_basics(library: ctypes.CDLL, pattern: str) -> None:
             if not np.all(abs(ours - theirs) <= 0.01 * n if rounds else ours == theirs):
                 raise RuntimeError(f"{name}: the result is not NumPy's")
             print(
-                "cpu,{},{},{:.2f},NumPy,{:.2f}".format(name, n, *medians(actions, 0.1)), flush=True
+                "cpu,{},{},{:.2f},NumPy,{:.2f}".format(name, n, *medians(actions, 3, 0.05)),
+                flush=True,
             )
 
 
