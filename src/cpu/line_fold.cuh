@@ -1,15 +1,15 @@
 // Serial reduce and scan of many short segments, and of the columns of rows.
 #pragma once
 
-#include "cpu/steps.cuh"
-#include "device/values.cuh"
+#include "cpu/fold.cuh"
 
 namespace cccl_rt::host {
 
 template <class Op, class T>
 struct LineFold {
-  // From here on, a call to the operator's own reduce is worth its cost.
-  static constexpr u64 kLongLine = is_float<T> || is_blob<T> ? kShortLine : 512;
+  // From here on, a call to the operator's own reduce is worth its cost. A built-in's may have
+  // wider vectors.
+  static constexpr u64 kLongLine = is_float<T> || is_blob<T> || is_builtin<Op> ? kShortLine : 512;
 
   static void reduce(const FoldSteps& fold, const void* state, const void* values, Lines lines,
                      const void* init, void* results) {

@@ -160,7 +160,7 @@ TEST_CASE("vector instructions change no segmented sort's result", "[host][simd]
 }
 
 TEST_CASE("the quicksort copes with patterns, and with more keys than a leaf holds",
-          "[host][simd][threads]") {
+          "[host][simd]") {
   using Pattern = uint32_t (*)(uint32_t i, uint32_t n);
   constexpr std::array<Pattern, 5> kPatterns{
       [](uint32_t i, uint32_t n) { return n - 1 - i; },

@@ -115,6 +115,8 @@ struct PrefixSum {
     uint64_t i = 0;
 #pragma GCC unroll 2
     for (; i + kLanes <= count; i += kLanes) {
+      rt::fetch_ahead(in + i);
+      rt::fetch_ahead(out + i);
       const V sums = scan_lanes(hn::LoadU(d, in + i));
       hn::StoreU(hn::Add(before, sums), d, out + i);
       before = hn::Add(before, hn::BroadcastLane<kLanes - 1>(sums));

@@ -66,6 +66,9 @@ class Sort {
     // Whole vectors are stored at both ends of the room that is left.
 #pragma GCC unroll 2
     for (; n >= kLanes && room >= 2 * kLanes; n -= kLanes, room -= kLanes, keys += kLanes) {
+      // The caller's blocks go either way.
+      rt::fetch_ahead(keys);
+      __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(keys) - 4096));
       const V key = hn::LoadU(d, keys);
       const auto rejects = filter.rejects(key);
       const V kept = hn::CompressNot(key, rejects);
