@@ -57,7 +57,6 @@ class LaneFold {
       if constexpr (hwy::IsFloat<T>()) nans = hn::Or(nans, hn::IsEitherNaN(x, y));
     };
     const auto take_two = [&](V& first, V& second, const T* at) HWY_ATTR {
-      rt::fetch_ahead(at);
       const V x = hn::LoadU(d, at);
       const V y = hn::LoadU(d, at + kLanes);
       note_nans(x, y);
