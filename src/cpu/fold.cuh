@@ -19,6 +19,7 @@ struct SerialFold {
 
   static CCCL_RT_INLINE T in_sequence(Op& op, const T* values, u64 count) {
     T total = values[0];
+#pragma GCC unroll 4
     for (u64 i = 1; i < count; ++i) total = op(total, values[i]);
     return total;
   }
