@@ -62,7 +62,7 @@ TuningWords convert(const OldTuning& old, const Algorithm* algorithm) {
     return words_of(reduce::Tuning{old.threads, {old.items, old.rows}, old.blocks, old.steps});
   }
   if (algorithm == &scan::algorithm) {
-    return words_of(scan::Tuning{{old.threads, old.items, old.pack}, old.blocks, !old.indirect});
+    return words_of(scan::Tuning{{old.threads, old.items, old.pack}, old.blocks});
   }
   return words_of(SortTuning{old.threads, old.items, old.min_blocks, old.rows, old.blocks,
                              old.four_way_from, old.radix_from, old.radix_threads, old.radix_items,

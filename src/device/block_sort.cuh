@@ -31,10 +31,11 @@ struct BlockSort {
     u32 warp_stops[kWarps];
   };
 
-  // For an unrolled loop over a thread's `per_thread` elements, which is 5, 9, 17 or kPerThread.
-  // Short inputs take fewer for each thread, since a thread works through its own in turn.
+  // For an unrolled loop over a thread's `per_thread` elements, which is one of these counts or
+  // kPerThread. Short inputs take fewer for each thread, since a thread works through its own in
+  // turn.
   static CCCL_RT_INLINE bool is_past(u32 i, u32 per_thread) {
-    return (i == 5 || i == 9 || i == 17) && i == per_thread;
+    return (i == 5 || i == 9 || i == 11 || i == 13 || i == 17) && i == per_thread;
   }
 
   // A thread's adjacent elements.

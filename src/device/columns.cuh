@@ -2,9 +2,9 @@
 // so their accesses coalesce with no transposed copy.
 #pragma once
 
+#include "device/chunk.cuh"
 #include "device/hardware.cuh"
 #include "device/iterators.cuh"
-#include "device/segment_args.cuh"
 
 namespace cccl_rt {
 
@@ -27,35 +27,16 @@ struct Streamed {
   }
 };
 
-// A thread's rows of one column. Its number is also the position of their total.
+// A thread's chunk.
 template <class Operand>
-struct ColumnChunk {
+struct ColumnChunk : Chunk {
   static constexpr u32 kLoads = sizeof(Operand) <= 4 ? 16 : sizeof(Operand) <= 16 ? 8 : 1;
-  u64 thread;
-  u64 position;
-  u64 stride;
-  u64 rows;
-  bool is_first;
-  u64 segment;
 
   CCCL_RT_INLINE explicit ColumnChunk(const ColumnArgs& args)
-      : thread(u64{blockIdx.x} * blockDim.x + threadIdx.x), stride(args.inner) {
-    const u64 line = thread / args.inner;
-    const u64 outer = args.chunks == 1 ? line : line / args.chunks;
-    const u64 row = (line - outer * args.chunks) * args.chunk;
-    position = (outer * args.length + row) * args.inner + (thread - line * args.inner);
-    rows = smaller(args.length - row, args.chunk);
-    is_first = row == 0;
-    segment = outer * args.inner + (thread - line * args.inner);
-  }
+      : Chunk(args, u64{blockIdx.x} * blockDim.x + threadIdx.x) {}
 
-  // The operands come from the thread's own rows, or else from anywhere in the column.
   CCCL_RT_INLINE void mark(const ColumnArgs& args, bool are_own) const {
-    const u64 top = segment / stride * stride * (args.input_length - 1) + segment;
-    const u64 first = are_own ? position : top;
-    const u64 count = are_own ? rows : args.input_length;
-    mark_thread_range<kColumnThreads>(
-        {first, first + (count - 1) * stride + 1, SegmentMark::of(segment)});
+    mark_thread_range<kColumnThreads>(range(args, are_own));
   }
 
   // Calls visit(values, count, position) with up to kLoads rows, which are in flight together.
@@ -119,7 +100,7 @@ extern "C" __global__ void __launch_bounds__(kColumnThreads)
   follow_previous_kernel();
   watch<kColumnThreads>(run, true);
   const ColumnChunk<Operand> chunk(args);
-  if (chunk.thread >= args.threads) return;
+  if (chunk.number >= args.threads) return;
   chunk.mark(args, args.values == nullptr);
   Accumulator<Operand> sum;
   if (args.values != nullptr) {
@@ -128,13 +109,13 @@ extern "C" __global__ void __launch_bounds__(kColumnThreads)
     sum = chunk.fold_input(in, op);
   }
   if (args.totals != nullptr) {
-    static_cast<Operand*>(args.totals)[chunk.thread] = sum.value;
+    static_cast<Operand*>(args.totals)[chunk.number] = sum.value;
     return;
   }
   Accumulator<Operand> result;
   if (args.has_init) result.add(init, op);
   if (sum.started) result.add(sum.value, op);
-  store(out, chunk.thread, result.value);
+  store(out, chunk.number, result.value);
 }
 #endif
 

@@ -10,9 +10,8 @@
 #pragma once
 
 #include "device/block_scan.cuh"
-#include "device/hardware.cuh"
-#include "device/iterators.cuh"
 #include "device/look_back.cuh"
+#include "device/tile_load.cuh"
 
 namespace cccl_rt {
 
@@ -90,8 +89,7 @@ struct Compaction {
       const u32 done = bytes / sizeof(T);
       fetch_together<kThreads>(column.at + done, from + done, count - done);
     } else {
-#pragma unroll(is_rolled <T> ? 1 : 4)
-      for (u32 i = threadIdx.x; i < count; i += kThreads) column.at[i] = load<T>(in, first + i);
+      load_together<kThreads, kItems>(column.at, in, first, count);
     }
     // A tile waits for the slowest load of all earlier ones, and holds shared memory meanwhile.
     // Loads that hit the cache are quick and even, so each block fetches a later block's tile.
@@ -143,17 +141,27 @@ struct Compaction {
   template <class T, class In, class Equal>
   CCCL_RT_INLINE u32 load_and_mark_heads(Column<T>& keys, const In& in, Equal& equal) const {
     load_column(keys, in);
-    T earlier;
-    if (threadIdx.x == 0 && first != 0) earlier = load<T>(in, first - 1);
-    finish_loads();
-    if (threadIdx.x != 0 && items != 0) earlier = keys.at[begin - 1];
-    const bool starts_input = first + begin == 0;
-    return mark(keys, [&](const T& key, u32 i) {
-      const bool is_head =
-          (i == 0 && starts_input) || !apply(run, index_of(i), equal, earlier, key);
-      earlier = key;
-      return is_head;
-    });
+    const auto is_head = [&](const T& earlier, const T& key, u32 i) {
+      return (i == 0 && first + begin == 0) || !apply(run, index_of(i), equal, earlier, key);
+    };
+    if constexpr (is_rolled<T>) {
+      __shared__ T before_tile;
+      if (threadIdx.x == 0 && first != 0) load_into(before_tile, in, first - 1);
+      finish_loads();
+      return mark(keys, [&](const T& key, u32 i) {
+        return is_head(begin + i == 0 ? before_tile : (&key)[-1], key, i);
+      });
+    } else {
+      T earlier;
+      if (threadIdx.x == 0 && first != 0) earlier = load<T>(in, first - 1);
+      finish_loads();
+      if (threadIdx.x != 0 && items != 0) earlier = keys.at[begin - 1];
+      return mark(keys, [&](const T& key, u32 i) {
+        const bool answer = is_head(earlier, key, i);
+        earlier = key;
+        return answer;
+      });
+    }
   }
 
   // Step 4: lists this thread's marked elements from `list` on.
@@ -244,6 +252,11 @@ struct Compaction {
         }
       }
       gather_words<Unit<T>>(out.data + part.offset, column, part.list, length);
+    } else if constexpr (is_rolled<T>) {
+#pragma unroll 1
+      for (u32 i = threadIdx.x; i < length; i += kThreads) {
+        store(out, part.offset + i, column.at[part.list[i]]);
+      }
     } else {
       // Each warp's stores start at a multiple of 32 elements, and so fill whole sectors.
       u32 i = threadIdx.x - part.offset % 32;

@@ -15,7 +15,7 @@ inline constexpr u32 kCellsFor = Words<u64, T>::kCount;
 template <class T>
 CCCL_RT_INLINE void post(const Run& run, Cell* cells, const T& value, Posted kind) {
   using Parts = Words<u64, T>;
-#pragma unroll Parts::kUnroll
+#pragma unroll
   for (u32 i = 0; i < Parts::kCount; ++i) {
     asm volatile("{ .reg .b128 cell; mov.b128 cell, {%1, %2}; st.relaxed.gpu.b128 [%0], cell; }"
                  :
@@ -28,7 +28,7 @@ template <class T>
 CCCL_RT_INLINE Posted peek(const Run& run, const Cell* cells, T& value) {
   using Parts = Words<u64, T>;
   u64 kind = 0;
-#pragma unroll Parts::kUnroll
+#pragma unroll
   for (u32 i = 0; i < Parts::kCount; ++i) {
     Cell seen;
     asm volatile("{ .reg .b128 cell; ld.relaxed.gpu.b128 cell, [%2]; mov.b128 {%0, %1}, cell; }"

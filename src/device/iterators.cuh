@@ -53,6 +53,16 @@ struct CustomIterator {
     if constexpr (can_fail) mark_element(0);
   }
 
+  // Reads or writes with no copy of the element, which must be aligned as a T.
+  CCCL_RT_INLINE void access_in_place(u64 index, const void* element) const {
+    T* const value = static_cast<T*>(__builtin_assume_aligned(element, alignof(T)));
+    is_large ? access_out_of_line(*this, index, value) : access(index, value);
+  }
+
+  static CCCL_RT_OUTLINE void access_out_of_line(CustomIterator self, u64 index, T* value) {
+    self.access(index, value);
+  }
+
   static CCCL_RT_OUTLINE T read_out_of_line(CustomIterator self, u64 index) {
     T value;
     self.access(index, &value);
@@ -68,6 +78,36 @@ template <class T, class Iterator>
 CCCL_RT_INLINE T load(const Iterator& in, u64 index) {
   return convert<T>(in.read(index));
 }
+
+#ifdef __CUDACC__
+// The driver reserves a kernel's stack for every thread that the GPU can hold, so wide elements
+// move without a copy there.
+template <class T, class Iterator>
+inline constexpr bool moves_in_place = is_rolled<T> &&
+                                       (Iterator::is_pointer ||
+                                        alignof(T) >= alignof(typename Iterator::Value));
+
+template <class T, class Iterator>
+CCCL_RT_INLINE void load_into(T& to, const Iterator& in, u64 index) {
+  if constexpr (!moves_in_place<T, Iterator>) {
+    to = load<T>(in, index);
+  } else if constexpr (Iterator::is_pointer) {
+    copy_rolled(to, in.data[index]);
+  } else {
+    in.access_in_place(index, &to);
+  }
+}
+
+template <class Iterator, class T>
+requires moves_in_place<T, Iterator> CCCL_RT_INLINE void store(const Iterator& out, u64 index,
+                                                               const T& value) {
+  if constexpr (Iterator::is_pointer) {
+    copy_rolled(out.data[index], value);
+  } else {
+    out.access_in_place(index, &value);
+  }
+}
+#endif
 
 template <class Iterator, class T>
 CCCL_RT_INLINE void store(const Iterator& out, u64 index, const T& value) {

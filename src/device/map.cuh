@@ -75,6 +75,19 @@ struct Map {
         }
       }
     }
+
+    CCCL_RT_INLINE const auto& at(u32 r, u32 i) const { return row[r].at[i]; }
+  };
+
+  // A function with a narrow result may need little of a wide element, so it reads that in place.
+  template <class T, u32 pack, u32 rows>
+  requires is_rolled<T>
+  struct Loaded<Pointer<T>, pack, rows> {
+    const T* own;
+
+    CCCL_RT_INLINE Loaded(const Pointer<T>& in, u64 first, u32)
+        : own(in.data + first + threadIdx.x) {}
+    CCCL_RT_INLINE const T& at(u32 r, u32) const { return own[r * kThreads]; }
   };
 
   template <u32 pack, u32 rows, class Function, class Out, class... In>
@@ -96,7 +109,7 @@ struct Map {
 #pragma unroll
       for (u32 i = 0; i < kLength; ++i) {
         const u64 index = first + at * kLength + i;
-        results.at[i] = function(index, loaded.row[r].at[i]...);
+        results.at[i] = function(index, loaded.at(r, i)...);
         if constexpr (!Out::is_pointer) out.write(index, results.at[i]);
       }
       if constexpr (Out::is_pointer) store_pack(out.data + first + at * kLength, results);

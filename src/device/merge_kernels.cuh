@@ -19,8 +19,7 @@ CCCL_RT_INLINE u32 merge_tile(const MergeArgs& args) {
 template <class Input, class T>
 CCCL_RT_INLINE void read_tile(T* to, const Input& in, u64 first, u32 count) {
   if constexpr (!Input::is_pointer) {
-#pragma unroll 1
-    for (u32 i = threadIdx.x; i < count; i += kThreads) to[i] = in.read(first + i);
+    load_together<kThreads, 4>(to, in, first, count);
   } else if constexpr (kIndirect) {
     copy_together<kThreads>(to, in.data + first, count);
   } else {

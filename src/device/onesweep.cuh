@@ -166,14 +166,16 @@ struct Onesweep {
   // Moves each key, and its item, to its place by one digit. One thread for each digit has a
   // `seed`, which the first tile adds to its count, and calls locate(earlier, own) to learn where
   // the tile's `own` keys with that digit go. That must call earlier(), for the count before this
-  // tile.
-  template <class Locate>
-  static CCCL_RT_INLINE void pass(const RadixArgs& args, u32 tile, u32 seed, Locate locate) {
+  // tile. If there is a read_item(index), it stands in for items at a null address.
+  template <class Locate, class ReadItem = Empty>
+  static CCCL_RT_INLINE void pass(const RadixArgs& args, u32 tile, u32 seed, Locate locate,
+                                  ReadItem read_item = {}) {
     __shared__ Shared shared;
     const auto digit_of = [&](Key key, u32 shift) -> u32 {
       return Order::radix(key) >> shift & args.mask;
     };
     constexpr bool kMovesItems = !same<Item, Empty>;
+    const bool loads_items = kMovesItems && (same<ReadItem, Empty> || args.from.items != nullptr);
     const u32 count = count_within(tile * kTile, args.count, kTile);
     const u32 start_in_tile = warp_id() * 32 * kItems + lane_id();
     const u64 first = u64{tile} * kTile + start_in_tile;
@@ -216,7 +218,7 @@ struct Onesweep {
 
     // Prefetch this tile's items, or else a later tile's keys. Both together measured slower.
     if (threadIdx.x == 0) {
-      if constexpr (kMovesItems) {
+      if (loads_items) {
         prefetch(static_cast<const Item*>(args.from.items) + first, count * sizeof(Item));
       } else {
         const u32 later = (tile + kPrefetchTiles) * kTile;
@@ -240,11 +242,16 @@ struct Onesweep {
       shared.keys[ranks[i]] = keys[i];
     }
     Item items[kItems];
-    if constexpr (kMovesItems) {
+    if (loads_items) {
 #pragma unroll
       for (u32 i = 0; i < kItems; ++i) {
         const auto* from = static_cast<const Item*>(args.from.items) + first;
         if (start_in_tile + 32 * i < count) items[i] = from[32 * i];
+      }
+    } else if constexpr (!same<ReadItem, Empty>) {
+#pragma unroll
+      for (u32 i = 0; i < kItems; ++i) {
+        if (start_in_tile + 32 * i < count) items[i] = read_item(first + 32 * i);
       }
     }
 

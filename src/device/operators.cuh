@@ -226,9 +226,7 @@ struct CustomFunction {
   CCCL_RT_INLINE Result operator()(Argument<Operands>... operands) {
     State* const address = same<State, Empty> ? nullptr : &state;
     Result result;
-    if constexpr (is_rolled<Result>) {
-      call_out_of_line(address, operands..., &result);
-    } else if constexpr (Function::is_large) {
+    if constexpr (Function::is_large) {
       result = call_in_registers(address, operands...);
     } else {
       call_with_state<Function>(address, &operands..., &result);
@@ -237,7 +235,7 @@ struct CustomFunction {
   }
 
   static CCCL_RT_OUTLINE void call_out_of_line(State* state, const Operands&... operands,
-                                               Result* result) {
+                                               Result* __restrict__ result) {
     call_with_state<Function>(state, &operands..., result);
   }
 
@@ -247,6 +245,21 @@ struct CustomFunction {
     return result;
   }
 };
+
+template <class Op, class Result, class... Operands>
+CCCL_RT_INLINE void call_into(Op& op, Result& result, const Operands&... operands) {
+  result = op(operands...);
+}
+
+// With no copy of the result. That it aliases nothing lets loads pass its stores.
+template <class Function, class State, class Result, class... Operands>
+requires is_rolled<Result> CCCL_RT_INLINE void call_into(
+    CustomFunction<Function, State, Result, Operands...>& op, Result& __restrict__ result,
+    const Operands&... operands) {
+  State* const address = same<State, Empty> ? nullptr : &op.state;
+  Function::is_large ? op.call_out_of_line(address, operands..., &result)
+                     : call_with_state<Function>(address, &operands..., &result);
+}
 
 template <class Function, class State, class... Operands>
 struct CustomTest {

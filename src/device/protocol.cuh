@@ -46,6 +46,7 @@ struct CompactionArgs {
   LookBackCells cells;
   u64 limits[kMostIterators];  // Call::limits
   u32 tile;                    // elements
+  u64* starts;                 // for a kernel that leaves its runs to others (RaggedArgs::starts)
 };
 
 // The two columns of a sort. `items` is null if there are none.

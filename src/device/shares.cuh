@@ -18,7 +18,7 @@ struct Held {
   template <class Input>
   CCCL_RT_INLINE void load(const Input& in, const Share& share) {
     // Otherwise the compiler keeps these registers from one round to the next.
-    if constexpr (!is_rolled<Value>) *this = {};
+    *this = {};
 #pragma unroll
     for (u32 first = 0; first < kLength; first += pack) {
       if (first >= share.stop) break;

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "device/block_sort.cuh"
-#include "device/hardware.cuh"
-#include "device/iterators.cuh"
+#include "device/tile_load.cuh"
 
 namespace cccl_rt {
 

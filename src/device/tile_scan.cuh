@@ -2,9 +2,8 @@
 // memory, so that many fit on an SM, while its block looks back. Expects Tuning.
 #pragma once
 
-#include "device/hardware.cuh"
-#include "device/iterators.cuh"
 #include "device/look_back.cuh"
+#include "device/tile_load.cuh"
 
 namespace cccl_rt {
 
@@ -13,7 +12,6 @@ using Operand = type_of::init;
 inline constexpr u32 kThreads = Tuning::kThreads;
 inline constexpr u32 kWarps = kThreads / 32;
 inline constexpr u32 kPack = kPackLength<Operand>;
-inline constexpr bool kStaged = Tuning::kStaged;  // in shared memory
 using Operands = Pack<Operand, kPack>;
 
 template <class Iterator>
@@ -32,8 +30,7 @@ CCCL_RT_INLINE void load_slice(const Input& in, u64 first, u32 count, Operand* s
     }
     finish_fetches();
   } else {
-#pragma unroll(is_rolled <Operand> ? 1 : 4)
-    for (u32 i = lane_id(); i < count; i += 32) slice[i] = load<Operand>(in, first + i);
+    load_together<32, Tuning::kPacks * kPack>(slice, in, first, count);
   }
   sync_warp();
 }
@@ -44,7 +41,7 @@ CCCL_RT_INLINE void store_slice(const Output& out, u64 first, u32 count, const O
   if constexpr (is_plain<Output>) {
     deliver_together<32>(out.data + first, slice, count);
   } else {
-#pragma unroll(is_rolled <Operand> ? 1 : 4)
+#pragma unroll 4
     for (u32 i = lane_id(); i < count; i += 32) store(out, first + i, slice[i]);
   }
 }
@@ -91,7 +88,7 @@ CCCL_RT_INLINE void scan_items(Operand* items, u32 count, Accumulator<Operand> r
 }
 
 struct ScanShared {
-  alignas(128) Operand tile[kStaged ? kThreads * Tuning::kPacks * kPack : 1];
+  alignas(128) Operand tile[kThreads * Tuning::kPacks * kPack];
   Operand warps[kWarps];  // each warp's sum, then all that precedes it within the group
   Operand before_group;
 };
@@ -110,15 +107,9 @@ CCCL_RT_INLINE void scan_tile(ScanShared& shared, const LookBack<Operand>& look_
   const u32 group = look_back.group();
   const u32 place = look_back.place();
 
-  // Load. An element too wide for shared memory stays with its thread.
-  Operand own;
-  Operand* const slice = shared.tile + (kStaged ? warp * 32 * per_thread : 0);
-  Operand* const items = kStaged ? slice + lane * per_thread : &own;
-  if constexpr (kStaged) {
-    if (count != 0) load_slice(in, first, count, slice);
-  } else {
-    if (own_count != 0) own = load<Operand>(in, first + lane);
-  }
+  Operand* const slice = shared.tile + warp * 32 * per_thread;
+  Operand* const items = slice + lane * per_thread;
+  if (count != 0) load_slice(in, first, count, slice);
 
   // Sum within threads, then within warps. The very first thread takes in init.
   mark_warp_range({first, first + count, segment});
@@ -168,11 +159,7 @@ CCCL_RT_INLINE void scan_tile(ScanShared& shared, const LookBack<Operand>& look_
     if (lane != 0) running.add(before_lane, op);
     scan_items(items, own_count, running, is_inclusive, op);
   }
-  if constexpr (kStaged) {
-    store_slice(out, first, count, slice);
-  } else {
-    if (own_count != 0) store(out, first + lane, own);
-  }
+  store_slice(out, first, count, slice);
 }
 
 }  // namespace cccl_rt

@@ -28,7 +28,7 @@ struct alignas(alignment) Blob<size, alignment, true> {
 // One of the caller's structs. Above 128 bytes the loop also avoids a bug in NVRTC 13.0, which can
 // lose a conditional change to a plain copy of such a kernel parameter, or of a __grid_constant__.
 template <u64 size, u64 alignment>
-using Struct = Blob<size, alignment, (size > 128 || size / sizeof(Word<alignment>) > 24)>;
+using Struct = Blob<size, alignment, (size > 128 || size / sizeof(Word<alignment>) > 32)>;
 #else
 template <u64 size, u64 alignment>
 using Struct = Blob<size, alignment>;
@@ -118,6 +118,18 @@ CCCL_RT_INLINE float round_to_odd(double x) {
   return bit_cast<float>((bit_cast<u32>(near) - static_cast<u32>(overshot)) | 1);
 }
 
+#ifdef __CUDACC__
+// Between structs of one size.
+template <class To, class From>
+CCCL_RT_INLINE void copy_rolled(To& to, const From& from) {
+  using W = Word<smaller(alignof(To), alignof(From))>;
+#pragma unroll 1
+  for (u32 i = 0; i < sizeof to / sizeof(W); ++i) {
+    reinterpret_cast<W*>(&to)[i] = reinterpret_cast<const W*>(&from)[i];
+  }
+}
+#endif
+
 // As a C cast, except that floats saturate into integers and NaN becomes 0, where C is undefined.
 template <class To, class From>
 CCCL_RT_INLINE To convert(const From& from) {
@@ -129,10 +141,7 @@ CCCL_RT_INLINE To convert(const From& from) {
 #ifdef __CUDACC__
   } else if constexpr (is_rolled<To> || is_rolled<From>) {
     To to;
-#pragma unroll 1
-    for (u32 i = 0; i < sizeof to; ++i) {
-      reinterpret_cast<u8*>(&to)[i] = reinterpret_cast<const u8*>(&from)[i];
-    }
+    copy_rolled(to, from);
     return to;
 #endif
   } else if constexpr (is_blob<To>) {

@@ -40,7 +40,6 @@ CCCL_RT_INLINE void sync_block() {
 template <class W, class T>
 struct Words {
   static constexpr u32 kCount = (sizeof(T) + sizeof(W) - 1) / sizeof(W);
-  static constexpr u32 kUnroll = is_rolled<T> ? 1 : kCount;
   static constexpr u32 kLastBytes = sizeof(T) - (kCount - 1) * sizeof(W);
 
   static CCCL_RT_INLINE void copy(void* to, const void* from, u32 i) {
@@ -61,7 +60,7 @@ template <class T>
 CCCL_RT_INLINE T shuffle(const T& value, u32 from_lane) {
   using Parts = Words<u32, T>;
   T moved;
-#pragma unroll Parts::kUnroll
+#pragma unroll
   for (u32 i = 0; i < Parts::kCount; ++i) {
     Parts::set(moved, i, __shfl_sync(kAllLanes, Parts::get(value, i), from_lane));
   }
@@ -78,6 +77,18 @@ CCCL_RT_INLINE T warp_reduce(T value, u32 count, Op& op) {
   constexpr u32 kUnroll = smaller(most_unrolled, kShuffleUnroll<T>);
 #pragma unroll kUnroll
   for (u32 distance = 1; distance < 32; distance *= 2) {
+    const T right = shuffle(value, lane_id() + distance);
+    if (lane_id() + distance < count) value = op(value, right);
+  }
+  return value;
+}
+
+// The same, with only the steps that `count` needs. That is for a short input, whose time is all
+// latency and the fetching of instructions.
+template <class T, class Op>
+CCCL_RT_INLINE T warp_reduce_few(T value, u32 count, Op& op) {
+#pragma unroll 1
+  for (u32 distance = 1; distance < count; distance *= 2) {
     const T right = shuffle(value, lane_id() + distance);
     if (lane_id() + distance < count) value = op(value, right);
   }

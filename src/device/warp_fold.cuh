@@ -57,18 +57,11 @@ struct WarpFold {
         return value;
       };
       Accumulator<Operand> step;
-      // A check for a throw follows each shuffle, and this has 9 in place of 20, for the same bits.
-      if constexpr (Op::can_fail && rows == 4 && !is_blob<Operand>) {
-        const Operand first_pair = join(fold_row(0), fold_row(1), 1, op);
-        step = four_rows(join(first_pair, join(fold_row(2), fold_row(3), 1, op), 2, op), op);
-      } else {
+      if constexpr (Op::commutes) {  // the lanes need to meet only once, at the end
 #pragma unroll
-        for (u32 row = 0; row < rows; ++row) {
-          Operand value = fold_row(row);
-          // If operands commute, the lanes need to meet only once, at the end.
-          if constexpr (!Op::commutes) value = warp_reduce(value, 32, op);
-          if (Op::commutes || lane_id() == 0) step.add(value, op);
-        }
+        for (u32 row = 0; row < rows; ++row) step.add(fold_row(row), op);
+      } else {
+        step = {join_lanes(join_rows<rows>(0, fold_row, op), op), lane_id() == 0};
       }
       if (step.started) sum.add(step.value, op);
     }
@@ -77,30 +70,52 @@ struct WarpFold {
   }
 
  private:
-  // One level of warp_reduce for two rows with one shuffle: of two lanes `distance` apart, the
-  // lower goes on with the first row and the upper with the second.
-  template <class Op>
-  static CCCL_RT_INLINE Operand join(Operand first, Operand second, u32 distance, Op& op) {
-    const bool is_upper = (lane_id() & distance) != 0;
-    const Operand theirs = shuffle(is_upper ? first : second, lane_id() ^ distance);
-    return op(is_upper ? theirs : first, is_upper ? second : theirs);
+  static_assert(rows <= 32 && (rows & (rows - 1)) == 0);
+
+  // Folds `count` rows across groups of `count` lanes, with one shuffle for each row but the last.
+  // Of two lanes, the lower goes on with the first half of the rows and the upper with the second.
+  // So lane i ends with its group's part of row first + i % count.
+  template <u32 count, class FoldRow, class Op>
+  static CCCL_RT_INLINE Operand join_rows(u32 first, FoldRow fold_row, Op& op) {
+    if constexpr (count == 1) {
+      return fold_row(first);
+    } else {
+      const Operand lower = join_rows<count / 2>(first, fold_row, op);
+      const Operand upper = join_rows<count / 2>(first + count / 2, fold_row, op);
+      const bool is_upper = (lane_id() & count / 2) != 0;
+      const Operand theirs = shuffle(choose(is_upper, lower, upper), lane_id() ^ count / 2);
+      return op(choose(is_upper, theirs, lower), choose(is_upper, upper, theirs));
+    }
   }
 
-  // The other levels, where lane i has a part of row i % 4, and then the rows in turn.
+  // Then the groups, and last the rows, into lane 0.
   template <class Op>
-  static CCCL_RT_INLINE Accumulator<Operand> four_rows(Operand value, Op& op) {
-#pragma unroll
-    for (u32 distance = 4; distance < 32; distance *= 2) {
+  static CCCL_RT_INLINE Operand join_lanes(Operand value, Op& op) {
+#pragma unroll kShuffleUnroll < Operand>
+    for (u32 level = 0; level < 5; ++level) {
+      const bool of_groups = rows << level < 32;
+      const u32 distance = of_groups ? rows << level : rows << level >> 5;
       const Operand right = shuffle(value, lane_id() + distance);
-      if (lane_id() + distance < 32) value = op(value, right);
+      if (lane_id() + distance < (of_groups ? 32 : rows)) value = op(value, right);
     }
-    Accumulator<Operand> step{value, lane_id() == 0};
+    return value;
+  }
+
+  // Word by word, or the compiler would choose between addresses on the stack.
+  static CCCL_RT_INLINE Operand choose(bool condition, const Operand& yes, const Operand& no) {
+    if constexpr (is_blob<Operand>) {
+      using Parts = Words<u32, Operand>;
+      Operand chosen;
 #pragma unroll
-    for (u32 row = 1; row < 4; ++row) {
-      const Operand total = shuffle(value, row);
-      if (lane_id() == 0) step.value = op(step.value, total);
+      for (u32 i = 0; i < Parts::kCount; ++i) {
+        const u32 first = Parts::get(yes, i);
+        const u32 second = Parts::get(no, i);
+        Parts::set(chosen, i, condition ? first : second);
+      }
+      return chosen;
+    } else {
+      return condition ? yes : no;
     }
-    return step;
   }
 };
 

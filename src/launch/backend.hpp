@@ -23,7 +23,9 @@ struct GpuBackend {
   void (*launch)(const Image& image, Arena& arena, Launcher& launcher);
 };
 
-// A tuning is a struct of uint64_t fields.
+constexpr bool within(uint64_t value, uint64_t most) { return value != 0 && value <= most; }
+
+// A tuning is a struct of uint64_t fields. Those added at its end are 0 in older stored builds.
 template <class Tuning>
 TuningWords words_of(const Tuning& tuning) {
   static_assert(std::has_unique_object_representations_v<Tuning> && alignof(Tuning) == 8);
@@ -34,8 +36,8 @@ TuningWords words_of(const Tuning& tuning) {
 
 template <class Tuning>
 Tuning tuning_from(const TuningWords& words) {
-  Tuning tuning;
-  std::memcpy(static_cast<void*>(&tuning), words.data(), sizeof tuning);
+  Tuning tuning{};
+  std::memcpy(static_cast<void*>(&tuning), words.data(), words.size() * sizeof(uint64_t));
   return tuning;
 }
 
@@ -51,7 +53,7 @@ constexpr GpuBackend gpu_backend() noexcept {
   using Tuning = typename Gpu::Tuning;
   return {[](const Spec& spec) { return words_of<Tuning>(Gpu::tune(spec)); },
           [](const TuningWords& words) {
-            return words.size() * sizeof(uint64_t) == sizeof(Tuning) &&
+            return within(words.size() * sizeof(uint64_t), sizeof(Tuning)) &&
                    tuning_from<Tuning>(words).is_valid();
           },
           []([[maybe_unused]] const TuningWords& words) -> uint64_t {
@@ -74,9 +76,35 @@ constexpr GpuBackend gpu_backend() noexcept {
           }};
 }
 
+template <class Gpu, class WideGpu>
+const GpuBackend& backend_of(const TuningWords& words) {
+  static constexpr GpuBackend kNarrow = gpu_backend<Gpu>();
+  static constexpr GpuBackend kWide = gpu_backend<WideGpu>();
+  return !words.empty() && words.front() == 0 ? kWide : kNarrow;
+}
+
+// For an algorithm that has other kernels for wide elements, in a class that also has suits(spec).
+// Its tuning starts with a zero, as no other does, so a stored build gets the launch that it needs.
+template <class Gpu, class WideGpu>
+constexpr GpuBackend gpu_backend() noexcept {
+  constexpr auto of = backend_of<Gpu, WideGpu>;
+  return {[](const Spec& spec) {
+            return WideGpu::suits(spec) ? words_of(WideGpu::tune(spec)) : words_of(Gpu::tune(spec));
+          },
+          [](const TuningWords& words) { return of(words).is_valid(words); },
+          [](const TuningWords& words) { return of(words).most_threads(words); },
+          [](const Image& image) { return of(image.tuning).source(image); },
+          [](const Image& image) { return of(image.tuning).kernels(image); },
+          [](const Image& image, const Call& call, Arena& arena) {
+            of(image.tuning).reserve(image, call, arena);
+          },
+          [](const Image& image, Arena& arena, Launcher& launcher) {
+            of(image.tuning).launch(image, arena, launcher);
+          }};
+}
+
 // Helpers for tunings.
 
-constexpr bool within(uint64_t value, uint64_t most) { return value != 0 && value <= most; }
 constexpr bool is_block_size(uint64_t threads) {
   return within(threads, 1024) && threads % 32 == 0;
 }

@@ -16,9 +16,6 @@ constexpr uint64_t kSharedBytes = 44 << 10;  // five blocks fit on an SM
 constexpr uint64_t kMinBlocks = 4;
 constexpr uint64_t kSmallTiles = 512;  // a tile stays short until there would be more than this
 constexpr uint64_t kThreadsInShortTile = 64;
-// Each warp keeps two totals in shared memory, so wide totals get few warps.
-constexpr uint64_t kWideTotalBytes = 256;
-constexpr uint64_t kWideThreads = 64;
 
 // Whether threads with this many adjacent elements read them in wide words, and list them, with
 // no more than two on a bank of shared memory.
@@ -35,13 +32,14 @@ CompactionLaunch::Tuning CompactionLaunch::tune_for(std::initializer_list<Column
                                                     uint64_t total_bytes) {
   uint64_t bytes = sizeof(uint16_t);  // its entry in the list
   for (const Column& column : columns) bytes += column.size;
-  const uint64_t most_threads = total_bytes > kWideTotalBytes ? kWideThreads : kMostThreads;
-  const uint64_t capacity = std::min(
-      how_many(bytes, kSharedBytes - most_threads / 16 * total_bytes), most_threads * kMostItems);
+  // Each warp keeps two totals in shared memory, and wide keys keep the one before the tile.
+  const uint64_t others = kMostThreads / 16 * total_bytes + (bytes > 128 ? bytes / 2 : 0);
+  const uint64_t capacity =
+      std::min(how_many(bytes, kSharedBytes - others), kMostThreads * kMostItems);
   Tuning best{.min_blocks = bytes <= 64 ? kMinBlocks : 1,
               .total_bytes = std::max<uint64_t>(total_bytes, cccl_rt::kCompactionTotalBytes)};
   for (uint64_t items = 1; items <= kMostItems; ++items) {
-    const uint64_t threads = std::min(capacity / items / 32 * 32, most_threads);
+    const uint64_t threads = std::min(capacity / items / 32 * 32, kMostThreads);
     const auto suits = [&](const Column& column) {
       return !column.is_visited || suits_banks(column.size, items);
     };
@@ -52,19 +50,20 @@ CompactionLaunch::Tuning CompactionLaunch::tune_for(std::initializer_list<Column
     best.tile = threads * items;
   }
   if (best.tile == 0) {  // wide elements, of which some threads have none
-    best.threads = most_threads;
-    best.items = ceil_div(capacity, most_threads);
+    best.threads = kMostThreads;
+    best.items = ceil_div(capacity, kMostThreads);
     best.tile = capacity;
   }
   return best;
 }
 
-std::string CompactionLaunch::source_for(const Tuning& tuning, std::string_view file) {
-  return kernel_source({{"kThreads", tuning.threads},
-                        {"kItems", tuning.items},
-                        {"kTile", tuning.tile},
-                        {"kMinBlocks", tuning.min_blocks}},
-                       {file});
+std::string CompactionLaunch::source_for(const Tuning& tuning, std::string_view file,
+                                         std::vector<Constant> constants) {
+  constants.insert(constants.end(), {{"kThreads", tuning.threads},
+                                     {"kItems", tuning.items},
+                                     {"kTile", tuning.tile},
+                                     {"kMinBlocks", tuning.min_blocks}});
+  return kernel_source(constants, {file});
 }
 
 uint64_t CompactionLaunch::step() const { return kThreadsInShortTile * tuning_.items; }
@@ -77,12 +76,13 @@ CompactionLaunch::CompactionLaunch(const Image& /*image*/, const Tuning& tuning,
                                      ceil_div(call.n, tuning.tile)))),
       cells_end_(arena.end()) {}
 
-void CompactionLaunch::launch(Launcher& launcher) const {
+void CompactionLaunch::launch(Launcher& launcher, cccl_rt::u64* starts) const {
   const Call& call = launcher.call();
   // With no items, one block still writes the counts.
   const uint64_t n = std::max<uint64_t>(call.n, 1);
   const uint64_t tile = std::min(ceil_div(n, step() * kSmallTiles) * step(), tuning_.tile);
-  cccl_rt::CompactionArgs args{.cells = cells_, .tile = static_cast<uint32_t>(tile)};
+  cccl_rt::CompactionArgs args{
+      .cells = cells_, .tile = static_cast<uint32_t>(tile), .starts = starts};
   std::ranges::copy(call.limits, args.limits);
   if (n > tile) launcher.forget_stamps(cells_.tiles, cells_end_);
   launcher.launch_with_all(ceil_div(n, tile), tuning_.threads, &args);

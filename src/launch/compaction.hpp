@@ -23,15 +23,15 @@ class CompactionLaunch {
   static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_compact"}; }
 
   CompactionLaunch(const Image&, const Tuning& tuning, const Call& call, Arena& arena);
-  void launch(Launcher& launcher) const;
+  void launch(Launcher& launcher, cccl_rt::u64* starts = nullptr) const;
 
- protected:
   struct Column {
     uint64_t size;           // of an element
     bool is_visited = true;  // by for_each_item, rather than only gathered
   };
   static Tuning tune_for(std::initializer_list<Column> columns, uint64_t total_bytes);
-  static std::string source_for(const Tuning& tuning, std::string_view file);
+  static std::string source_for(const Tuning& tuning, std::string_view file,
+                                std::vector<Constant> constants = {});
 
  private:
   // The shortest tile, of which longer ones are multiples.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "launch/backend.hpp"
 
@@ -14,12 +15,15 @@ struct StepTuning {
   uint64_t rows;   // of `items`, loaded at once
 
   static StepTuning of(const Spec& spec) {
-    constexpr uint64_t kBytesInFlight = 128;
-    constexpr uint64_t kItemsInFlight = 32;
     const uint64_t size = spec.iterators.front().value.size;
-    // If operands may not commute, a warp meets after every row, so rows are longer.
-    const uint64_t items = how_many(size, spec.operators[0].function ? 32 : 16);
-    return {items, how_many(items, std::min(how_many(size, kBytesInFlight), kItemsInFlight))};
+    // Only an iterator's get here. They are mostly made of a few bytes, so a row can be long.
+    if (size > 32) return {9, 1};
+    constexpr uint64_t kItemsInFlight = 32;
+    const uint64_t in_flight = std::min(how_many(size, size > 8 ? 256 : 128), kItemsInFlight);
+    // If operands may not commute, lanes meet once for each row, so rows are longer.
+    const uint64_t least = !spec.operators[0].function ? 1 : size <= 16 ? 4 : 2;
+    const uint64_t items = std::max(how_many(size, 16), least);
+    return {items, std::bit_floor(how_many(items, in_flight))};
   }
   [[nodiscard]] bool is_valid() const { return within(items, 1024) && within(rows, 1024); }
   [[nodiscard]] uint64_t step() const { return 32 * items * rows; }
@@ -39,8 +43,6 @@ struct TileTuning {
     return {kThreads, (how_many(size * pack_length(size) * kThreads, kTileBytes) - 1) | 1,
             pack_length(size)};
   }
-  // Whether a tile fits in shared memory, as all but those of the widest elements do.
-  static bool is_staged(const Spec& spec) { return spec.init.size <= 160; }
   [[nodiscard]] bool is_valid() const {
     return is_block_size(threads) && within(packs, 1024) && within(pack, 16);
   }

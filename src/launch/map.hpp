@@ -27,7 +27,6 @@ class MapLaunch {
   static Tuning tune_for(const Spec& spec, bool vectorizes);
   static std::string source_for(const Tuning& tuning, std::string_view file);
 
- private:
   Tuning tuning_;
 };
 

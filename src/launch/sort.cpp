@@ -13,7 +13,16 @@ using cccl_rt::kSplitThreads;
 using cccl_rt::SortBuffer;
 using cccl_rt::u64;
 
-enum Kernel : uint8_t { sort_tiles, split, merge, finish, check_order, count_digits, radix_pass };
+enum Kernel : uint8_t {
+  sort_tiles,
+  split,
+  merge,
+  finish,
+  check_order,
+  count_digits,
+  radix_pass,
+  gather
+};
 
 constexpr uint64_t kLoopingBlocksPerSm = 4;  // for kernels whose blocks loop over the input
 
@@ -33,7 +42,8 @@ KernelNames SortLaunch::kernels(const Spec& spec, const Tuning& tuning) {
           "cccl_rt_finish",
           has_comparator(spec) ? "cccl_rt_check_order" : nullptr,
           has_radix ? "cccl_rt_count_digits" : nullptr,
-          has_radix ? "cccl_rt_radix_pass" : nullptr};
+          has_radix ? "cccl_rt_radix_pass" : nullptr,
+          has_radix && reads_iterator(spec) ? "cccl_rt_gather" : nullptr};
 }
 
 SortLaunch::SortLaunch(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
@@ -44,7 +54,8 @@ SortLaunch::SortLaunch(const Image& image, const Tuning& tuning, const Call& cal
       key_size_(spec_.iterators[kKeysIn].value.size),
       item_size_(spec_.iterators[kItemsIn].value.size),
       uses_output_(can_work_in_outputs(image, tuning)),
-      uses_input_(can_work_in_inputs(image, tuning, call)) {
+      uses_input_(can_work_in_inputs(image, tuning, call)),
+      gathers_(spec_.iterators[kKeysIn].custom || (reads_iterator(spec_) && image.can_throw())) {
   const uint64_t n = call.n;
   check_indirect_count(spec_, tuning, n);
   args_.broken_pass = arena.take<uint32_t>(1);
@@ -110,7 +121,8 @@ void SortLaunch::start_buffers(uint64_t swaps, bool must_spare_output) {
 // The fewest elements for a thread that the kernels offer, with which `blocks` blocks take all.
 uint64_t SortLaunch::items_for(uint64_t blocks) const {
   const uint64_t needed = ceil_div(n_, blocks * tuning_.threads);
-  for (const uint64_t items : {5, 9, 17}) {
+  for (const uint64_t items : {5, 9, 11, 13, 17}) {
+    if (tuning_.offers_11_and_13 == 0 && (items == 11 || items == 13)) continue;
     if (needed <= items) return std::min(items, tuning_.items);
   }
   return tuning_.items;
@@ -128,8 +140,7 @@ void SortLaunch::launch_merges(Launcher& launcher, const void* order) {
   uint32_t passes = 0;
   for (uint64_t run = first_run; run < n_; run *= args_.ways) ++passes;
   // A tile is read whole before it is written, but an iterator may read from any other tile.
-  const bool reads_anywhere = spec_.iterators[kKeysIn].custom || spec_.iterators[kItemsIn].custom;
-  start_buffers(passes, reads_anywhere && passes != 0);
+  start_buffers(passes, reads_iterator(spec_) && passes != 0);
   launcher.launch(sort_tiles, ceil_div(n_, first_run), tuning_.threads,
                   {&args_, order, launcher.iterator(kKeysIn), launcher.iterator(kItemsIn)});
 
@@ -161,19 +172,25 @@ void SortLaunch::take_radix_storage(Arena& arena) {
 
 void SortLaunch::launch_radix(Launcher& launcher, uint64_t mask, uint64_t looping_blocks) {
   const auto& data = launcher.call().iterators;
-  counting_.keys = data[kKeysIn];
+  // Null items come through their iterator.
+  SortBuffer from{data[kKeysIn], spec_.iterators[kItemsIn].custom ? nullptr : data[kItemsIn]};
+  launcher.zero(counting_.starts, counting_.finished_blocks + 1);
+  if (gathers_) {
+    from = spare_;
+    launcher.launch(gather, ceil_div(n_, radix_tile_), tuning_.radix_threads,
+                    {&from, launcher.iterator(kKeysIn), launcher.iterator(kItemsIn)});
+  }
+  counting_.keys = from.keys;
   counting_.shift = mask != 0 ? std::countr_zero(mask) : 0;
   counting_.window = mask >> counting_.shift;
-  launcher.zero(counting_.starts, counting_.finished_blocks + 1);
   launcher.launch(count_digits, std::min(ceil_div(n_, radix_tile_), looping_blocks),
                   tuning_.radix_threads, {&counting_});
 
   // With no bits, one pass copies. The first pass cannot write what it reads.
   const uint64_t passes = std::max(ceil_div(std::popcount(mask), 8), 1);
-  start_buffers(
-      uses_input_ ? 0 : passes - 1,
-      data[kKeysIn] == data[kKeysOut] || (has_items(spec_) && data[kItemsIn] == data[kItemsOut]));
-  SortBuffer from{data[kKeysIn], data[kItemsIn]};
+  start_buffers(uses_input_ || gathers_ ? 0 : passes - 1,
+                !gathers_ && (reads_iterator(spec_) || from.keys == data[kKeysOut] ||
+                              (has_items(spec_) && from.items == data[kItemsOut])));
   uint32_t launches = 0;
   for (uint32_t pass = 0; pass < passes; ++pass) {
     if (pass != 0) {
@@ -182,18 +199,21 @@ void SortLaunch::launch_radix(Launcher& launcher, uint64_t mask, uint64_t loopin
     }
     const u64* starts = counting_.starts + uint64_t{pass} * kRadixDigits;
     for (uint64_t first = 0; first < n_; first += portion_, ++launches) {
-      const cccl_rt::RadixArgs args{.from = {static_cast<char*>(from.keys) + first * key_size_,
-                                             static_cast<char*>(from.items) + first * item_size_},
-                                    .to = args_.to,
-                                    .starts = starts,
-                                    .next_starts = portion_starts_.at(launches % 2),
-                                    .lookback = counting_.lookback,
-                                    .count = static_cast<uint32_t>(std::min(n_ - first, portion_)),
-                                    .shift = counting_.shift + 8 * pass,
-                                    .tag = cccl_rt::radix_tag(launches),
-                                    .mask = static_cast<uint8_t>(counting_.window >> 8 * pass)};
+      const auto at_first = [&](void* column, uint64_t size) {
+        return column != nullptr ? static_cast<char*>(column) + first * size : nullptr;
+      };
+      const cccl_rt::RadixArgs args{
+          .from = {at_first(from.keys, key_size_), at_first(from.items, item_size_)},
+          .to = args_.to,
+          .starts = starts,
+          .next_starts = portion_starts_.at(launches % 2),
+          .lookback = counting_.lookback,
+          .count = static_cast<uint32_t>(std::min(n_ - first, portion_)),
+          .shift = counting_.shift + 8 * pass,
+          .tag = cccl_rt::radix_tag(launches),
+          .mask = static_cast<uint8_t>(counting_.window >> 8 * pass)};
       launcher.launch(radix_pass, ceil_div<uint64_t>(args.count, radix_tile_),
-                      tuning_.radix_threads, {&args});
+                      tuning_.radix_threads, {&args, &first, launcher.iterator(kItemsIn)});
       starts = args.next_starts;
     }
   }

@@ -57,6 +57,11 @@ const Row* row_for(const std::array<Row, size>& table, uint64_t bytes) {
   return row != table.end() ? &*row : nullptr;
 }
 
+// A struct takes a register for each of its words, however short.
+uint64_t register_bytes(const Type& type) {
+  return type.is_struct() ? type.size * how_many(type.alignment, 4) : type.size;
+}
+
 bool is_plain(const Spec& spec, Slot in) {
   return !spec.iterators[in].custom && keeps_type(spec, in);
 }
@@ -80,16 +85,18 @@ bool SortTuning::add_radix(const Spec& spec) {
 SortTuning SortTuning::of(const Spec& spec) {
   const Type& key = spec.iterators[kKeysIn].value;
   const Type& item = spec.iterators[kItemsIn].value;
-  const Row* direct = row_for(kMerge, key.size + item.size);
+  const uint64_t bytes = std::min(register_bytes(key) + register_bytes(item), kMerge.back().bytes);
+  const Row* direct = row_for(kMerge, std::max(key.size + item.size, bytes));
   const Row& merge = direct != nullptr ? *direct : kMergeIndices;
   SortTuning tuning{.threads = merge.threads,
                     .items = merge.items,
                     .min_blocks = merge.min_blocks,
                     .first_run_items = std::min(merge.items, kFirstRunItems),
                     .blocks = kMergeSmallTiles,
-                    .is_indirect = direct == nullptr};
+                    .is_indirect = direct == nullptr,
+                    .offers_11_and_13 = 1};
 
-  if (is_plain(spec, kKeysIn) && is_plain(spec, kItemsIn) && tuning.add_radix(spec)) {
+  if (tuning.add_radix(spec)) {
     // Only short inputs merge, and fewer items compile sooner.
     tuning.items = tuning.first_run_items;
     tuning.radix_from = kRadixFrom.at(std::countr_zero(key.size));
@@ -109,11 +116,13 @@ std::string sort_source(const Spec& spec, const SortTuning& tuning, std::vector<
           : "type_of::op";
   const std::string preamble = fmt::format(
       "#define CCCL_RT_TRUSTED {:d}\n#define CCCL_RT_FOUR_WAY {:d}\n"
+      "#define CCCL_RT_READS_ITERATOR {:d}\n"
       "namespace cccl_rt {{ using Op = {}; using KeysIn = type_of::{}; using ItemsIn = "
       "type_of::{};\n"
       "using KeysOut = type_of::{}; using ItemsOut = type_of::{}; }}\n",
-      !has_comparator(spec), tuning.four_way_from != 0, order, iterators[kKeysIn].name,
-      iterators[kItemsIn].name, iterators[kKeysOut].name, iterators[kItemsOut].name);
+      !has_comparator(spec), tuning.four_way_from != 0, reads_iterator(spec), order,
+      iterators[kKeysIn].name, iterators[kItemsIn].name, iterators[kKeysOut].name,
+      iterators[kItemsOut].name);
   constants.insert(constants.end(), {{"kThreads", tuning.threads},
                                      {"kItems", tuning.items},
                                      {"kMinBlocks", tuning.min_blocks},

@@ -17,7 +17,8 @@ struct SortTuning {
   uint64_t radix_threads;
   uint64_t radix_items;
   uint64_t radix_min_blocks;
-  uint64_t is_indirect;  // wide elements are sorted by index
+  uint64_t is_indirect;       // wide elements are sorted by index
+  uint64_t offers_11_and_13;  // as `items`, beside 5, 9 and 17; stored builds may not
 
   static SortTuning of(const Spec& spec);
   // Whether the keys and items can take a radix sort. If so, fills in its three constants.

@@ -63,4 +63,8 @@ inline bool keeps_type(const Spec& spec, Slot in) {
   return !out.custom && out.value == spec.iterators[in].value;
 }
 
+inline bool reads_iterator(const Spec& spec) {
+  return spec.iterators[kKeysIn].custom || spec.iterators[kItemsIn].custom;
+}
+
 }  // namespace cccl_c::sorts

@@ -61,7 +61,7 @@ double worst_error(Target target, Algorithm algorithm, uint64_t n, int lanes) {
 TARGET_TEST("Large sums of floats stay accurate", "[float]") {
   for (const Algorithm algorithm :
        {Algorithm::reduce, Algorithm::inclusive_scan, Algorithm::exclusive_scan}) {
-    for (const int lanes : {1, 2, 9}) {
+    for (const int lanes : {1, 2, target == Target::gpu ? 17 : 9}) {
       CAPTURE(run_function(algorithm), lanes);
       CHECK(worst_error(target, algorithm, (uint64_t{1} << 28) / lanes, lanes) < kTolerance);
     }

@@ -123,6 +123,14 @@ TARGET_TEST("Data of every key type is searched", "[search]") {
   }
 }
 
+GPU_TEST("Wide elements are searched through iterators, and with other alignments", "[search]") {
+  const Sizes sizes{0, 1, 2, 33, 1000};
+  const Setup through{.in = Access::iterator, .out = Access::iterator};
+  check_search(target, {.mode = kLower, .sort = coarse_sort(record(4096, 8)), .setup = through},
+               sizes, 500);
+  check_search(target, {kUpper, coarse_sort(record(64, 16)), record(64, 1)}, sizes, 500);
+}
+
 TARGET_TEST("A comparator searches structs", "[search]") {
   check_search(target, {kLower, coarse_sort(record(7, 1))});
   check_search(target, {kUpper, coarse_sort(record(136, 8))});

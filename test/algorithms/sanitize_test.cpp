@@ -27,6 +27,8 @@ GPU_TEST("Every fold kernel runs", "[sanitize]") {
   check_reduce_and_scan(target, 2, affine_fold(record(12, 4)), {33, 5003, 129'001});
   check_reduce_and_scan(target, 3, affine_fold(type(CCCL_UINT16)), {33, 70'001}, kIterators);
   check_reduce_and_scan(target, 4, affine_fold(record(1024, 8)), {3, 301});
+  check_reduce_and_scan(target, 0, affine_fold(record(136, 8)), {3, 301, 70'001});
+  check_reduce_and_scan(target, 1, affine_fold(record(72, 8)), {3, 5003}, kIterators);
 }
 
 GPU_TEST("Every merge kernel runs", "[sanitize][sort]") {
@@ -38,8 +40,9 @@ GPU_TEST("Every merge kernel runs", "[sanitize][sort]") {
 }
 
 GPU_TEST("Every radix kernel runs", "[sanitize][sort]") {
-  check_sort(target, builtin_sort(CCCL_LESS, CCCL_INT16).with_items(type(CCCL_UINT32)),
-             {100, 70'001, 1'100'003});
+  const Sort pairs = builtin_sort(CCCL_LESS, CCCL_INT16).with_items(type(CCCL_UINT32));
+  check_sort(target, pairs, {100, 70'001, 1'100'003});
+  check_sort(target, pairs, {70'001}, kIterators);
 }
 
 GPU_TEST("Every segmented fold kernel runs", "[sanitize][sreduce][sscan]") {

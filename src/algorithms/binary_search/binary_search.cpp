@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "algorithms/binary_search/args.cuh"
+#include "launch/wide_map.hpp"
 #include "model/arguments.hpp"
 #include "model/rules.hpp"
 
@@ -98,6 +99,30 @@ class Gpu {
   uint64_t searches_;  // as the kernel's kSearches
 };
 
+struct WideGpu : WideMapLaunch {
+  using WideMapLaunch::WideMapLaunch;
+
+  static bool suits(const Spec& spec) { return is_wide(spec.iterators[kData].value); }
+
+  // A lane has one search, and needs shared memory only for what it cannot read in place.
+  static Tuning tune(const Spec& spec) {
+    const bool copies = has_wide_iterator(spec) || spec.iterators[kValues].value.alignment <
+                                                       spec.iterators[kData].value.alignment;
+    return {.lanes = copies ? WideMapLaunch::tune(spec).lanes : cccl_rt::kWideThreads, .items = 1};
+  }
+
+  static std::string source(const Spec& spec, const Tuning& tuning) {
+    std::vector<Constant> constants = tuning.constants();
+    constants.push_back({"kUpper", spec.options == CCCL_BINARY_SEARCH_UPPER_BOUND});
+    return kernel_source(constants, {"algorithms/binary_search/wide_kernel.cuh"});
+  }
+
+  void launch(Launcher& launcher) const {
+    const uint64_t& count = launcher.call().shape.count;
+    launch_over(launcher, count, &count);
+  }
+};
+
 }  // namespace
 
 constinit const Algorithm algorithm{
@@ -110,7 +135,7 @@ constinit const Algorithm algorithm{
                     .after_failure = FailureState::input_overwritten,
                     .check_build = check_build,
                     .check_run = check_run},
-    .gpu = gpu_backend<Gpu>(),
+    .gpu = gpu_backend<Gpu, WideGpu>(),
     .cpu = {.run = run_on_cpu}};
 
 }  // namespace cccl_c::binary_search

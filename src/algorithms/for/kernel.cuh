@@ -21,14 +21,16 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads)
   constexpr u32 kRows = Tuning::kRows;
   constexpr u32 kTile = Tuning::kThreads * kRows;
   watch(run, false);
-  const u64 first = u64{blockIdx.x} * kTile + threadIdx.x;
+  // A short input comes with a thread for each element.
+  const u32 tile = u64{gridDim.x} * Tuning::kThreads >= run.n ? Tuning::kThreads : kTile;
+  const u64 first = u64{blockIdx.x} * tile + threadIdx.x;
   // With no test between the calls, the compiler can start all their loads together.
-  if (first + (kRows - 1) * Tuning::kThreads < run.n) {
+  if (tile == kTile && first + (kRows - 1) * Tuning::kThreads < run.n) {
 #pragma unroll
     for (u32 row = 0; row < kRows; ++row) visit(op, data, first + row * Tuning::kThreads);
   } else {
 #pragma unroll 1
-    for (u64 i = first; i < run.n; i += Tuning::kThreads) visit(op, data, i);
+    for (u64 i = first; i < smaller(first + tile, run.n); i += Tuning::kThreads) visit(op, data, i);
   }
 }
 

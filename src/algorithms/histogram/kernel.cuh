@@ -23,6 +23,17 @@ template <class Visit>
 CCCL_RT_INLINE void visit_singly(const Samples& samples, const HistogramArgs& args, u64 begin,
                                  u64 end, Visit visit) {
   u64 at = begin + threadIdx.x;
+  if constexpr (!Samples::is_pointer && !Samples::can_fail) {
+    constexpr u32 kReads = sizeof(Samples::Value) <= 4 ? 8 : 4;
+#pragma unroll 1
+    for (; args.rows == 1 && at + (kReads - 1) * kThreads < end; at += kReads * kThreads) {
+      Samples::Value loaded[kReads];
+#pragma unroll
+      for (u32 i = 0; i < kReads; ++i) loaded[i] = samples.read(at + i * kThreads);
+#pragma unroll
+      for (u32 i = 0; i < kReads; ++i) visit(loaded[i]);
+    }
+  }
   if (at >= end) return;
   u64 column = at % args.row_length;
   u64 position = at / args.row_length * args.row_stride + column;

@@ -59,21 +59,23 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     sum = reduce_stretch(in, begin, end, op);
   }
 
-  const bool has_result = lane_id() == 0 && sum.started;
-  if (has_result) warp_sums[warp_id()] = sum.value;
-  const u32 warps = __syncthreads_count(has_result);
-  stop_if_block_failed();
-  if (warp_id() != 0) return;
-  const u64 span = kWarps * args.warp_span;
-  if (!combines) mark_warp_range({blockIdx.x * span, smaller((blockIdx.x + 1) * span, run.n)});
-  const Operand total = warp_reduce(warp_sums[lane_id() % kWarps], warps, op);
+  if (blockDim.x > 32) {
+    const bool has_result = lane_id() == 0 && sum.started;
+    if (has_result) warp_sums[warp_id()] = sum.value;
+    const u32 warps = __syncthreads_count(has_result);
+    stop_if_block_failed();
+    if (warp_id() != 0) return;
+    const u64 span = kWarps * args.warp_span;
+    if (!combines) mark_warp_range({blockIdx.x * span, smaller((blockIdx.x + 1) * span, run.n)});
+    sum.value = warp_reduce_few(warp_sums[lane_id() % kWarps], warps, op);
+  }
   if (lane_id() != 0) return;
   if (!combines && args.blocks > 1) {
-    post(run, args.partials + u64{blockIdx.x} * kCellsFor<Operand>, total, posted_partial);
+    post(run, args.partials + u64{blockIdx.x} * kCellsFor<Operand>, sum.value, posted_partial);
   } else {
     Accumulator<Operand> result;
     if constexpr (Tuning::kHasInit) result.add(init, op);
-    if (warps != 0) result.add(total, op);
+    if (sum.started) result.add(sum.value, op);
     if (result.started) store(out, 0, result.value);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "algorithms/reduce/args.cuh"
+#include "launch/wide_chunks.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c::reduce {
@@ -24,10 +25,13 @@ class Gpu {
 
   // Measured on an H100.
   static Tuning tune(const Spec& spec) {
-    return {.threads = spec.init.size > 64 ? 256U : 512U,  // for shared memory's sake
-            .step = StepTuning::of(spec),
-            .blocks = 256,
-            .steps = 64};  // more spreads the running warps over too many pages
+    const StepTuning step = StepTuning::of(spec);
+    const uint64_t size = spec.iterators[kIn].value.size;
+    // Large blocks that end soon keep the GPU's reads close together. Other sizes need the
+    // registers, or have too much work for each byte to end so often.
+    if (size == 4 || size == 8) return {.threads = 1024, .step = step, .blocks = 256, .steps = 2};
+    if (size > 32) return {.threads = 256, .step = step, .blocks = 1024, .steps = 64};
+    return {.threads = 512, .step = step, .blocks = 256, .steps = 64};
   }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
@@ -68,6 +72,15 @@ class Gpu {
   void* end_;
 };
 
+struct WideGpu : WideFold {
+  using WideFold::WideFold;
+
+  // Up to 64 bytes, an iterator's loads gain more from adjacent lanes than the shuffles cost.
+  static bool suits(const Spec& spec) {
+    return spec.iterators[kIn].custom ? is_wide(spec.init, 64) : is_wide(spec.init);
+  }
+};
+
 }  // namespace
 
 constinit const Algorithm algorithm{
@@ -76,7 +89,7 @@ constinit const Algorithm algorithm{
                     .operators = folds::kOperators,
                     .takes_init = true,
                     .check_build = check_build},
-    .gpu = gpu_backend<Gpu>(),
+    .gpu = gpu_backend<Gpu, WideGpu>(),
     .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage, .stack_bytes = 128 << 10}};
 
 }  // namespace cccl_c::reduce

@@ -15,37 +15,18 @@ struct Runs {
   Count heads;
   Value open;
 };
-template <class Count>
-inline constexpr bool is_rolled<Runs<Count>> = is_rolled<Value>;
 
 struct JoinRuns {
   type_of::reduction_op& op;
 
   template <class Count>
-  CCCL_RT_INLINE void join(const Runs<Count>& left, const Runs<Count>& right,
-                           Runs<Count>& both) const {
+  CCCL_RT_INLINE Runs<Count> operator()(const Runs<Count>& left, const Runs<Count>& right) const {
+    Runs<Count> both;
     both.heads = left.heads + right.heads;
     if (right.heads == 0) {
       both.open = op(left.open, right.open);
     } else {
       both.open = right.open;
-    }
-  }
-
-  // Inlined into a loop, NVRTC 13.0 can store `heads` after a wide temporary's stack is reused.
-  template <class Count>
-  CCCL_RT_OUTLINE void join_out_of_line(const Runs<Count>& left, const Runs<Count>& right,
-                                        Runs<Count>& both) const {
-    join(left, right, both);
-  }
-
-  template <class Count>
-  CCCL_RT_INLINE Runs<Count> operator()(const Runs<Count>& left, const Runs<Count>& right) const {
-    Runs<Count> both;
-    if constexpr (is_rolled<Value>) {
-      join_out_of_line(left, right, both);
-    } else {
-      join(left, right, both);
     }
     return both;
   }

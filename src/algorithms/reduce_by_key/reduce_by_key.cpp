@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include "launch/compaction.hpp"
+#include "launch/segments.hpp"
+#include "launch/wide_ragged.hpp"
 
 namespace cccl_c::reduce_by_key {
 namespace {
@@ -34,11 +36,52 @@ struct Gpu : CompactionLaunch {
   }
 };
 
+class WideGpu {
+ public:
+  struct Tuning {
+    WideTuning values;
+    CompactionLaunch::Tuning keys;
+
+    [[nodiscard]] bool is_valid() const { return values.is_valid() && keys.is_valid(); }
+  };
+
+  static bool suits(const Spec& spec) { return is_wide(spec.working_type(kValuesOut)); }
+  static Tuning tune(const Spec& spec) {
+    return {WideTuning::of(spec, spec.iterators[kValuesIn], spec.working_type(kValuesOut), false),
+            CompactionLaunch::tune_for({{spec.working_type(kKeysIn).size}}, sizeof(uint64_t))};
+  }
+  static std::string source(const Spec& spec, const Tuning& tuning) {
+    return segments_preamble(spec) +
+           CompactionLaunch::source_for(
+               tuning.keys, "algorithms/reduce_by_key/wide_kernel.cuh",
+               tuning.values.constants(spec, spec.working_type(kValuesOut)));
+  }
+  static KernelNames kernels(const Spec&, const Tuning&) {
+    return {"cccl_rt_compact", "cccl_rt_wide_segments", "cccl_rt_fold_wide_pieces"};
+  }
+
+  WideGpu(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
+      : keys_(image, tuning.keys, call, arena),
+        runs_(tuning.values, image.spec().working_type(kValuesOut).size, call, false, arena),
+        starts_(arena.take<cccl_rt::u64>(call.n + 2)) {}
+
+  void launch(Launcher& launcher) {
+    const bool has_runs = runs_.prepare(launcher, starts_);
+    keys_.launch(launcher, starts_);
+    if (has_runs) runs_.fold(launcher, 1);
+  }
+
+ private:
+  CompactionLaunch keys_;
+  WideRagged runs_;
+  cccl_rt::u64* starts_;
+};
+
 }  // namespace
 
 constinit const Algorithm algorithm{
     .description = {.name = "reduce_by_key", .iterators = kIterators, .operators = kOperators},
-    .gpu = gpu_backend<Gpu>(),
+    .gpu = gpu_backend<Gpu, WideGpu>(),
     .cpu = {run_on_cpu}};
 
 }  // namespace cccl_c::reduce_by_key

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "algorithms/scan/args.cuh"
+#include "launch/wide_chunks.hpp"
 #include "model/arguments.hpp"
 #include "model/rules.hpp"
 
@@ -35,14 +36,11 @@ class Gpu {
  public:
   using Tuning = scan::Tuning;
 
-  static Tuning tune(const Spec& spec) {
-    return {.tile = TileTuning::of(spec), .blocks = 256, .is_staged = TileTuning::is_staged(spec)};
-  }
+  static Tuning tune(const Spec& spec) { return {.tile = TileTuning::of(spec), .blocks = 256}; }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
     return kernel_source({{"kThreads", tuning.tile.threads},
                           {"kPacks", tuning.tile.packs},
-                          {"kStaged", tuning.is_staged},
                           {"kInclusive", spec.options == kInclusive},
                           {"kHasInit", spec.init_kind != CCCL_NO_INIT},
                           {"kFutureInit", spec.init_kind == CCCL_FUTURE_VALUE_INIT}},
@@ -76,6 +74,14 @@ class Gpu {
   void* end_;
 };
 
+struct WideGpu : WideScan {
+  using WideScan::WideScan;
+
+  // Up to 56 bytes a tile has three elements for each thread, and one pass beats two.
+  static bool suits(const Spec& spec) { return is_wide(spec.init, 56); }
+  void launch(Launcher& launcher) { WideScan::launch(launcher, spec().options == kInclusive); }
+};
+
 }  // namespace
 
 constinit const Algorithm algorithm{
@@ -86,7 +92,7 @@ constinit const Algorithm algorithm{
                     .after_failure = FailureState::input_overwritten,
                     .check_build = check_build,
                     .check_run = check_run},
-    .gpu = gpu_backend<Gpu>(),
+    .gpu = gpu_backend<Gpu, WideGpu>(),
     .cpu = {.run = run_on_cpu, .stack_bytes = 128 << 10}};
 
 }  // namespace cccl_c::scan

@@ -13,8 +13,8 @@ enum : uint64_t { kExclusive, kInclusive };  // Spec::options
 // The same on all architectures, since it decides the order of operations and so a float's bits.
 struct Tuning {
   TileTuning tile;
-  uint64_t blocks;     // a tile stays short until there would be more than this
-  uint64_t is_staged;  // in shared memory, as all but the widest elements are
+  uint64_t blocks;      // a tile stays short until there would be more than this
+  uint64_t unused = 0;  // stored builds have this word
 
   [[nodiscard]] bool is_valid() const { return tile.is_valid() && within(blocks, INT32_MAX); }
 };

@@ -107,6 +107,33 @@ CCCL_RT_INLINE void finish(const type_of::d_out& out, u64 segment, bool has_init
   }
 }
 
+// Equal segments need no checks, so a lane can have several in flight.
+CCCL_RT_INLINE void fold_tiny_rows(const SegmentedReduceArgs& args, u64 first, const In& in,
+                                   const type_of::d_out& out, const Operand& init, Op& op) {
+  constexpr u32 kRows = kChecked || sizeof(Operand) > 8 ? 1 : 4;
+  const u32 count = count_within(first, args.segments.count, args.segments.per_warp);
+  const u64 length = args.segments.length;
+  const auto fold_rows = [&]<u32 rows>(u32 at) {
+    Operand totals[rows];
+#pragma unroll
+    for (u32 i = 0; i < rows; ++i) {
+      const Segment segment{(first + at + 32 * i) * length, length};
+      mark_segment(first + at + 32 * i, segment);
+      totals[i] = fold_tiny(in, segment, op);
+    }
+#pragma unroll
+    for (u32 i = 0; i < rows; ++i)
+      finish(out, first + at + 32 * i, args.has_init, init, totals[i], op);
+  };
+  u32 at = lane_id();
+#pragma unroll 1
+  for (; kRows > 1 && at + 32 * (kRows - 1) < count; at += 32 * kRows) {
+    fold_rows.template operator()<kRows>(at);
+  }
+#pragma unroll 1
+  for (; at < count; at += 32) fold_rows.template operator()<1>(at);
+}
+
 // The whole warp calls this. Gives false if the lane's segment has one piece or found no room.
 CCCL_RT_INLINE bool hand_over(const Run& run, const SegmentedReduceArgs& args, u64 index,
                               Segment own) {
@@ -138,6 +165,9 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
   open(run, args.many);
   watch<kBatchThreads>(run, false);
   const Segments segments{run, args.segments, starts, ends, args.has_init != 0};
+  if (!kHasOffsets && kTiny > 1 && args.segments.length - 1 < kTiny) {
+    return fold_tiny_rows(args, segments.first_of_warp(), in, out, init, op);
+  }
   // Longer segments wait for a loop of their own, since both need most of the registers.
   u32 waiting = 0;  // a bit for each batch
   const u64 first_of_warp = segments.first_of_warp();

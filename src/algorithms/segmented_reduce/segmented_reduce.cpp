@@ -6,6 +6,8 @@
 #include "launch/columns.hpp"
 #include "launch/fold_tuning.hpp"
 #include "launch/segments.hpp"
+#include "launch/wide_chunks.hpp"
+#include "launch/wide_ragged.hpp"
 #include "model/arguments.hpp"
 #include "model/rules.hpp"
 
@@ -134,6 +136,33 @@ class Gpu {
   cccl_rt::SegmentedReduceArgs args_{};
 };
 
+class WideOffsets {
+ public:
+  using Tuning = WideTuning;
+
+  static bool suits(const Spec& spec) { return is_wide(spec.init); }
+  static Tuning tune(const Spec& spec) { return WideFold::tune(spec); }
+  static std::string source(const Spec& spec, const Tuning& tuning) {
+    return segments_preamble(spec) + kernel_source(tuning.constants(spec, spec.init),
+                                                   {"algorithms/segmented_reduce/wide_kernel.cuh"});
+  }
+  static KernelNames kernels(const Spec&, const Tuning&) {
+    return {"cccl_rt_wide_segments", "cccl_rt_fold_wide_pieces"};
+  }
+
+  WideOffsets(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
+      : ragged_(tuning, image.spec().init.size, call, true, arena) {}
+
+  void launch(Launcher& launcher) {
+    if (!ragged_.prepare(launcher)) return;
+    ragged_.fold(launcher, 0);
+    ragged_.launch(launcher, 0, cccl_rt::Phase::overflow);
+  }
+
+ private:
+  WideRagged ragged_;
+};
+
 constexpr cpu::Backend kCpu{.run = run_on_cpu, .storage_bytes = cpu_storage};
 
 }  // namespace
@@ -146,7 +175,7 @@ constinit const Algorithm by_offsets{.description = {.name = "segmented_reduce",
                                                      .has_segments = true,
                                                      .offsets = kStarts,
                                                      .compiler_threads = 3},
-                                     .gpu = gpu_backend<Gpu>(),
+                                     .gpu = gpu_backend<Gpu, WideOffsets>(),
                                      .cpu = kCpu};
 
 constinit const Algorithm equal{.description = {.name = "equal_segmented_reduce",
@@ -158,7 +187,7 @@ constinit const Algorithm equal{.description = {.name = "equal_segmented_reduce"
                                                 .has_segments = true,
                                                 .compiler_threads = 3,
                                                 .check_run = check_equal_run},
-                                .gpu = gpu_backend<Gpu>(),
+                                .gpu = gpu_backend<Gpu, WideFold>(),
                                 .cpu = kCpu};
 
 }  // namespace cccl_c::segmented_reduce

@@ -12,19 +12,18 @@ extern "C" __global__ void __launch_bounds__(kColumnThreads)
                          Operand init) {
   follow_previous_kernel();
   watch<kColumnThreads>(run, true);
-  using Chunk = ColumnChunk<Operand>;
-  const Chunk chunk(args);
-  if (chunk.thread >= args.threads) return;
+  const ColumnChunk<Operand> chunk(args);
+  if (chunk.number >= args.threads) return;
   chunk.mark(args, false);
   Accumulator<Operand> running;
   if (args.has_init) running.add(init, op);
   if (!chunk.is_first)
-    running.add(static_cast<Operand*>(args.totals)[chunk.thread - args.inner], op);
+    running.add(static_cast<Operand*>(args.totals)[chunk.number - args.inner], op);
 
   const auto scan = [&](const auto& from, const auto& to) {
     chunk.for_each_batch(from, [&](const auto& values, u32 count, u64 position) {
 #pragma unroll
-      for (u32 i = 0; i < Chunk::kLoads; ++i) {
+      for (u32 i = 0; i < ColumnChunk<Operand>::kLoads; ++i) {
         if (i >= count) break;
         Operand item = convert<Operand>(values[i]);
         scan_item(item, running, args.is_inclusive, op);

@@ -40,7 +40,7 @@ CCCL_RT_INLINE void store_results(const Output& out, u64 base, u32 skip, u32 sto
 // If most shares are full, lanes first swap packs, so that neighbours write to neighbouring places.
 CCCL_RT_INLINE void store_shares(const Out& out, const Share& share,
                                  const Results (&results)[kSharePacks]) {
-  if constexpr (kSharePacks > 1) {
+  if constexpr (kSharePacks > 1 || (kSharePack > 1 && !Out::is_pointer)) {
     if (__popc(__ballot_sync(kAllLanes, share.stop == Elements::kLength)) > 24) {
       // A gap after every eight packs keeps lanes on different banks.
       __shared__ Results staged[kBatchThreads / 32][36 * kSharePacks];
@@ -50,12 +50,23 @@ CCCL_RT_INLINE void store_shares(const Out& out, const Share& share,
         store_pack(place(lane_id() * kSharePacks + i), results[i]);
       sync_warp();
       const u64 packed = share.base << 16 | share.skip << 8 | share.stop;
+      if constexpr (Out::is_pointer) {
 #pragma unroll
-      for (u32 i = 0; i < kSharePacks; ++i) {
-        const u32 pack = 32 * i + lane_id();
-        const u64 its = shuffle(packed, pack / kSharePacks);
-        store_results(out, its >> 16, its >> 8 & 0xFF, its & 0xFF, pack % kSharePacks * kSharePack,
-                      load_pack<Results>(place(pack)));
+        for (u32 i = 0; i < kSharePacks; ++i) {
+          const u32 pack = 32 * i + lane_id();
+          const u64 its = shuffle(packed, pack / kSharePacks);
+          store_results(out, its >> 16, its >> 8 & 0xFF, its & 0xFF,
+                        pack % kSharePacks * kSharePack, load_pack<Results>(place(pack)));
+        }
+      } else {
+#pragma unroll
+        for (u32 i = 0; i < Elements::kLength; ++i) {
+          const u32 at = 32 * i + lane_id();
+          const u32 item = at % Elements::kLength;
+          const u64 its = shuffle(packed, at / Elements::kLength);
+          if (item < (its >> 8 & 0xFF) || item >= (its & 0xFF)) continue;
+          out.write((its >> 16) + item, place(at / kSharePack)->at[at % kSharePack]);
+        }
       }
       return sync_warp();
     }

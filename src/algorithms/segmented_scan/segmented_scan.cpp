@@ -6,6 +6,8 @@
 #include "launch/columns.hpp"
 #include "launch/fold_tuning.hpp"
 #include "launch/segments.hpp"
+#include "launch/wide_chunks.hpp"
+#include "launch/wide_ragged.hpp"
 
 namespace cccl_c::segmented_scan {
 namespace {
@@ -47,8 +49,7 @@ class Gpu {
                           {"kSharePacks", tuning.share.packs},
                           {"kMinBlocks", spec.init.size <= 8 ? kBatchBlocksPerSm : 1},
                           {"kThreads", tuning.tile.threads},
-                          {"kPacks", tuning.tile.packs},
-                          {"kStaged", TileTuning::is_staged(spec)}},
+                          {"kPacks", tuning.tile.packs}},
                          {"algorithms/segmented_scan/kernel.cuh",
                           "algorithms/segmented_scan/column_kernel.cuh"});
   }
@@ -115,6 +116,43 @@ class Gpu {
   cccl_rt::SegmentedScanArgs args_{};
 };
 
+struct WideEqual : WideScan {
+  using WideScan::WideScan;
+  void launch(Launcher& launcher) {
+    WideScan::launch(launcher, launcher.call().options == kInclusive);
+  }
+};
+
+class WideOffsets {
+ public:
+  using Tuning = WideTuning;
+
+  static bool suits(const Spec& spec) { return is_wide(spec.init); }
+  static Tuning tune(const Spec& spec) { return WideScan::tune(spec); }
+  static std::string source(const Spec& spec, const Tuning& tuning) {
+    return segments_preamble(spec) + kernel_source(tuning.constants(spec, spec.init),
+                                                   {"algorithms/segmented_scan/wide_kernel.cuh"});
+  }
+  static KernelNames kernels(const Spec&, const Tuning&) {
+    return {"cccl_rt_wide_segments", "cccl_rt_fold_wide_pieces", "cccl_rt_scan_wide_pieces"};
+  }
+
+  WideOffsets(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
+      : ragged_(tuning, image.spec().init.size, call, false, arena) {}
+
+  void launch(Launcher& launcher) {
+    if (!ragged_.prepare(launcher)) return;
+    ragged_.args.is_inclusive = launcher.call().options == kInclusive;
+    ragged_.launch(launcher, 0, cccl_rt::Phase::segments);
+    ragged_.launch(launcher, 1, cccl_rt::Phase::pieces);
+    ragged_.launch(launcher, 2, cccl_rt::Phase::totals);
+    ragged_.launch(launcher, 2, cccl_rt::Phase::pieces);
+  }
+
+ private:
+  WideRagged ragged_;
+};
+
 constexpr cpu::Backend kCpu{.run = run_on_cpu, .storage_bytes = cpu_storage};
 
 }  // namespace
@@ -131,7 +169,7 @@ constinit const Algorithm by_offsets{
                     .offsets = kStarts,
                     .after_failure = FailureState::input_overwritten,
                     .compiler_threads = 2},
-    .gpu = gpu_backend<Gpu>(),
+    .gpu = gpu_backend<Gpu, WideOffsets>(),
     .cpu = kCpu};
 
 constinit const Algorithm equal{.description = {.name = "equal_segmented_scan",
@@ -144,7 +182,7 @@ constinit const Algorithm equal{.description = {.name = "equal_segmented_scan",
                                                 .has_segments = true,
                                                 .after_failure = FailureState::input_overwritten,
                                                 .compiler_threads = 3},
-                                .gpu = gpu_backend<Gpu>(),
+                                .gpu = gpu_backend<Gpu, WideEqual>(),
                                 .cpu = kCpu};
 
 }  // namespace cccl_c::segmented_scan

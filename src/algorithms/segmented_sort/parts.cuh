@@ -42,8 +42,8 @@ template <class Tile, class Items>
 CCCL_RT_INLINE void take(Tile& tile, u32 slot, const KeysIn& keys, const Items& items, u64 index,
                          u64 position, SortBuffer originals) {
   if constexpr (kIndirect) {
-    static_cast<Operand*>(originals.keys)[position] = keys.read(index);
-    if constexpr (kHasItems) static_cast<Item*>(originals.items)[position] = items.read(index);
+    load_into(static_cast<Operand*>(originals.keys)[position], keys, index);
+    if constexpr (kHasItems) load_into(static_cast<Item*>(originals.items)[position], items, index);
     tile.keys[slot] = position;
   } else {
     fetch_element(tile.keys + slot, keys, index);

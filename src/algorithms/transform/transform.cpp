@@ -1,6 +1,7 @@
 #include "algorithms/transform/transform.hpp"
 
 #include "launch/map.hpp"
+#include "launch/wide_map.hpp"
 
 namespace cccl_c::transform {
 namespace {
@@ -14,14 +15,30 @@ constexpr std::array<OperatorParameter, 1> kUnaryOperators{
 constexpr std::array<OperatorParameter, 1> kBinaryOperators{
     {{.name = "op", .role = Role::binary, .operand = 0, .second = 1, .result = 2}}};
 
+std::string preamble(const Spec& spec) {
+  return spec.description == &binary.description ? "#define CCCL_RT_BINARY\n" : "";
+}
+
 struct Gpu : MapLaunch {
   using MapLaunch::MapLaunch;
 
   static Tuning tune(const Spec& spec) { return tune_for(spec, true); }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
-    return (spec.description == &binary.description ? "#define CCCL_RT_BINARY\n" : "") +
-           source_for(tuning, "algorithms/transform/kernel.cuh");
+    return preamble(spec) + source_for(tuning, "algorithms/transform/kernel.cuh");
+  }
+};
+
+struct WideGpu : WideMapLaunch {
+  using WideMapLaunch::WideMapLaunch;
+
+  static bool suits(const Spec& spec) {
+    return is_wide(spec.iterators.back().value, 24) || has_wide_iterator(spec);
+  }
+
+  static std::string source(const Spec& spec, const Tuning& tuning) {
+    return preamble(spec) +
+           kernel_source(tuning.constants(), {"algorithms/transform/wide_kernel.cuh"});
   }
 };
 
@@ -33,7 +50,7 @@ constexpr Algorithm variant(const char* name, std::span<const IteratorParameter>
                           .operators = operators,
                           .takes_storage = false,
                           .after_failure = FailureState::input_overwritten},
-          .gpu = gpu_backend<Gpu>(),
+          .gpu = gpu_backend<Gpu, WideGpu>(),
           .cpu = {run_on_cpu}};
 }
 

@@ -22,6 +22,18 @@ constexpr size_t kMostInlined = 200;
 constexpr size_t kInstructionsPerSite = 28;
 constexpr size_t kCallsInDebug = 4;  // in place of each one
 
+// The kernels that fold wide elements have few calls, and inlining keeps their totals in registers.
+size_t most_inlined(const Recipe& recipe) {
+  if (recipe.is_debug()) return kMostInlined / kCallsInDebug;
+  const Spec& spec = recipe.spec;
+  for (const Slot slot : slots_of(spec.operators)) {
+    if (spec.description->operators[slot].role != Role::fold) continue;
+    const Type operand = spec.signature(slot).operands.front();
+    if (operand.size > 32) return kMostInlined + 2 * std::min<size_t>(operand.size, 512);
+  }
+  return kMostInlined;
+}
+
 Fault fault_of(const Site& site) { return static_cast<Fault>(site.what & 0xFF); }
 bool is_assertion(const Site& site) { return fault_of(site) == Fault::assertion; }
 bool has_no_place(const Site& site) { return fault_of(site) >= Fault::library; }
@@ -81,7 +93,7 @@ Findings read_probe(const Source& source, const Listing& listing) {
     Listing::Paths paths = listing.paths_from(probe_entry(i));
     std::vector<Site>& sites = paths.sites;
     if (paths.own_instructions + kInstructionsPerSite * paths.own_sites >
-        (source.recipe.is_debug() ? kMostInlined / kCallsInDebug : kMostInlined)) {
+        most_inlined(source.recipe)) {
       found.large_functions.insert(i);
     }
     if (std::erase_if(sites, has_no_place) != 0 || paths.can_fail_elsewhere) {

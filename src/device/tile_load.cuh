@@ -1,0 +1,31 @@
+// Reads a tile through an iterator.
+#pragma once
+
+#include "device/hardware.cuh"
+#include "device/iterators.cuh"
+
+namespace cccl_rt {
+
+// `threads` threads read `count` elements from `first`. Each has up to `most` reads in flight, and
+// no more than fit in some two dozen registers.
+template <u32 threads, u32 most, class T, class Input>
+CCCL_RT_INLINE void load_together(T* to, const Input& in, u64 first, u32 count) {
+  constexpr u32 kRoom = Input::can_fail || is_rolled<T> ? 1 : 96 / larger<u32>(sizeof(T), 4);
+  // Equal batches, since the rest is slow.
+  constexpr u32 kBatch = most / ceil_div(most, larger(kRoom, 1U));
+  u32 at = threadIdx.x % threads;
+  if constexpr (kBatch > 1) {
+#pragma unroll 1
+    for (; at + (kBatch - 1) * threads < count; at += kBatch * threads) {
+      T loaded[kBatch];
+#pragma unroll
+      for (u32 i = 0; i < kBatch; ++i) loaded[i] = load<T>(in, first + at + u64{i} * threads);
+#pragma unroll
+      for (u32 i = 0; i < kBatch; ++i) to[at + i * threads] = loaded[i];
+    }
+  }
+#pragma unroll(is_rolled <T> ? 1 : 4)
+  for (; at < count; at += threads) load_into(to[at], in, first + at);
+}
+
+}  // namespace cccl_rt
