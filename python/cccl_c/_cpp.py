@@ -15,6 +15,9 @@ _OWN_HEADER = re.compile(
 )
 
 
+# A local copy of a wider element would lie on the GPU's stack, which every thread pays for.
+MOST_COPIED = 128
+
 # Begins a piece that is LLVM IR for the CPU. The rest of that line lists its traits.
 LLVM_MARK = b"; cccl_c"
 
@@ -257,18 +260,33 @@ ALWAYS = DeviceFunction(
 )
 
 
+def _copy_element(dtype: DType) -> str:
+    """From `element` to `result`."""
+    if dtype.itemsize <= MOST_COPIED:
+        return f"  cccl_py::copy<{dtype.itemsize}>(result, element);\n"
+    word = min(alignment(dtype), 8)
+    load = f"cccl_py::load<uint{8 * word}_t, {dtype.itemsize // word}>"
+    return f"  {load}(static_cast<char*>(result), reinterpret_cast<long long>(element));\n"
+
+
 def on_a_copy(function: DeviceFunction, dtype: DType) -> DeviceFunction:
     """Makes a transform of a function that changes its element in place."""
     if function.is_llvm():
         return function  # `HostFunctions` does that
     state, argument = ("void* state, ", "cccl_py::Any{state}, ") if function.state else ("", "")
+    if dtype.itemsize > MOST_COPIED:
+        body = f"{_copy_element(dtype)}  {function.name}({argument}cccl_py::Any{{result}});\n"
+    else:
+        body = (
+            f"  {local(dtype, 'changed')}\n"
+            f"  cccl_py::copy<{dtype.itemsize}>(&changed, element);\n"
+            f"  {function.name}({argument}cccl_py::Any{{&changed}});\n"
+            f"  cccl_py::copy<{dtype.itemsize}>(result, &changed);\n"
+        )
     source = (
         f"{prototype(function, 1)}"
         f'extern "C" __device__ void cccl_py_update({state}const void* element, void* result) {{\n'
-        f"  {local(dtype, 'changed')}\n"
-        f"  cccl_py::copy<{dtype.itemsize}>(&changed, element);\n"
-        f"  {function.name}({argument}cccl_py::Any{{&changed}});\n"
-        f"  cccl_py::copy<{dtype.itemsize}>(result, &changed);\n}}\n"
+        f"{body}}}\n"
     )
     pieces = HELPERS, *function.pieces, CodePiece(source.encode())
     return function._replace(name="cccl_py_update", pieces=pieces)
@@ -277,7 +295,7 @@ def on_a_copy(function: DeviceFunction, dtype: DType) -> DeviceFunction:
 def copy(dtype: DType) -> DeviceFunction:
     source = (
         'extern "C" __device__ void cccl_py_copy(const void* element, void* result) {\n'
-        f"  cccl_py::copy<{dtype.itemsize}>(result, element);\n}}\n"
+        f"{_copy_element(dtype)}}}\n"
     )
     return DeviceFunction("cccl_py_copy", (HELPERS, CodePiece(source.encode())))
 

@@ -25,6 +25,44 @@ ADVANCE = DeviceFunction(
     ),
 )
 
+_ADDRESS = "cccl_address"
+_PACKED = CodePiece(b"""namespace cccl_py {
+// A GPU loads the aligned words that hold any of the bytes, which never leave their page.
+template <int size> __device__ inline void load_packed(char* to, long long from) {
+#ifdef __CUDA_ARCH__
+  const uint32_t* words = reinterpret_cast<const uint32_t*>(from & ~3LL);
+  const int skip = from & 3;
+  uint32_t parts[(size + 3) / 4], low = words[0];
+#pragma unroll
+  for (int i = 0; 4 * i < size; ++i) {
+    const uint32_t high = 4 * i + 4 < skip + size ? words[i + 1] : 0;
+    parts[i] = __funnelshift_r(low, high, 8 * skip);
+    low = high;
+  }
+  copy<size>(to, parts);
+#else
+  load<uint8_t, size>(to, from);
+#endif
+}
+}
+""")
+_IN_PLACE = CodePiece(b"""namespace cccl_py {
+template <class A, class B> constexpr bool same = false;
+template <class A> constexpr bool same<A, A> = true;
+
+// A function that might change its operand still gets a copy.
+template <class Word, int size> struct InPlace {
+  long long address;
+  Bytes<size, sizeof(Word)>& room;
+  template <class T> __device__ operator T*() const {
+    if constexpr (same<T, const T>) return reinterpret_cast<T*>(address);
+    load<Word, size / sizeof(Word)>(room.data, address);
+    return static_cast<T*>(static_cast<void*>(&room));
+  }
+};
+}
+""")
+
 
 class ArgumentLayout(NamedTuple):
     """All that decides an argument's code. Addresses, strides and values are state instead."""
@@ -51,6 +89,16 @@ class ArgumentLayout(NamedTuple):
         """For an output whose arrays must keep the bytes between their fields."""
         kind = "named_fields" if self.kind == "array" and has_gaps(self.dtype) else self.kind
         return self._replace(kind=kind, parts=tuple(part.without_gaps() for part in self.parts))
+
+    def word_in_place(self) -> int | None:
+        """The alignment of its elements, if they are wide and each lies whole in memory."""
+        if self.kind in ("reverse", "gather"):
+            return self.parts[-1].word_in_place()
+        if self.dtype.itemsize <= _cpp.MOST_COPIED or self.kind not in ("pointer", "array", "axes"):
+            return None
+        if self.kind == "pointer":
+            return int(array_layout(self.dtype).detail)
+        return int(self.detail if self.kind == "array" else self.detail[0])
 
     def is_writable(self) -> bool:
         writable = self.kind in ("array", "zip", "reverse")
@@ -177,7 +225,17 @@ class _Writer:
         name = f"cccl_local{self.locals}"
         return f"  {_cpp.local(dtype, name)}\n", f"{name}.data"
 
+    def locate(self, layout: ArgumentLayout, index: str) -> tuple[str, str]:
+        """Statements, and the variable that they leave the address of an element in place in."""
+        self.locals += 1
+        name = f"{_ADDRESS}{self.locals}"
+        return f"  long long {name};\n{self.statements(layout, index, name)}", name
+
     def move(self, word: int, size: int, value: str, address: str) -> str:
+        if value.startswith(_ADDRESS):
+            return f"  {value} = {address};\n"
+        if word == 1 and not self.output and 4 <= size <= _cpp.MOST_COPIED:
+            return f"  cccl_py::load_packed<{size}>({value}, {address});\n"
         function = f"{'store' if self.output else 'load'}<uint{8 * word}_t, {size // word}>"
         return f"  cccl_py::{function}({value}, {address});\n"
 
@@ -246,8 +304,13 @@ class _Writer:
         )
 
     def field(self, layout: ArgumentLayout, index: str, value: str) -> str:
+        size = layout.dtype.itemsize
+        if not self.output and (word := layout.parts[0].word_in_place()):
+            text, record = self.locate(layout.parts[0], index)
+            word = math.gcd(word, layout.detail, size)
+            return text + self.move(word, size, value, f"{record} + {layout.detail}")
         text, record = self.local(layout.parts[0].dtype)
-        move, size = self.statements(layout.parts[0], index, record), layout.dtype.itemsize
+        move = self.statements(layout.parts[0], index, record)
         if self.output:  # `writable_part` has left out the rest of the record
             return f"{text}  cccl_py::copy<{size}>({record} + {layout.detail}, {value});\n{move}"
         return f"{text}{move}  cccl_py::copy<{size}>({value}, {record} + {layout.detail});\n"
@@ -281,10 +344,18 @@ class _Writer:
             text += f"  cccl_py::Bytes<{size}, {align}> {name};\n"
             text += f"  cccl_py::copy<{size}>(&{name}, &{self.take(size)});\n"
             pointers.append(f"&{name}")
-        declare_operand, operand = self.local(layout.parts[0].dtype)
-        text += declare_operand + self.statements(layout.parts[0], index, operand)
+        source = layout.parts[0]
+        declare_operand, operand = self.local(source.dtype)
+        passed = [f"cccl_py::Any{{{each}}}" for each in (*pointers, operand, value)]
+        if (word := source.word_in_place()) == alignment(source.dtype):
+            find, address = self.locate(source, index)
+            kind = f"cccl_py::InPlace<uint{8 * word}_t, {source.dtype.itemsize}>"
+            passed[-2] = f"{kind}{{{address}, {operand.partition('.')[0]}}}"
+            text += declare_operand + find
+        else:
+            text += declare_operand + self.statements(source, index, operand)
         # With no copy in between, debug mode sees a result that is left unwritten.
-        arguments = ", ".join(f"cccl_py::Any{{{each}}}" for each in (*pointers, operand, value))
+        arguments = ", ".join(passed)
         if function.is_llvm():  # which returns after a failure, with no result
             text += f"  cccl_py::put({value}, 0, cccl_py::Bytes<{layout.dtype.itemsize}, 1>{{}});\n"
         return f"{text}  {callee}({arguments});\n"
@@ -306,6 +377,8 @@ def iterator_code(
         name,
         (
             _cpp.HELPERS,
+            *([_IN_PLACE] if "cccl_py::InPlace" in body else []),
+            *([_PACKED] if "cccl_py::load_packed" in body else []),
             *(piece for f in functions for piece in f.pieces),
             CodePiece(source.encode()),
         ),

@@ -79,6 +79,19 @@ def test_fields_of_packed_records(mutable):
     assert mutable.get(memory).view(PACKED).tolist() == [(1, 0.5, 1), (2, 1.5, 3), (3, 2.5, 6)]
 
 
+@pytest.mark.parametrize("size", [5, 7, 9])
+def test_packed_elements_are_read_at_every_alignment(xp, rng, size):
+    host = rng.integers(0, 256, (41, size), "uint8")
+    record = np.dtype([("bytes", "u1", size)])
+    rows = cc.view(xp.put(host.ravel()), record)
+    total = (
+        "void total(const unsigned char* x, long long* r) {"
+        f"  *r = 0; for (int i = 0; i < {size}; ++i) *r = *r * 7 + x[i]; }}"
+    )
+    sums = cc.unary_transform(cc.reverse(rows), total, dtype="i8")
+    assert np.array_equal(xp.get(sums), host[::-1] @ 7 ** np.arange(size)[::-1])
+
+
 def test_an_iterator_reads_its_arrays_at_each_call():
     x = np.ones(3)
     backwards = cc.reverse(x)

@@ -36,7 +36,7 @@ def _specify(dtypes: Any, op: Hashable) -> Spec:
 
 
 def _specify_whole(dtypes: Any, op: Hashable) -> Spec:
-    return _specify(dtypes[:2], op)._replace(results=(_INT64, dtypes[0], _INT64))
+    return _specify(dtypes[:2], op)._replace(results=(_INT64, dtypes[0]))
 
 
 def _discarded(x: CIterator) -> CIterator:
@@ -44,15 +44,8 @@ def _discarded(x: CIterator) -> CIterator:
 
 
 def _c_call(spec: Spec, layouts: Layouts) -> CCall:
-    x, out, keys, indices = c_iterators(spec, layouts)
-    name = "merge_sort"
-    if not isinstance(spec.operators[0].code, int) or {x.layout.kind, out.layout.kind} != {
-        "pointer"
-    }:
-        return CCall(name, name, name, (x, _INDICES, _discarded(x), out))
-    # The library sorts by radix only between pointers, which repays two more arrays.
-    iterators = x, indices._replace(is_output=False), keys, out
-    return CCall(name, name, name, iterators, fills=(_segments.fill(_INDICES, indices),))
+    x, out, keys = c_iterators(spec, layouts)
+    return CCall("merge_sort", "merge_sort", "merge_sort", (x, _INDICES, keys, out))
 
 
 def _segmented_call(spec: Spec, iterators: list[CIterator], offsets: list[CIterator]) -> CCall:
@@ -62,7 +55,8 @@ def _segmented_call(spec: Spec, iterators: list[CIterator], offsets: list[CItera
 
 
 _PLAIN = Algorithm("argsort", (Parameter("x"), output("out")), _specify, _c_call)
-_SCRATCH = output("keys"), output("indices")
+# Given an array for the keys, the library sorts in its outputs, and saves a last copy.
+_SCRATCH = (output("keys"),)
 FORMS = (
     replace(_PLAIN, parameters=_PLAIN.parameters + _SCRATCH, specify=_specify_whole),
     *_segments.forms(_PLAIN, _segmented_call)[1:],
@@ -72,7 +66,7 @@ FORMS = (
 def _arrays(x: Any, axis: Any, offsets: Any, out: Any) -> tuple[Any, ...]:
     if offsets is not None:
         return x, offsets, out
-    return (x, out, None, None) if axis is None else (x, out)
+    return (x, out, None) if axis is None else (x, out)
 
 
 @overridable
