@@ -111,13 +111,17 @@ std::string WideScan::source(const Spec& spec, const Tuning& tuning) {
 void WideScan::launch(Launcher& launcher, bool is_inclusive) {
   const Call& call = launcher.call();
   if (call.n == 0) return;
+  cccl_rt::ChunkArgs& input = levels().front();
+  if (spec().init_kind == CCCL_FUTURE_VALUE_INIT) {
+    input.future_init = call.init;
+    if (input.level.chunks > 1) input.kept_init = kept_init_;
+  }
   for (const cccl_rt::ChunkArgs& each : levels()) {
     if (each.level.chunks > 1) WideChunks::launch(launcher, fold_chunks, each);
   }
-  cccl_rt::ChunkArgs& input = levels().front();
+  if (input.kept_init != nullptr) input.future_init = input.kept_init;
   input.level.is_inclusive = is_inclusive;
   input.level.has_init = call.init != nullptr;
-  if (spec().init_kind == CCCL_FUTURE_VALUE_INIT) input.future_init = call.init;
   for (const cccl_rt::ChunkArgs& each : levels() | std::views::reverse) {
     WideChunks::launch(launcher, scan_chunks, each);
   }

@@ -46,8 +46,12 @@ struct WideScan : WideChunks {
   }
 
   WideScan(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
-      : WideChunks(image.spec(), tuning, call, true, arena) {}
+      : WideChunks(image.spec(), tuning, call, true, arena),
+        kept_init_(arena.take<char>(image.spec().init.size)) {}
   void launch(Launcher& launcher, bool is_inclusive);
+
+ private:
+  void* kept_init_;
 };
 
 }  // namespace cccl_c

@@ -116,6 +116,21 @@ GPU_TEST("Wide structs of one size fold together, whatever their alignments", "[
   }
 }
 
+GPU_TEST("A wide future init may lie in the output", "[wide]") {
+  const Fold fold = affine_fold(record(136, 8));
+  Random random(1);
+  const Array input = fold.generate(fold.in, 700'001, random);
+  const Array running = running_values(fold, input, input[0]);
+  const Buffer data(target, input.bytes);
+  Call call(target, Algorithm::inclusive_scan_future_value);
+  call.in = call.out = call.future_init = cccl_make_pointer(data.data(), fold.in);
+  call.op = fold.op;
+  call.init = cccl_make_value(input[0], fold.in);
+  call.n = input.size();
+  Build(call).run(call);
+  CHECK(std::ranges::equal(data.read(), running.slice(1, input.size())));
+}
+
 GPU_TEST("Wide segments fold through iterators and in graphs", "[wide][segments]") {
   for (const Algorithm algorithm : kSegmentedFolds) {
     check_segmented_fold(target, algorithm, affine_fold(record(72, 8)), Scale::small(target, 72),

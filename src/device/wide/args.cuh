@@ -13,7 +13,8 @@ inline constexpr u32 kWideThreads = 32;
 struct ChunkArgs {
   ColumnArgs level;  // `threads` counts the chunks
   const void* future_init;
-  u32 group;  // lanes that share a chunk; a power of two
+  void* kept_init;  // where a fold copies that, since the scan that follows may overwrite it
+  u32 group;        // lanes that share a chunk; a power of two
   u32 has_segments;
 };
 

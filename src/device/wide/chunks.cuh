@@ -38,6 +38,10 @@ extern "C" __global__ void __launch_bounds__(kWideThreads)
                         {out, level.totals}, chunk.number);
   };
   with_chunk(run, args, op, level.values == nullptr, fold);
+  if (args.kept_init != nullptr && blockIdx.x == 0) {
+    copy_together<kWideThreads>(static_cast<Operand*>(args.kept_init),
+                                static_cast<const Operand*>(args.future_init), 1);
+  }
 }
 
 #if CCCL_RT_SCANS
