@@ -15,6 +15,9 @@ struct File {
   std::string_view text;
 };
 
+// Such a literal knows its length. Counting that would pass Clang's limit for a constant.
+using std::string_view_literals::operator""sv;
+
 constexpr std::array kFiles{
 #include "embedded_files.inc"
 };

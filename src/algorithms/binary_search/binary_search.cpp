@@ -117,6 +117,7 @@ struct WideGpu : WideMapLaunch {
     return kernel_source(constants, {"algorithms/binary_search/wide_kernel.cuh"});
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): gpu_backend knows the class
   void launch(Launcher& launcher) const {
     const uint64_t& count = launcher.call().shape.count;
     launch_over(launcher, count, &count);

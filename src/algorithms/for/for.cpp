@@ -21,6 +21,7 @@ struct Gpu : MapLaunch {
 
   // The kernel goes through an incomplete tile one call after another. One from a stored build may
   // not know of the further blocks, which then find no work.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): gpu_backend knows the class
   void launch(Launcher& launcher) const {
     constexpr uint64_t kMostSingly = 1 << 17;
     const uint64_t n = launcher.call().n;
