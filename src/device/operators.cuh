@@ -251,7 +251,7 @@ CCCL_RT_INLINE void call_into(Op& op, Result& result, const Operands&... operand
   result = op(operands...);
 }
 
-// With no copy of the result. That it aliases nothing lets loads pass its stores.
+// With no copy of the result, which must not overlap an operand.
 template <class Function, class State, class Result, class... Operands>
 requires is_rolled<Result> CCCL_RT_INLINE void call_into(
     CustomFunction<Function, State, Result, Operands...>& op, Result& __restrict__ result,

@@ -33,9 +33,9 @@ class SortLaunch {
   uint64_t key_size_;
   uint64_t item_size_;
   bool uses_output_;  // as the main buffer
-  bool uses_input_;
+  bool uses_input_;   // as the spare one
   // Keys are read twice, and a pass cannot stop for a throw. So such iterators are copied first.
-  bool gathers_;  // as the spare one
+  bool gathers_;
   cccl_rt::SortBuffer main_{};
   cccl_rt::SortBuffer spare_{};
   cccl_rt::MergeArgs args_{};

@@ -25,8 +25,7 @@ class WideMapLaunch {
     const uint64_t items = how_many(widest, kPieceBytes);
     uint64_t row_bytes = 0;
     for (const Iterator& iterator : spec.iterators) {
-      row_bytes +=
-          items * iterator.value.size + 2 * std::max<uint64_t>(iterator.value.alignment, 16);
+      row_bytes += items * iterator.value.size + row_padding(iterator.value.alignment);
     }
     return {.lanes = lanes_for(row_bytes), .items = items};
   }

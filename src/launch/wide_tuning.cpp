@@ -41,8 +41,7 @@ uint64_t scattered_piece(uint64_t size) {
   return ceil_div(kLeastBytes, size);
 }
 
-// Where their pieces are adjacent, lanes meet after each, which must be long enough to pay for
-// that.
+// Lanes meet after each adjacent piece, so it must be long enough to pay for that.
 uint64_t adjacent_piece(uint64_t size) {
   return in_whole_units(std::max<uint64_t>(ceil_div<uint64_t>(768, size), 4), size, 16);
 }
@@ -72,8 +71,7 @@ WideTuning WideTuning::of(const Spec& spec, const Iterator& in, const Type& oper
       stages && !scans && is_whole && fits_registers(operand) && size % kLineBytes != 0;
   const uint64_t items = has_rounds ? adjacent_piece(size) : stages ? scattered_piece(size) : 1;
   const uint64_t slots = items + (fits_registers(operand) ? 0 : 2);
-  const uint64_t padding = 2 * std::max<uint64_t>(common_alignment(spec, operand), 16);
-  const uint64_t lanes = lanes_for(slots * size + padding);
+  const uint64_t lanes = lanes_for(slots * size + row_padding(common_alignment(spec, operand)));
   // With few lanes, longer runs keep the totals within a hundredth of the input.
   const uint64_t fold_run = std::max({stages ? kFoldRun : kIteratorRun, 256 / lanes, items});
   return {.lanes = lanes,

@@ -2,6 +2,7 @@
 // is the same on all architectures, since it decides the order of operations.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 
 #include "device/wide/args.cuh"
@@ -13,6 +14,9 @@ namespace cccl_c {
 inline bool is_wide(const Type& type, uint64_t widest_by_value = 32) {
   return type.size > widest_by_value || type.size / type.alignment > 32;
 }
+
+// The most that a row of a Stage (device/wide/stage.cuh) adds to its elements.
+inline uint64_t row_padding(uint64_t alignment) { return 2 * std::max<uint64_t>(alignment, 16); }
 
 // The most lanes whose rows fit in a block's shared memory, as a power of two.
 uint64_t lanes_for(uint64_t row_bytes);
