@@ -150,6 +150,11 @@ bool try_task(Callback<> task, Report& report) {
   }
 }
 
+Report ended_thread_report() {
+  return make_report(describe(Fault::trap),
+                     "it ended a thread of the library's, with pthread_exit or pthread_cancel");
+}
+
 void fail_task(const Report& report) { throw Failure(report); }
 
 void fail_by_throw(u32 what, const char* file, u32 line, const char* message, u64 first,

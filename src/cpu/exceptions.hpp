@@ -14,6 +14,9 @@ namespace cccl_c::cpu {
 // by a jump instead, so the task itself must own nothing.
 bool try_task(Callback<> task, cccl_rt::Report& report);
 
+// For a task through which cancellation has passed.
+cccl_rt::Report ended_thread_report();
+
 // Fails the task that this thread is running.
 [[noreturn]] void fail_task(const cccl_rt::Report& report);
 

@@ -66,15 +66,20 @@ void TaskGroup::attempt(Callback<> steps, Callback<> undo) const {
 void TaskGroup::work(unsigned worker, Callback<> tasks) {
   cccl_rt::Report report;
   Tracker tracker(stop_, worker == 0);
+  const auto fail = [&] {
+    if (!stop_.set()) return;
+    report_ = report;
+    report_.thread = worker;
+    tracker.complete(report_);
+  };
   try {
-    if (try_task(tasks, report) || !stop_.set()) return;
+    if (!try_task(tasks, report)) fail();
   } catch (...) {
-    stop_.set();  // the thread is being cancelled
+    // The thread is ending. Unless it is the caller's, the run goes on and must say so.
+    report = ended_thread_report();
+    fail();
     throw;
   }
-  report_ = report;
-  report_.thread = worker;
-  tracker.complete(report_);
 }
 
 }  // namespace cccl_c::cpu

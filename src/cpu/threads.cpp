@@ -12,6 +12,7 @@
 #include <csignal>
 #include <mutex>
 #include <new>
+#include <utility>
 
 #include "cpu/thread_settings.hpp"
 #include "error/process.hpp"
@@ -103,10 +104,47 @@ void grow(Pool& pool, std::unique_lock<std::mutex>& lock) {
   if (!started) --pool.threads;
 }
 
+// A thread's place in the pool and in a job. The caller's code can end the thread that runs it, and
+// both must then be given up too.
+class Member {
+ public:
+  Member(Pool& pool, std::unique_lock<std::mutex>& lock) : pool_(pool), lock_(lock) {}
+  Member(const Member&) = delete;
+  Member& operator=(const Member&) = delete;
+  ~Member() {
+    if (!lock_.owns_lock()) lock_.lock();
+    if (job_ != nullptr) leave();
+    --pool_.threads;
+  }
+
+  void help(Job& job) {
+    job_ = &job;
+    const unsigned worker = ++job.joined;
+    if (worker == job.seats) pool_.open = nullptr;
+    ++job.working;
+    lock_.unlock();
+    std::fesetenv(&job.rounding);
+    job.work(worker);
+    spin_then_lock(lock_, [] { return true; });
+    leave();
+  }
+
+ private:
+  void leave() {
+    if (pool_.open == job_) pool_.open = nullptr;
+    if (--std::exchange(job_, nullptr)->working == 0) pool_.helper_done.notify_all();
+  }
+
+  Pool& pool_;
+  std::unique_lock<std::mutex>& lock_;
+  Job* job_ = nullptr;
+};
+
 void* serve(void* shared) {
   pthread_setname_np(pthread_self(), "cccl_c");
   Pool& pool = *static_cast<Pool*>(shared);
   std::unique_lock lock(pool.mutex);
+  Member member(pool, lock);
   if (pool.processors) sched_setaffinity(0, sizeof(cpu_set_t), &*pool.processors);
   grow(pool, lock);
   grow(pool, lock);
@@ -116,23 +154,13 @@ void* serve(void* shared) {
       if (pool.posted == seen) break;
       continue;
     }
-    Job& job = *pool.open;
-    const unsigned worker = ++job.joined;
-    if (worker == job.seats) pool.open = nullptr;
-    ++job.working;
-    lock.unlock();
-    std::fesetenv(&job.rounding);
-    job.work(worker);
-    spin_then_lock(lock, [] { return true; });
-    if (pool.open == &job) pool.open = nullptr;
-    if (--job.working == 0) pool.helper_done.notify_all();
+    member.help(*pool.open);
     if (pool.open != nullptr) continue;
     // The passes of one run follow each other closely.
     const uint64_t last = pool.posted;
     lock.unlock();
     spin_then_lock(lock, [&] { return pool.posted != last; });
   }
-  --pool.threads;
   return nullptr;
 }
 

@@ -100,34 +100,73 @@ static void meet() {
 }
 
 TEST_CASE("a thread cancelled inside a sort in place loses no element", "[host]") {
-  Sample sample(Target::cpu, Algorithm::merge_sort, 10'000);
-  // These two meet only in the last pass.
-  sample.set(0, kPoison);
-  sample.set(9'999, kPoison);
-  sample.call.out = sample.call.in;
-  sample.call.out_items = sample.call.in_items;
-  sample.call.op =
-      op_with(Algorithm::merge_sort, "#include <pthread.h>\n",
-              "if (*a < 0 && *b < 0) pthread_cancel(pthread_self()), pthread_testcancel();");
-  const Build build(sample.call);
-  const Buffer storage(Target::cpu, build.storage_bytes(sample.call));
+  in_child("alone", {"OMP_NUM_THREADS=1"}, [] {
+    Sample sample(Target::cpu, Algorithm::merge_sort, 10'000);
+    // These two meet only in the last pass.
+    sample.set(0, kPoison);
+    sample.set(9'999, kPoison);
+    sample.call.out = sample.call.in;
+    sample.call.out_items = sample.call.in_items;
+    sample.call.op =
+        op_with(Algorithm::merge_sort, "#include <pthread.h>\n",
+                "if (*a < 0 && *b < 0) pthread_cancel(pthread_self()), pthread_testcancel();");
+    const Build build(sample.call);
+    const Buffer storage(Target::cpu, build.storage_bytes(sample.call));
 
-  auto start = [&] { (void)build.start(sample.call, storage); };
-  pthread_t thread{};
-  const auto enter = [](void* action) -> void* {
-    (*static_cast<decltype(start)*>(action))();
-    return nullptr;
-  };
-  REQUIRE(pthread_create(&thread, nullptr, enter, &start) == 0);
-  void* result = nullptr;
-  pthread_join(thread, &result);
-  CHECK(result == PTHREAD_CANCELED);
+    auto start = [&] { (void)build.start(sample.call, storage); };
+    pthread_t thread{};
+    const auto enter = [](void* action) -> void* {
+      (*static_cast<decltype(start)*>(action))();
+      return nullptr;
+    };
+    REQUIRE(pthread_create(&thread, nullptr, enter, &start) == 0);
+    void* result = nullptr;
+    pthread_join(thread, &result);
+    CHECK(result == PTHREAD_CANCELED);
 
-  const auto keys = sample.in.read_as<int32_t>();
-  const auto items = sample.in_items.read_as<int32_t>();
-  std::vector<int32_t> restored(keys.size(), -2);
-  for (size_t i = 0; i < keys.size(); ++i) restored.at(items[i]) = keys[i];
-  CHECK((restored == sample.values));
+    const auto keys = sample.in.read_as<int32_t>();
+    const auto items = sample.in_items.read_as<int32_t>();
+    std::vector<int32_t> restored(keys.size(), -2);
+    for (size_t i = 0; i < keys.size(); ++i) restored.at(items[i]) = keys[i];
+    CHECK((restored == sample.values));
+  });
+}
+
+TEST_CASE("an operator that ends a thread of the pool fails, and the thread is replaced",
+          "[host]") {
+  in_child("two", {"OMP_NUM_THREADS=2"}, [] {
+    for (const Algorithm algorithm : kFamilies) {
+      Sample sample(Target::cpu, algorithm, kLarge);
+      // In each run, the calling thread waits until the pool's only thread has ended.
+      sample.call.op = op_with(algorithm, R"(
+#include <pthread.h>
+#include <unistd.h>
+static int ended;
+static void meet() {
+  static int runs;
+  if (gettid() == getpid()) {
+    while (__atomic_load_n(&ended, __ATOMIC_ACQUIRE) == runs) usleep(100);
+    ++runs;
+    throw 0;
+  }
+  static thread_local struct Last {
+    ~Last() { __atomic_fetch_add(&ended, 1, __ATOMIC_RELEASE); }
+  } last;
+  if (__atomic_load_n(&ended, __ATOMIC_RELAXED) == 0) pthread_exit(nullptr);
+  pthread_cancel(pthread_self());
+  pthread_testcancel();
+}
+)",
+                               "meet();");
+      const Build build(sample.call);
+      const Buffer storage(Target::cpu, build.storage_bytes(sample.call));
+      for (int run = 0; run < 2; ++run) {
+        CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }),
+                   Fails(CCCL_ERROR_OPERATOR_FAILED).saying({"ended", "thread"}));
+        CHECK(sample.input_intact());
+      }
+    }
+  });
 }
 
 TEST_CASE("each build runs its own code, holds no file and is unloaded", "[host]") {
