@@ -120,6 +120,7 @@ if(CCCL_C_FUZZ)
   target_compile_options(cccl_c PRIVATE -fsanitize=fuzzer-no-link)
   set_property(SOURCE ${host_sources} "${fmt_include}/fmt/format-inl.h" APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+  set_property(SOURCE ${host_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 

@@ -4,6 +4,10 @@ set(CCCL_C_TEST_ENVIRONMENT "CCCL_C_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache"
 set(CCCL_C_TEST_TAG "" CACHE STRING "Build and run only the Catch2 cases with this tag")
 add_custom_target(cccl_c_catch_tests)
 
+# Most files take longer to read these than to compile their own code.
+set(common_headers <algorithm> <filesystem> <functional> <memory> <numeric> <random> <span> <thread>
+                   <catch2/catch_test_macros.hpp> <catch2/generators/catch_generators.hpp>)
+
 # Drops from a list the files whose cases all lack the tag; all, if none has it.
 function(cccl_c_keep_tagged list_name)
   set(tagged "")
@@ -47,10 +51,11 @@ function(cccl_c_add_catch_test target)
     return()
   endif()
   add_executable(${target} ${sources})
-  list(LENGTH sources count)
-  if(count GREATER 5)
-    target_precompile_headers(${target} PRIVATE <algorithm> <filesystem> <functional> <memory> <span>
-                                                <catch2/catch_test_macros.hpp>)
+  # Precompiled headers fit only the options that they were made with.
+  if(arg_LIBRARIES MATCHES "cccl_c_test_support" AND NOT arg_LIBRARIES MATCHES "OpenMP")
+    target_precompile_headers(${target} REUSE_FROM cccl_c_test_support)
+  elseif(arg_LIBRARIES MATCHES "cccl_c_core")
+    target_precompile_headers(${target} PRIVATE ${common_headers})
   endif()
   add_dependencies(cccl_c_catch_tests ${target})
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
@@ -115,7 +120,9 @@ endif()
 add_compile_options(${level} -Wall -Wextra -Wno-missing-field-initializers)
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 
+add_subdirectory(support)
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER suites EXCLUDE REGEX "/support/CMakeLists.txt$")
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory("${folder}")

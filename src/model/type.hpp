@@ -61,8 +61,6 @@ struct Type {
 template <>
 struct fmt::formatter<cccl_c::Type> {
   static constexpr auto parse(format_parse_context& context) { return context.begin(); }
-  static auto format(const cccl_c::Type& type, format_context& context) {
-    return type.is_struct() ? fmt::format_to(context.out(), "{}-byte struct", type.size)
-                            : fmt::format_to(context.out(), "{}", type.facts().name);
-  }
+  // Not inline, or every file would compile the whole of {fmt}'s formatter.
+  static format_context::iterator format(const cccl_c::Type& type, format_context& context);
 };
