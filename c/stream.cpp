@@ -86,6 +86,7 @@ class ManagedRun {
   [[gnu::noinline]] cccl_status_t run_into_stack() {
     alignas(128) std::array<char, CCCL_MAX_RESULT_BYTES> memory;
     d_result_ = std::memcpy(memory.data(), options_.result, options_.result_bytes);
+    spare_stack_ = std::span(memory).subspan((options_.result_bytes + 127) / 128 * 128);
     const cccl_status_t status = run_in_order(options_.wait);
     std::memcpy(options_.result, d_result_, options_.result_bytes);
     return status;
@@ -112,6 +113,7 @@ class ManagedRun {
 
   void* provide_storage(cuda::Workspace& workspace) {
     const bool is_kept = workspace.keeps(storage_bytes_);
+    if (is_kept && storage_bytes_ <= spare_stack_.size()) return spare_stack_.data();
     if (void* data = is_kept ? nullptr : callers_storage()) return data;
     try {
       storage_ = workspace.take(storage_bytes_, scope_);
@@ -156,6 +158,7 @@ class ManagedRun {
   std::unique_ptr<cuda::Storage> storage_;
   size_t storage_bytes_ = 0;
   void* d_result_ = nullptr;
+  std::span<char> spare_stack_;  // as storage, it saves a short run the trial of its pages
 };
 
 void check_options(const cccl_stream_run_t* options) {

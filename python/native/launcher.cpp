@@ -51,7 +51,8 @@ void* exact_bytes(PyObject* object, size_t size) {
   return PyErr_Format(PyExc_ValueError, "a value has %zd bytes, not %zu", given, size);
 }
 
-// One launch.
+// One launch. It keeps values and the result on the stack, which the library checks with no system
+// call.
 class Call {
  public:
   Call(const Launcher& launcher, const Bound& bound, const Sizes& sizes)
@@ -90,10 +91,9 @@ class Call {
       if (op.state == nullptr) return false;
     }
     if (init == Py_None) return true;
-    if (!PyTuple_CheckExact(init)) return set_value(arguments_.values[0], init);
-    Py_ssize_t index = 0;
-    for (cccl_value_t& value : arguments_.values) {
-      if (!set_value(value, PyTuple_GetItem(init, index++))) return false;
+    if (!PyTuple_CheckExact(init)) return set_value(0, init);
+    for (size_t i = 0; i < kMaxValues; ++i) {
+      if (!set_value(i, PyTuple_GetItem(init, static_cast<Py_ssize_t>(i)))) return false;
     }
     return true;
   }
@@ -115,15 +115,16 @@ class Call {
   }
 
   PyObject* execute() {
-    Ref result =
-        options_.result_bytes != 0 ? zeroed(options_.result_bytes) : Ref(Py_NewRef(Py_None));
-    if (!result) return nullptr;
-    if (options_.result_bytes != 0) options_.result = PyBytes_AsString(result.get());
+    std::array<char, CCCL_MAX_RESULT_BYTES> result;
+    const auto size = static_cast<Py_ssize_t>(std::min(options_.result_bytes, result.size()));
+    options_.result = std::memset(result.data(), 0, size);
     cccl_error_t* error = nullptr;
     SignalWatch watch;
     const cccl_status_t status = run_without_gil(options_, thread_, error);
     const bool is_interrupted = watch.reraise();
-    if (status == CCCL_SUCCESS && !is_interrupted) return result.release();
+    if (status == CCCL_SUCCESS && !is_interrupted) {
+      return size != 0 ? PyBytes_FromStringAndSize(result.data(), size) : Py_NewRef(Py_None);
+    }
     library.take_skipped_checks();  // or they would pass for the next call's
     if (!allocator_raised_ && !is_interrupted) return raise(explain(error));
     // The exception that is set, an allocator's or a signal handler's, is the one to raise.
@@ -148,8 +149,12 @@ class Call {
     return bytes;
   }
 
-  static bool set_value(cccl_value_t& value, PyObject* bytes) {
+  bool set_value(size_t index, PyObject* bytes) {
+    cccl_value_t& value = arguments_.values[index];
     value.state = exact_bytes(bytes, value.type.size);
+    if (value.state != nullptr && value.type.size <= kWord) {
+      value.state = std::memcpy(&short_values_[index], value.state, value.type.size);
+    }
     return value.state != nullptr;
   }
 
@@ -217,6 +222,7 @@ class Call {
   bool allocator_raised_ = false;
   std::array<cccl_iterator_t, kMaxIterators> iterators_;
   std::array<Ref, kMaxIterators> states_;
+  std::array<uint64_t, kMaxValues> short_values_;
   Ref other_streams_;
   Ref storage_;
 };

@@ -15,7 +15,8 @@ struct Combiner {
         state(call.operators.at(slot)),
         type(code.spec.working_type(code.spec.description->operators[slot].operand)),
         width(width),
-        size(type.size * width) {}
+        size(type.size * width),
+        is_exact(is_exact_builtin(code.spec.operators[slot], type)) {}
 
   const rt::FoldSteps& steps;
   const rt::SegmentSteps& segment_steps;
@@ -23,6 +24,7 @@ struct Combiner {
   const Type& type;
   uint64_t width;  // more than 1 only in algorithms with segments
   uint64_t size;   // of a row, and at most that of a Value
+  bool is_exact;   // it cannot fail, and every grouping gives the same bits
 
   [[nodiscard]] std::byte* at(void* values, uint64_t i) const { return element(values, i, size); }
   void copy(void* to, const void* from) const { std::memcpy(to, from, size); }
@@ -45,6 +47,10 @@ struct Combiner {
   const void* spread(const void* value, Value& buffer) const;
 
  private:
+  static bool is_exact_builtin(const Operator& op, const Type& type) {
+    const bool selects = op.kind == CCCL_MINIMUM || op.kind == CCCL_MAXIMUM;
+    return !op.function && (selects || (op.kind == CCCL_PLUS && type.is_integer()));
+  }
   [[nodiscard]] rt::Strided row(const void* values, uint64_t i) const {
     return {at(const_cast<void*>(values), i), width};
   }

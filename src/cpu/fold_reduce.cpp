@@ -7,6 +7,8 @@ namespace cccl_c::cpu {
 namespace {
 
 constexpr uint64_t kBlockBytes = 16 << 10;
+// For an array that is read where it is, if the blocks cannot show in the result.
+constexpr uint64_t kLongBlockBytes = 256 << 10;
 constexpr uint64_t kFewestBlocksInPart = 8;
 constexpr uint64_t kMostParts = 256;
 
@@ -20,7 +22,10 @@ void reduce_part(const Folding& job, uint64_t begin, uint64_t length, void* tota
   const uint64_t room = kBlockBytes / fold.size;
   // Rows of an array are read where they are, even if they lie apart.
   const bool is_strided = fold.width != 1 && job.in.port.array_or(0, nullptr) != nullptr;
-  const Parts blocks{length, is_strided ? std::max(room, Combiner::kRowsInGroup) : room};
+  const bool is_long = fold.is_exact && job.in.array_or(0, nullptr) != nullptr;
+  const Parts blocks{length, is_strided ? std::max(room, Combiner::kRowsInGroup)
+                             : is_long  ? kLongBlockBytes / fold.size
+                                        : room};
   const auto reduce_block = [&](uint64_t block, void* result) {
     const uint64_t first = begin + blocks.begin(block);
     const uint64_t count = blocks.size(block);

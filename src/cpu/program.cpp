@@ -9,6 +9,7 @@
 #include "jit/glue.hpp"
 #include "model/inspections.hpp"
 #include "support/large_stack.hpp"
+#include "support/thread_stack.hpp"
 
 namespace cccl_c::cpu {
 namespace {

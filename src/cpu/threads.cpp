@@ -3,6 +3,7 @@
 #include "cpu/threads.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -25,6 +26,8 @@ constexpr std::chrono::seconds kIdleTime{2};
 constexpr std::chrono::milliseconds kWaitTime{10};
 // About what it costs to fall asleep and be woken.
 constexpr std::chrono::microseconds kSpinTime{50};
+// The passes of a run follow each other closely, and so do the calls of most programs.
+constexpr std::chrono::microseconds kAlertTime{200};
 constexpr size_t kLeastStackBytes = 512 << 10;  // more than any Backend::stack_bytes
 
 struct Job {
@@ -156,10 +159,11 @@ void* serve(void* shared) {
     }
     member.help(*pool.open);
     if (pool.open != nullptr) continue;
-    // The passes of one run follow each other closely.
     const uint64_t last = pool.posted;
     lock.unlock();
-    spin_then_lock(lock, [&] { return pool.posted != last; });
+    const auto end = std::chrono::steady_clock::now() + kAlertTime;
+    while (pool.posted == last && std::chrono::steady_clock::now() < end) sched_yield();
+    spin_then_lock(lock, [] { return true; });
   }
   return nullptr;
 }

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "model/rules.hpp"
+#include "support/thread_stack.hpp"
 
 namespace cccl_c {
 namespace {
@@ -32,10 +33,10 @@ using TryAccess = long (*)(uintptr_t);
 
 bool page_allows(TryAccess access, uintptr_t address) {
   if (address < kPage) return false;
-  // Small arguments usually live on the stack, just above this frame.
-  if (address - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < kPage) return true;
   const int callers_errno = errno;
-  const bool faults = access(address) < 0 && errno == EFAULT;
+  // Small arguments usually live on the stack, and then need no system call.
+  const bool faults =
+      !is_in_live_frame(reinterpret_cast<void*>(address)) && access(address) < 0 && errno == EFAULT;
   errno = callers_errno;
   return !faults;
 }

@@ -1,6 +1,5 @@
 #include "support/large_stack.hpp"
 
-#include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -9,7 +8,6 @@
 #include <cstdint>
 #include <exception>
 #include <new>
-#include <utility>
 
 #include "support/cancellation.hpp"
 #include "support/resource_limits.hpp"
@@ -89,20 +87,6 @@ void on_large_stack(const std::function<void()>& body) {
   current = nullptr;
   munmap(guard, kGuardBytes + size);
   if (call.failure) std::rethrow_exception(call.failure);
-}
-
-size_t stack_left() noexcept {
-  constinit thread_local bool has_asked = false;
-  constinit thread_local void* bottom = nullptr;
-  constinit thread_local size_t size = 0;
-  pthread_attr_t attributes;
-  if (!std::exchange(has_asked, true) && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    pthread_attr_getstack(&attributes, &bottom, &size);
-    pthread_attr_destroy(&attributes);
-  }
-  const size_t left =
-      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<uintptr_t>(bottom);
-  return left < size ? left : 0;
 }
 
 bool overflows_large_stack(const void* address) noexcept {

@@ -35,8 +35,10 @@ class _SignBound(NamedTuple):
 
 def init_type(init: Any) -> Hashable:
     """As much of `init` as can change the result's type."""
+    if init is None:
+        return None
     if not isinstance(init, np.generic | np.ndarray):
-        return None if init is None else cast(Hashable, type(init))
+        return cast(Hashable, type(init))
     if init.dtype.kind in "iu" and init.size == 1 and not 0 <= init.item() < 1 << 63:
         return _SignBound(init.dtype)
     return cast(Hashable, init.dtype)

@@ -1,0 +1,39 @@
+#include "support/thread_stack.hpp"
+
+#include <pthread.h>
+
+#include <cstdint>
+#include <utility>
+
+namespace cccl_c {
+namespace {
+
+// From the stack's lowest address, or SIZE_MAX for one outside it.
+size_t height_in_stack(const void* address) {
+  constinit thread_local bool has_asked = false;
+  constinit thread_local void* bottom = nullptr;
+  constinit thread_local size_t size = 0;
+  pthread_attr_t attributes;
+  if (!std::exchange(has_asked, true) && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  const size_t height = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(bottom);
+  return height < size ? height : SIZE_MAX;
+}
+
+}  // namespace
+
+size_t stack_left() noexcept {
+  const size_t height = height_in_stack(__builtin_frame_address(0));
+  return height != SIZE_MAX ? height : 0;
+}
+
+bool is_in_live_frame(const void* address) noexcept {
+  const void* const here = __builtin_frame_address(0);
+  // The first test spares heap addresses the question to the system, which may read /proc.
+  return reinterpret_cast<uintptr_t>(address) >= reinterpret_cast<uintptr_t>(here) &&
+         height_in_stack(address) != SIZE_MAX && height_in_stack(here) != SIZE_MAX;
+}
+
+}  // namespace cccl_c
