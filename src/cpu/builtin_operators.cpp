@@ -1,6 +1,5 @@
 #include "cpu/builtins.hpp"
 #include "cpu/fold.cuh"
-#include "cpu/simd/steps.hpp"
 
 namespace cccl_c::cpu {
 namespace {
@@ -24,12 +23,8 @@ RadixSteps radixes_of(bool descending) {
 }  // namespace
 
 rt::FoldSteps builtin_fold(cccl_op_kind_t kind, const Type& type) {
-  rt::FoldSteps steps =
-      with_fold(kind, type, []<class Op, class T>(Op, T) { return rt::SerialFold<Op, T>::kSteps; });
-  if (const simd::Steps* vectors = simd::chosen_steps()) {
-    vectors->improve_fold(kind, type.kind, steps);
-  }
-  return steps;
+  return with_fold(kind, type,
+                   []<class Op, class T>(Op, T) { return rt::SerialFold<Op, T>::kSteps; });
 }
 
 RadixSteps builtin_radixes(const Type& key, bool descending, bool by_image) {

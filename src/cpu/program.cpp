@@ -5,6 +5,7 @@
 #include "cpu/exceptions.hpp"
 #include "cpu/host_operator.hpp"
 #include "cpu/replacements.hpp"
+#include "cpu/simd/steps.hpp"
 #include "jit/embedded.hpp"
 #include "jit/glue.hpp"
 #include "model/inspections.hpp"
@@ -74,8 +75,12 @@ void add_builtin_steps(Code& code) {
     if (op.function || parameter.role == Role::comparator) continue;
     const Type& operand = spec.working_type(parameter.operand);
     if (parameter.role == Role::fold) {
-      code.steps.operators[slot].fold = builtin_fold(op.kind, operand);
+      rt::FoldSteps& fold = code.steps.operators[slot].fold;
+      fold = builtin_fold(op.kind, operand);
       if (has_segments(spec)) code.steps.segments = builtin_segment_fold(op.kind, operand);
+      if (const simd::Steps* vectors = simd::chosen_steps()) {
+        vectors->improve_fold(op.kind, operand.kind, fold, code.steps.segments);
+      }
     } else if (parameter.role == Role::search) {
       code.steps.operators[slot].map = builtin_comparison(op.kind, operand);
     } else {

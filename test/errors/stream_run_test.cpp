@@ -1,4 +1,6 @@
 // cccl_stream_run: storage and results around a run.
+#include <cstring>
+
 #include "support/outcome.hpp"
 #include "support/sample.hpp"
 
@@ -57,4 +59,38 @@ TARGET_TEST("A wrong needs_storage is refused", "[stream]") {
     job.options.needs_storage = !job.options.needs_storage;
     CHECK_THAT(job.run(), Fails(CCCL_ERROR_INVALID_ARGUMENT).saying({"needs_storage"}));
   }
+}
+
+TEST_CASE("On the CPU, storage of any size lies apart from the result", "[stream]") {
+  struct Sizes {
+    size_t result;
+    size_t storage;
+  };
+  const auto fill = [](void* user_data, void* storage, size_t* bytes, void* result) {
+    const auto& sizes = *static_cast<const Sizes*>(user_data);
+    *bytes = sizes.storage;
+    if (storage == nullptr) return CCCL_SUCCESS;
+    std::memset(result, 1, sizes.result);
+    std::memset(storage, 2, sizes.storage);
+    return CCCL_SUCCESS;
+  };
+  cccl_workspace_t* workspace = nullptr;
+  must(cccl_workspace_create(&workspace, SIZE_MAX));
+  for (const size_t result_bytes : {1, 128, 129, CCCL_MAX_RESULT_BYTES}) {
+    for (const size_t storage_bytes : {1, 3840, 3841, 3968, 3969, 4096, 4097}) {
+      Sizes sizes{result_bytes, storage_bytes};
+      Bytes result(result_bytes);
+      const cccl_stream_run_t options{.device = CCCL_DEVICE_HOST,
+                                      .run = fill,
+                                      .user_data = &sizes,
+                                      .needs_storage = true,
+                                      .workspace = workspace,
+                                      .result = result.data(),
+                                      .result_bytes = result_bytes};
+      must(cccl_stream_run(&options));
+      CAPTURE(result_bytes, storage_bytes);
+      CHECK(result == Bytes(result_bytes, 1));
+    }
+  }
+  cccl_workspace_destroy(workspace);
 }

@@ -59,7 +59,7 @@ TEST_CASE("a host function groups floats as source does", "[host]") {
       "add", "void add(const float* a, const float* b, float* r) { *r = *a + *b; }");
   const cccl_op_t compiled = plain_op(
       "add", +[](const float* a, const float* b, float* r) { *r = *a + *b; });
-  for (const auto [outer, inner] :
+  for (const auto& [outer, inner] :
        {std::pair{1, 1}, {3001, 1}, {900, 1}, {7, 3}, {5000, 2}, {2, 40}}) {
     const auto result = [&](cccl_op_t op) {
       const Buffer out(Target::cpu, in.size());

@@ -1,4 +1,5 @@
-// The pages of a compacted output are tried many at a time, ahead of need.
+// Where the library saves itself the trial of single pages, it still finds their end.
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -29,4 +30,34 @@ TEST_CASE("a long compacted output may end exactly where its pages do", "[host]"
   CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }),
              Fails(CCCL_ERROR_INVALID_ARGUMENT).saying({"has room for"}));
   munmap(pages, room + page);
+}
+
+TEST_CASE("an address just past the thread's stack is refused", "[host]") {
+  constexpr size_t kStackBytes = 8 << 20;
+  const size_t page = getpagesize();
+  auto* const stack = static_cast<uint8_t*>(mmap(
+      nullptr, kStackBytes + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  REQUIRE(mprotect(stack + kStackBytes, page, PROT_NONE) == 0);
+  struct Trial {
+    int* past;
+    cccl_status_t of_past = CCCL_SUCCESS;
+    int cc = 0;
+  } trial{reinterpret_cast<int*>(stack + kStackBytes)};
+  const auto enter = [](void* shared) -> void* {
+    auto& trial = *static_cast<Trial*>(shared);
+    int own = 0;
+    if (cccl_get_compute_capability(CCCL_DEVICE_HOST, &own) == CCCL_SUCCESS) trial.cc = own;
+    trial.of_past = cccl_get_compute_capability(CCCL_DEVICE_HOST, trial.past);
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack, kStackBytes);
+  pthread_t thread{};
+  REQUIRE(pthread_create(&thread, &attributes, enter, &trial) == 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  CHECK(trial.cc == CCCL_CC_HOST);
+  CHECK(trial.of_past == CCCL_ERROR_INVALID_ARGUMENT);
+  munmap(stack, kStackBytes + page);
 }

@@ -71,7 +71,7 @@ Bytes output_of(Call call, const Array& values, size_t results, bool in_place) {
   call.in = cccl_make_pointer(in.data(), values.type);
   call.out = cccl_make_pointer(out.data(), values.type);
   call.in_items = call.out_items = cccl_make_pointer(nullptr, values.type);
-  call.n = values.size();
+  call.n = values.size() / call.inner;
   Build(call).run(call);
   return call.selector == 0 ? in.read() : out.read();
 }
@@ -101,6 +101,34 @@ TEST_CASE("vector instructions change no fold's result", "[host][simd]") {
             if (kind != CCCL_PLUS || data != Data::any_bits) continue;
             fold(Algorithm::inclusive_scan, n, n % 2 == 0);
             fold(Algorithm::exclusive_scan, n, n % 2 == 1);
+          }
+        }
+      }
+    }
+  });
+}
+
+TEST_CASE("vector instructions change no result down columns", "[host][simd]") {
+  without_cache([] {
+    Random random(4);
+    for (const cccl_type_enum element : kPrimitives) {
+      if (element == CCCL_FLOAT16 || element == CCCL_BFLOAT16 || element == CCCL_BOOLEAN) continue;
+      for (const auto& [rows, width] : {std::pair{70U, 3U}, {33, 21}, {5, 211}, {40, 1029}}) {
+        for (const Data data : kData) {
+          const Array values = make(data, element, size_t{rows} * width, random);
+          for (const cccl_op_kind_t kind : {CCCL_PLUS, CCCL_MINIMUM, CCCL_MAXIMUM}) {
+            CAPTURE(name_of(values.type), rows, width, data, kind);
+            const auto fold = [&, width = width](Algorithm algorithm, size_t results) {
+              Call call(Target::cpu, algorithm);
+              call.op = cccl_make_builtin_op(kind);
+              call.init = cccl_make_value(values[0], values.type);
+              call.inner = width;
+              const bool in_place = results == values.size() && data == Data::specials;
+              check_like_portable(element,
+                                  [&] { return output_of(call, values, results, in_place); });
+            };
+            fold(Algorithm::equal_segmented_reduce_no_init, width);
+            fold(Algorithm::equal_segmented_inclusive_scan_no_init, values.size());
           }
         }
       }

@@ -1,4 +1,4 @@
-// FoldSteps for one target, with the same bits as SerialFold's. Part of targets.cpp.
+// Folds for one target, with the same bits as SerialFold's and LineFold's. Part of targets.cpp.
 
 using cccl_rt::Builtin;
 
@@ -135,30 +135,78 @@ struct PrefixSum {
   }
 };
 
+// SegmentSteps::combine, which works down columns.
+template <Builtin kind, class T>
+class ColumnFold {
+  template <class V>
+  static HWY_INLINE V combine_lanes(V left, V right) {
+    if constexpr (kind == Builtin::plus) {
+      return hn::Add(left, right);
+    } else if constexpr (hwy::IsFloat<T>()) {
+      const auto stays = kind == Builtin::minimum ? hn::Le(left, right) : hn::Ge(left, right);
+      return hn::IfThenElse(hn::Or(stays, hn::IsNaN(left)), left, right);
+    } else {
+      return kind == Builtin::minimum ? hn::Min(left, right) : hn::Max(left, right);
+    }
+  }
+
+  // From column `i` on, in whole vectors. Gives the first column that is left.
+  template <class D>
+  static HWY_INLINE uint64_t combine_row(D d, const T* left, const T* right, T* out, uint64_t i,
+                                         uint64_t width) {
+    for (; i + hn::MaxLanes(d) <= width; i += hn::MaxLanes(d)) {
+      hn::StoreU(combine_lanes(hn::LoadU(d, left + i), hn::LoadU(d, right + i)), d, out + i);
+    }
+    return i;
+  }
+
+ public:
+  static void combine(const void* /*state*/, rt::Strided left, rt::Strided right,
+                      rt::Strided results, cccl_rt::u64 rows, cccl_rt::u64 width) {
+    for (uint64_t row = 0; row < rows; ++row) {
+      const T* first = static_cast<const T*>(left.data) + row * left.stride;
+      const T* second = static_cast<const T*>(right.data) + row * right.stride;
+      T* out = static_cast<T*>(results.data) + row * results.stride;
+      uint64_t i = combine_row(hn::ScalableTag<T>(), first, second, out, 0, width);
+      i = combine_row(hn::Full128<T>(), first, second, out, i, width);
+      for (; i < width; ++i) out[i] = cccl_rt::BuiltinFold<kind, T>()(first[i], second[i]);
+    }
+  }
+};
+
+template <Builtin kind, class T>
+void improve_reductions(rt::FoldSteps& steps, rt::SegmentSteps& segment_steps) {
+  steps.reduce = LaneFold<kind, T>::reduce;
+  segment_steps.combine = ColumnFold<kind, T>::combine;
+}
+
 template <class T>
-void improve_fold_of(cccl_op_kind_t kind, rt::FoldSteps& steps) {
-  if (kind == CCCL_MINIMUM) steps.reduce = LaneFold<Builtin::minimum, T>::reduce;
-  if (kind == CCCL_MAXIMUM) steps.reduce = LaneFold<Builtin::maximum, T>::reduce;
+void improve_fold_of(cccl_op_kind_t kind, rt::FoldSteps& steps, rt::SegmentSteps& segment_steps) {
+  if (kind == CCCL_MINIMUM) improve_reductions<Builtin::minimum, T>(steps, segment_steps);
+  if (kind == CCCL_MAXIMUM) improve_reductions<Builtin::maximum, T>(steps, segment_steps);
   // The order of a float sum is fixed, and leaves wider vectors nothing more to do at once.
   if constexpr (!hwy::IsFloat<T>()) {
     using U = hwy::MakeUnsigned<T>;
     if (kind != CCCL_PLUS) return;
-    steps = {LaneFold<Builtin::plus, U>::reduce, PrefixSum<U>::scan, PrefixSum<U>::prepend};
+    improve_reductions<Builtin::plus, U>(steps, segment_steps);
+    steps.scan = PrefixSum<U>::scan;
+    steps.prepend = PrefixSum<U>::prepend;
   }
 }
 
-void improve_fold(cccl_op_kind_t kind, cccl_type_enum type, rt::FoldSteps& steps) {
+void improve_fold(cccl_op_kind_t kind, cccl_type_enum type, rt::FoldSteps& steps,
+                  rt::SegmentSteps& segment_steps) {
   switch (type) {
-    case CCCL_INT8: return improve_fold_of<int8_t>(kind, steps);
-    case CCCL_INT16: return improve_fold_of<int16_t>(kind, steps);
-    case CCCL_INT32: return improve_fold_of<int32_t>(kind, steps);
-    case CCCL_INT64: return improve_fold_of<int64_t>(kind, steps);
-    case CCCL_UINT8: return improve_fold_of<uint8_t>(kind, steps);
-    case CCCL_UINT16: return improve_fold_of<uint16_t>(kind, steps);
-    case CCCL_UINT32: return improve_fold_of<uint32_t>(kind, steps);
-    case CCCL_UINT64: return improve_fold_of<uint64_t>(kind, steps);
-    case CCCL_FLOAT32: return improve_fold_of<float>(kind, steps);
-    case CCCL_FLOAT64: return improve_fold_of<double>(kind, steps);
+    case CCCL_INT8: return improve_fold_of<int8_t>(kind, steps, segment_steps);
+    case CCCL_INT16: return improve_fold_of<int16_t>(kind, steps, segment_steps);
+    case CCCL_INT32: return improve_fold_of<int32_t>(kind, steps, segment_steps);
+    case CCCL_INT64: return improve_fold_of<int64_t>(kind, steps, segment_steps);
+    case CCCL_UINT8: return improve_fold_of<uint8_t>(kind, steps, segment_steps);
+    case CCCL_UINT16: return improve_fold_of<uint16_t>(kind, steps, segment_steps);
+    case CCCL_UINT32: return improve_fold_of<uint32_t>(kind, steps, segment_steps);
+    case CCCL_UINT64: return improve_fold_of<uint64_t>(kind, steps, segment_steps);
+    case CCCL_FLOAT32: return improve_fold_of<float>(kind, steps, segment_steps);
+    case CCCL_FLOAT64: return improve_fold_of<double>(kind, steps, segment_steps);
     default: return;
   }
 }

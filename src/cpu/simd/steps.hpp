@@ -36,7 +36,8 @@ struct SortSteps {
 
 struct Steps {
   // Replaces those of the portable steps that it has a faster form of.
-  void (*improve_fold)(cccl_op_kind_t kind, cccl_type_enum type, cccl_rt::host::FoldSteps& steps);
+  void (*improve_fold)(cccl_op_kind_t kind, cccl_type_enum type, cccl_rt::host::FoldSteps& steps,
+                       cccl_rt::host::SegmentSteps& segment_steps);
   SortSteps sort32;
   SortSteps sort64;
 };
