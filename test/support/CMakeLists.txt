@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cccl_c_test_support STATIC ${sources})
 cccl_c_optimise_sources(${sources})
-target_precompile_headers(cccl_c_test_support PRIVATE ${common_headers})
+target_precompile_headers(cccl_c_test_support REUSE_FROM cccl_c_test_headers)
 target_include_directories(cccl_c_test_support PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(cccl_c_test_support PUBLIC Catch2::Catch2 CUDA::cudart_static
                                                  ${CMAKE_DL_LIBS})
