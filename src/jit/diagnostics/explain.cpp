@@ -37,7 +37,8 @@ std::optional<Error> refused_flag(const Source& source, std::span<const LogError
 }
 
 std::string_view first_line(std::string_view log, std::span<const LogError> errors) {
-  return errors.empty() ? before(trim(log, " \n"), "\n") : std::string_view(errors.front().heading);
+  if (errors.empty()) return before(trim(log, " \n"), "\n");
+  return errors.begin()->heading;
 }
 
 // Nothing in the log points at the caller's source.
