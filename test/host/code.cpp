@@ -134,35 +134,32 @@ TEST_CASE("a thread cancelled inside a sort in place loses no element", "[host]"
 
 TEST_CASE("an operator that ends a thread of the pool fails, and the thread is replaced",
           "[host]") {
-  in_child("two", {"OMP_NUM_THREADS=2"}, [] {
-    for (const Algorithm algorithm : kFamilies) {
-      Sample sample(Target::cpu, algorithm, kLarge);
-      // In each run, the calling thread waits until the pool's only thread has ended.
-      sample.call.op = op_with(algorithm, R"(
+  // The calling thread waits until the pool's only thread has ended.
+  constexpr const char* kMeet = R"(
 #include <pthread.h>
 #include <unistd.h>
 static int ended;
 static void meet() {
-  static int runs;
   if (gettid() == getpid()) {
-    while (__atomic_load_n(&ended, __ATOMIC_ACQUIRE) == runs) usleep(100);
-    ++runs;
-    throw 0;
+    while (!__atomic_load_n(&ended, __ATOMIC_ACQUIRE)) usleep(100);
+    return;
   }
   static thread_local struct Last {
-    ~Last() { __atomic_fetch_add(&ended, 1, __ATOMIC_RELEASE); }
+    ~Last() { __atomic_store_n(&ended, 1, __ATOMIC_RELEASE); }
   } last;
-  if (__atomic_load_n(&ended, __ATOMIC_RELAXED) == 0) pthread_exit(nullptr);
-  pthread_cancel(pthread_self());
-  pthread_testcancel();
+  $0;
 }
-)",
-                               "meet();");
-      const Build build(sample.call);
-      const Buffer storage(Target::cpu, build.storage_bytes(sample.call));
-      for (int run = 0; run < 2; ++run) {
+)";
+  in_child("two", {"OMP_NUM_THREADS=2"}, [] {
+    for (const Algorithm algorithm : kFamilies) {
+      for (const char* end :
+           {"pthread_exit(nullptr)", "pthread_cancel(pthread_self()), pthread_testcancel()"}) {
+        Sample sample(Target::cpu, algorithm, kLarge);
+        sample.call.op = op_with(algorithm, fill_in(kMeet, {end}), "meet();");
+        const Build build(sample.call);
+        const Buffer storage(Target::cpu, build.storage_bytes(sample.call));
         CHECK_THAT(attempt([&] { return build.start(sample.call, storage); }),
-                   Fails(CCCL_ERROR_OPERATOR_FAILED).saying({"ended", "thread"}));
+                   Fails(CCCL_ERROR_OPERATOR_FAILED).saying({"ended a thread"}));
         CHECK(sample.input_intact());
       }
     }
