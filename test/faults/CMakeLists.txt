@@ -5,9 +5,10 @@ target_include_directories(fault_shim SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
 
 cccl_c_add_catch_test(
   test_faults
-  SOURCES allocator.cpp fake_driver.cpp growth_test.cpp injection_test.cpp intercept.cpp
-          remembering_compiler.cpp sweep.cpp
-  LIBRARIES cccl_c_test_support)
+  SOURCES allocator.cpp deadline_test.cpp fake_driver.cpp growth_test.cpp injection_test.cpp
+          intercept.cpp remembering_compiler.cpp sweep.cpp
+  LIBRARIES cccl_c_test_support
+  TIMEOUT 1200)
 target_compile_definitions(test_faults PRIVATE "SHIM_NAME=\"$<TARGET_FILE_NAME:fault_shim>\"")
 target_link_options(test_faults PRIVATE "LINKER:--export-dynamic-symbol=cccl_test_intercept"
                     "LINKER:--export-dynamic-symbol=cccl_test_nvrtc_error_string")

@@ -87,9 +87,13 @@ class Life {
     cccl_cache_clear_memory();
   }
 
+  // The folder stays: on a disk that discards freed blocks, removing it takes longer than a step.
   void forget_disk_too() {
     forget();
-    fs::remove_all(std::getenv("CCCL_C_CACHE_DIR"));
+    std::error_code absent;
+    for (const auto& entry : fs::directory_iterator(std::getenv("CCCL_C_CACHE_DIR"), absent)) {
+      fs::remove(entry);
+    }
   }
 
   void verify_output() const {

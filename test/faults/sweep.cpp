@@ -9,6 +9,7 @@
 
 #include "faults/intercept.hpp"
 #include "support/outcome.hpp"
+#include "support/process.hpp"
 #include "support/target.hpp"
 #include "support/text.hpp"
 
@@ -115,6 +116,7 @@ class Sweep {
     for (uint64_t nth = 1;; nth += step_.stride) {
       INFO(step_.name << ": operation " << nth << (persists ? " and all after it" : "")
                       << (has_context ? ", with a context" : ""));
+      const Deadline deadline(240);  // the first attempt may run a compiler
       reset();
       Fault fault{domain_, nth, persists};
       const bool failed = try_with(fault, has_context).status != step_.expected;

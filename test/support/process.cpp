@@ -164,11 +164,18 @@ std::string after_fork(const std::function<std::string()>& body) {
 
 Deadline::Deadline(unsigned seconds) {
   const char* patience = std::getenv("CCCL_C_TEST_PATIENCE");
-  // Catch2 reports SIGTERM with the messages in scope, but does not handle SIGALRM.
-  std::signal(SIGALRM, [](int) { std::raise(SIGTERM); });
-  alarm(seconds * (patience != nullptr ? std::stoi(patience) : 1));
+  // Catch2 reports SIGTERM with the messages in scope, but does not handle SIGALRM. Its report
+  // allocates, and so can deadlock: a second alarm then ends the process.
+  struct sigaction action {};
+  action.sa_flags = SA_RESETHAND | SA_NODEFER;
+  action.sa_handler = [](int) {
+    alarm(3);
+    std::raise(SIGTERM);
+  };
+  sigaction(SIGALRM, &action, nullptr);
+  outer_seconds_ = alarm(seconds * (patience != nullptr ? std::stoi(patience) : 1));
 }
 
-Deadline::~Deadline() { alarm(0); }
+Deadline::~Deadline() { alarm(outer_seconds_); }
 
 }  // namespace cccl_test

@@ -65,13 +65,17 @@ bool is_sanitized();
 std::string after_fork(const std::function<std::string()>& body);
 
 // Ends the process if the scope takes too long, with Catch2's report of where it was.
-// $CCCL_C_TEST_PATIENCE multiplies the time, for runs under slow tools. Scopes do not nest.
+// $CCCL_C_TEST_PATIENCE multiplies the time, for runs under slow tools. An outer scope's clock
+// stands still during an inner one, so long work takes a deadline for each of its steps.
 class Deadline {
  public:
   explicit Deadline(unsigned seconds = 60);
   Deadline(const Deadline&) = delete;
   Deadline& operator=(const Deadline&) = delete;
   ~Deadline();
+
+ private:
+  unsigned outer_seconds_;
 };
 
 }  // namespace cccl_test
