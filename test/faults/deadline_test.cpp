@@ -28,8 +28,6 @@ TEST_CASE("a deadline ends a process whose report hangs too", "[faults]") {
 
 TEST_CASE("a deadline goes on after an inner one", "[faults]") {
   const Deadline outer(100'000);
-  {
-    const Deadline inner(100);
-  }
+  { const Deadline inner(100); }
   CHECK(alarm(0) > 90'000);
 }
