@@ -5,6 +5,28 @@
 
 namespace cccl_rt::host {
 
+// Every grouping of these gives the same bits.
+template <class Op>
+inline constexpr bool selects_floats = false;
+template <Builtin kind, class T>
+inline constexpr bool selects_floats<BuiltinFold<kind, T>> = (kind == Builtin::minimum ||
+                                                              kind == Builtin::maximum) &&
+                                                             (same<T, float> || same<T, double>);
+
+// The operator itself would mispredict a branch at each new extreme.
+template <Builtin kind, class T>
+CCCL_RT_INLINE T extreme_of(BuiltinFold<kind, T> op, const T* values, u64 count, u64 stride) {
+  T best = values[0];
+  bool has_nan = false;
+  for (u64 i = 1; i < count; ++i) {
+    const T value = values[i * stride];
+    best = (kind == Builtin::minimum ? value < best : value > best) ? value : best;
+    has_nan |= __builtin_isnan(value);
+  }
+  for (u64 i = 1; has_nan && i < count; ++i) best = op(best, values[i * stride]);
+  return best;
+}
+
 template <class Op, class T>
 struct LineFold {
   // From here on, a call to the operator's own reduce is worth its cost. A built-in's may have
@@ -19,15 +41,21 @@ struct LineFold {
     const auto* in = static_cast<const T*>(values);
     auto* out = static_cast<T*>(results);
     const u64 width = lines.width;
+    const u64 longest = selects_floats<Op> && width == 1 ? 15 : kLongLine;
     for (u64 line = 0, begin = 0; line < lines.count; begin = lines.ends[line++]) {
       const u64 end = lines.ends[line];
       cursor.move_to(line);
-      if (end - begin > kLongLine) {
+      if (end - begin > longest) {
         fold.reduce(state, in + begin, end - begin, out + line);
         if (init != nullptr) out[line] = op(start, out[line]);
         continue;
       }
       const auto total_of = [&](const T* column, u64 stride) {
+        if constexpr (selects_floats<Op>) {
+          if (begin == end) return start;
+          const T best = extreme_of(op, column + begin * stride, end - begin, stride);
+          return init != nullptr ? op(start, best) : best;
+        }
         u64 i = begin;
         T total = init != nullptr ? start : column[i++ * stride];
         for (; i < end; ++i) total = op(total, column[i * stride]);
