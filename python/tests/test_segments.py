@@ -264,3 +264,22 @@ def test_keys_that_are_in_order_but_for_one_pair(xp, swapped):
         keys[swapped - 1 : swapped + 1] = swapped, swapped - 1
     same(xp, cc.argsort(xp.put(keys)), keys)
     same(xp, cc.argsort(xp.put(-keys), "greater"), keys)
+
+
+@pytest.mark.parametrize("shape", [(67, 128), (67, 256), (1000, 1030)])
+def test_the_cpu_sums_columns_through_an_iterator_to_the_same_bits(rng, shape):
+    x = rng.standard_normal(shape, "f4")
+    copies = cc.transform(x, "void same(const float* a, float* r) { *r = *a; }")
+    assert_array_equal(cc.reduce(copies, axis=0), cc.reduce(x, axis=0), strict=True)
+
+
+@pytest.mark.parametrize("length", [2, 5, 15, 16, 17, 40, 64, 65])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_the_cpu_keeps_the_first_of_equal_extremes_in_short_rows(rng, length, dtype):
+    odds = [0.2, 0.2, 0.3, 0.26, 0.02, 0.02]
+    x = rng.choice([0.0, -0.0, -1.0, -2.0, np.nan, -np.nan], (300, length), p=odds).astype(dtype)
+    for op, rows, place in (("maximum", x, np.argmax), ("minimum", -x, np.argmin)):
+        first = rows[np.arange(len(rows)), place(rows, axis=1)]
+        assert cc.reduce(rows, op, axis=1).tobytes() == first.tobytes()
+        narrow = np.stack([rows, rows], axis=2)
+        assert cc.reduce(narrow, op, axis=1).tobytes() == first.repeat(2).tobytes()

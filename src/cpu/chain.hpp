@@ -14,12 +14,13 @@ class Chain {
   explicit Chain(const TaskGroup& tasks) : tasks_(tasks) {}
   Chain(const Chain&) = delete;
   Chain& operator=(const Chain&) = delete;
-  virtual ~Chain() = default;
 
   // Returns once exchange(value) has run for this tile. False if the run has failed.
   bool trade(uint64_t tile, void* value);
 
  protected:
+  ~Chain() = default;
+
   // Takes a tile's total from `value`, and leaves that of all earlier tiles. Runs under a lock, so
   // it must not call the caller's code, which may never return.
   virtual void exchange(void* value) = 0;

@@ -11,6 +11,7 @@
 #include "cpu/builtins.hpp"
 #include "cpu/host_function.hpp"
 #include "cpu/place.hpp"
+#include "cpu/tile_stack.hpp"
 #include "model/call.hpp"
 #include "model/failure.hpp"
 #include "model/limits.hpp"
@@ -26,7 +27,7 @@ struct Code {
   std::array<std::optional<HostIterator>, kMostIterators> host_iterators;
 };
 
-// Stack memory for elements of any type.
+// Room for elements of any type. One that is larger than a Value belongs in a TileFrame.
 template <size_t bytes>
 struct alignas(limits::kAlignment) Buffer {
   std::byte data[bytes];

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cpu/place.hpp"
+#include "cpu/tile_stack.hpp"
 
 namespace cccl_c::cpu {
 namespace {
@@ -41,7 +42,8 @@ struct Failure : std::exception {
 };
 
 // Cancellation has no exception object, so the sanitizer takes its handler for a null reference.
-__attribute__((no_sanitize("null"))) void read_current_exception(Report& report) {
+// Not inlined, so that its reports take no stack while a task runs.
+__attribute__((no_sanitize("null"), noinline)) void read_current_exception(Report& report) {
   try {
     throw;
   } catch (const abi::__forced_unwind&) {
@@ -140,6 +142,7 @@ struct ExceptionHeader {
 
 bool try_task(Callback<> task, Report& report) {
   Task running(report);
+  const TileFrame tiles;  // for those that a jump leaves behind
   if (sigsetjmp(running.jump_target, 0) != 0) return false;
   try {
     task();
@@ -150,9 +153,9 @@ bool try_task(Callback<> task, Report& report) {
   }
 }
 
-Report ended_thread_report() {
-  return make_report(describe(Fault::trap),
-                     "it ended a thread of the library's, with pthread_exit or pthread_cancel");
+void report_ended_thread(Report& report) {
+  report = make_report(describe(Fault::trap),
+                       "it ended a thread of the library's, with pthread_exit or pthread_cancel");
 }
 
 void fail_task(const Report& report) { throw Failure(report); }

@@ -15,7 +15,7 @@ namespace cccl_c::cpu {
 bool try_task(Callback<> task, cccl_rt::Report& report);
 
 // For a task through which cancellation has passed.
-cccl_rt::Report ended_thread_report();
+[[gnu::noinline]] void report_ended_thread(cccl_rt::Report& report);
 
 // Fails the task that this thread is running.
 [[noreturn]] void fail_task(const cccl_rt::Report& report);

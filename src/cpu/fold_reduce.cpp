@@ -23,9 +23,11 @@ void reduce_part(const Folding& job, uint64_t begin, uint64_t length, void* tota
   // Rows of an array are read where they are, even if they lie apart.
   const bool is_strided = fold.width != 1 && job.in.port.array_or(0, nullptr) != nullptr;
   const bool is_long = fold.is_exact && job.in.array_or(0, nullptr) != nullptr;
-  const Parts blocks{length, is_strided ? std::max(room, Combiner::kRowsInGroup)
-                             : is_long  ? kLongBlockBytes / fold.size
-                                        : room};
+  const Parts blocks{length, fold.width != 1 ? std::max(room, Combiner::kRowsInGroup)
+                             : is_long       ? kLongBlockBytes / fold.size
+                                             : room};
+  TileFrame frame;
+  auto& values = frame.make<Buffer<Combiner::kRowsInGroup * sizeof(Value)>>();
   const auto reduce_block = [&](uint64_t block, void* result) {
     const uint64_t first = begin + blocks.begin(block);
     const uint64_t count = blocks.size(block);
@@ -35,14 +37,13 @@ void reduce_part(const Folding& job, uint64_t begin, uint64_t length, void* tota
         fold.reduce_rows({rows, job.in.stride}, count, result);
       });
     }
-    Buffer<kBlockBytes> values;
     const std::byte* rows = job.in.view(first, count, values.data);
     job.segment.on_rows(first, first + count, [&] { fold.reduce(rows, count, result); });
   };
   if (length <= blocks.length) return reduce_block(0, total);
 
   // Totals of blocks are reduced as a block in turn, which keeps float sums accurate.
-  Buffer<kBlockBytes> pending;
+  auto& pending = frame.make<Buffer<kBlockBytes>>();
   uint64_t held = 0;
   job.segment.on_rows(begin, begin + length, [&] {
     for (uint64_t block = 0; block < blocks.count(); ++block) {

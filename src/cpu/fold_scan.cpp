@@ -80,17 +80,19 @@ void scan_all(const Folding& job, bool exclusive, TaskGroup& tasks) {
   const uint64_t size = fold.size;
   const Parts tiles{job.segment.length, kTileBytes / size};
   const bool is_alone = job.segment.length <= tiles.length;
-  Totals totals(fold, is_alone ? nullptr : init, tasks);
+  TileFrame outer;
+  auto& totals = outer.make<Totals>(fold, is_alone ? nullptr : init, tasks);
 
   tasks.for_each(tiles.count(), [&](uint64_t tile) {
     const uint64_t begin = tiles.begin(tile);
     const uint64_t count = tiles.size(tile);
-    Buffer<kTileBytes> buffer;
+    TileFrame frame;
+    auto& buffer = frame.make<Buffer<kTileBytes>>();
     std::byte* results = job.out.array_or(begin, buffer.data);
     std::byte* values = job.in.view(begin, count, buffer.data);
 
-    TileScan local(fold, exclusive ? count - 1 : count);
-    Value before;
+    auto& local = frame.make<TileScan>(fold, exclusive ? count - 1 : count);
+    auto& before = frame.make<Value>();
     job.segment.on_rows(begin, begin + count, [&] {
       if (!exclusive) return fold.copy(before.data, local.start(values, results));
       // Its results lie one place on, which in place takes a move.

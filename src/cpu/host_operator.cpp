@@ -161,7 +161,8 @@ class Fold : Caller {
 
   // The totals of some groups at a time, and then theirs, which saves every second call.
   void total_of_groups(const void* values, Parts groups, void* result) const {
-    Value totals;
+    TileFrame frame;
+    auto& totals = frame.make<Value>();
     const Parts batches{groups.count(), sizeof totals / op.operand.size};
     for (u64 batch = 0; batch < batches.count(); ++batch) {
       for (u64 i = 0, group = batches.begin(batch); i < batches.size(batch); ++i, ++group) {
@@ -180,7 +181,8 @@ class Fold : Caller {
   // Calls visit(segment, its first element, its length, an aligned copy of `init` or null).
   template <class Visit>
   void for_each_line(rt::Lines lines, const void* init, Visit visit) const {
-    Value start;
+    TileFrame frame;
+    auto& start = frame.make<Value>();
     if (init != nullptr) copy(start.data, init);
     for (u64 line = 0, begin = 0; line < lines.count; begin = lines.ends[line++]) {
       for (u64 column = 0; column < lines.width; ++column) {

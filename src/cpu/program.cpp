@@ -15,6 +15,9 @@
 namespace cccl_c::cpu {
 namespace {
 
+// Our frames and the unwinder take under half of this, which leaves the rest to the caller's code.
+constexpr size_t kRunStackBytes = 128 << 10;
+
 bool has_segments(const Spec& spec) { return spec.description->has_segments; }
 
 // Statements that fill in a custom operator's steps.
@@ -227,11 +230,13 @@ void Program::run(const Backend& backend, const Call& call) const {
   const auto start = [&] {
     has_host_operator ? run_bound(backend, call) : backend.run(code_, call);
   };
-  stack_left() >= backend.stack_bytes ? start() : on_large_stack(start);
+  const TileStack tiles;
+  stack_left() >= kRunStackBytes ? start() : on_large_stack(start);
 }
 
 void Program::run_bound(const Backend& backend, Call call) const {
-  std::array<std::optional<HostOperator>, kMostOperators> bound;
+  TileFrame frame;
+  auto& bound = frame.make<std::array<std::optional<HostOperator>, kMostOperators>>();
   for (const Slot slot : slots_of(code_.spec.operators)) {
     if (const HostFunction* function = host_operators_.at(slot)) {
       const void*& state = call.operators.at(slot);

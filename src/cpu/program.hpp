@@ -22,8 +22,6 @@ struct Backend {
   // Follows from the call's n and shape alone, and not from the thread count. Null if it needs
   // none.
   size_t (*storage_bytes)(const Spec& spec, const Call& call) = nullptr;
-  // Tiles and the unwinder take half of this, which leaves the rest to the caller's code.
-  size_t stack_bytes = 384 << 10;
 };
 
 // Loaded code. Immutable, so threads may share it.
@@ -39,7 +37,7 @@ class Program {
  private:
   void load(const jit::Compiled& compiled);
   void add_host_functions();
-  [[gnu::noinline]] void run_bound(const Backend& backend, Call call) const;
+  void run_bound(const Backend& backend, Call call) const;
 
   std::vector<HostFunction> functions_;  // one for each of the spec's, whether it is one or not
   std::array<const HostFunction*, kMostOperators> host_operators_{};  // with the library's steps

@@ -61,11 +61,14 @@ class Offsets {
   };
 
   void run_round(uint64_t first, Parts batches) {
-    std::array<uint64_t, kBatchesInRound> waiting;  // the elements of each batch
+    TileFrame frame;
+    auto& waiting =
+        frame.make<std::array<uint64_t, kBatchesInRound>>();  // the elements of each batch
     const uint64_t mean = call_.shape.is_open ? rt::kShortLine : call_.n / call_.shape.count;
     set_job_size(batches.n * (mean + kSegmentCost));
     tasks_.for_each(batches.count(), [&](uint64_t i) {
-      Batch batch;
+      TileFrame inner;
+      auto& batch = inner.make<Batch>();
       read(first + batches.begin(i), batches.size(i), batch);
       waiting[i] = measure(batch);
       if (waiting[i] > kTaskBytes / work_.element_size) return;
@@ -107,7 +110,8 @@ class Offsets {
   // Makes jobs of about `target` elements, and sets the longest segments aside.
   void cut(rt::Range segments, uint64_t target, uint64_t total, std::vector<rt::Range>& jobs,
            std::vector<Segment>& longest) {
-    Batch batch;
+    TileFrame frame;
+    auto& batch = frame.make<Batch>();
     tasks_.once([&] { read_checked(segments, batch); });
     uint64_t size = 0;
     const auto end_job = [&](uint64_t end, uint64_t next) {
@@ -192,14 +196,16 @@ class Offsets {
   }
 
   void check_and_visit(rt::Range segments) {
-    Batch batch;
+    TileFrame frame;
+    auto& batch = frame.make<Batch>();
     read_checked(segments, batch);
     visit(batch);
   }
 
   void visit(const Batch& batch) const {
     TaskGroup nested = TaskGroup::nested(code_);
-    std::array<uint32_t, kSegmentsInBatch> ends;
+    TileFrame frame;
+    auto& ends = frame.make<std::array<uint32_t, kSegmentsInBatch>>();
     const uint64_t room = work_.room;
     const uint64_t longest = work_.longest_short;
     for (uint64_t i = 0; i < batch.count;) {
@@ -240,7 +246,8 @@ void visit_short_slabs(const Shape& shape, const SegmentWork& work, TaskGroup& t
   const uint64_t slab = shape.length * shape.inner;
   const uint64_t weight = std::max<uint64_t>(slab, 1);
   const uint64_t in_stretch = std::min(kSegmentsInBatch, work.room / weight);
-  std::array<uint32_t, kSegmentsInBatch> ends;
+  TileFrame frame;
+  auto& ends = frame.make<std::array<uint32_t, kSegmentsInBatch>>();
   for (uint64_t i = 0; i < std::min(in_stretch, shape.outer()); ++i) {
     ends[i] = (i + 1) * shape.length;
   }

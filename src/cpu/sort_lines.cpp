@@ -34,7 +34,8 @@ void sort_by_counting(const uint64_t* radixes, rt::Lines lines, Positions& sorte
 // only in the `varying` bits.
 void sort_by_digits(const uint64_t* radixes, uint64_t n, uint64_t varying, rt::Lines lines,
                     Positions& sorted) {
-  std::array<Positions, 2> buffers;
+  TileFrame frame;
+  auto& buffers = frame.make<std::array<Positions, 2>>();
   uint16_t* from = buffers[0].data();
   uint16_t* to = buffers[1].data();
   std::iota(from, from + n, 0);
@@ -53,7 +54,7 @@ void sort_by_digits(const uint64_t* radixes, uint64_t n, uint64_t varying, rt::L
   if (lines.count == 1) return static_cast<void>(std::copy_n(from, n, sorted.begin()));
 
   uint16_t* line_of = to;
-  std::array<uint32_t, kMostRadixes> next;
+  auto& next = frame.make<std::array<uint32_t, kMostRadixes>>();
   for (uint64_t line = 0, begin = 0; line < lines.count; begin = lines.ends[line++]) {
     next[line] = begin;
     std::fill(line_of + begin, line_of + lines.ends[line], line);
@@ -80,10 +81,11 @@ void sort_lines(const Sorting& sorting, rt::Lines lines, const RadixOrder& order
   const uint64_t n = sorting.n;
   const unsigned bits = order.bits();
   if (bits == 0) return sorting.copy_home();
-  std::array<uint64_t, kMostRadixes> radixes;
+  TileFrame frame;
+  auto& radixes = frame.make<std::array<uint64_t, kMostRadixes>>();
   order.steps.whole(sorting.current.keys, n, order.begin_bit, UINT64_MAX >> (64 - bits),
                     radixes.data());
-  Positions sources;
+  auto& sources = frame.make<Positions>();
   uint64_t varying = 0;
   for (uint64_t i = 0; i < n; ++i) varying |= radixes[i] ^ radixes[0];
   const uint64_t passes = cccl_rt::ceil_div<uint64_t>(std::bit_width(varying), 8) + 1;
@@ -92,8 +94,8 @@ void sort_lines(const Sorting& sorting, rt::Lines lines, const RadixOrder& order
   } else {
     sort_by_digits(radixes.data(), n, varying, lines, sources);
   }
+  auto& copy = frame.make<Buffer<kTileBytes>>();
   const auto move = [&](void* from, void* to, uint64_t size) {
-    Buffer<kTileBytes> copy;
     if (from == to) from = std::memcpy(copy.data, from, n * size);
     gather(from, std::span<const uint16_t>(sources.data(), n), size, to);
   };
@@ -108,7 +110,8 @@ void sort_lines(const Sorting& sorting, rt::Lines lines, const KeyRanks& order) 
 
 void sort_lines(const Sorting& sorting, rt::Lines lines, const rt::SegmentSteps& steps,
                 const void* state) {
-  std::array<Buffer<kTileBytes + limits::kAlignment>, 2> buffers;
+  TileFrame frame;
+  auto& buffers = frame.make<std::array<Buffer<kTileBytes + limits::kAlignment>, 2>>();
   const uint64_t items_at = padded(sorting.n * sorting.key_size);
   Sorting sorted = sorting;
   sorted.current = {buffers[0].data, buffers[0].data + items_at};

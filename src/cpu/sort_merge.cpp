@@ -61,7 +61,8 @@ class MergeSort {
   }
 
   void sort_tiles(uint64_t part, rt::Columns to) const {
-    std::array<Buffer<kTileBytes + limits::kAlignment>, 2> buffers;
+    TileFrame frame;
+    auto& buffers = frame.make<std::array<Buffer<kTileBytes + limits::kAlignment>, 2>>();
     const uint64_t items_at = padded(tile_ * sorting_.key_size);
     for (uint64_t begin = parts_.begin(part); begin < parts_.end(part); begin += tile_) {
       const uint64_t count = std::min(tile_, sorting_.n - begin);
@@ -109,7 +110,7 @@ class MergeSort {
 
 void merge_passes(Sorting& sorting, const Segment& segment, const rt::OrderSteps& order,
                   const void* state, TaskGroup& tasks) {
-  MergeSort(sorting, segment, order, state, tasks).run();
+  TileFrame().make<MergeSort>(sorting, segment, order, state, tasks).run();
 }
 
 }  // namespace cccl_c::cpu

@@ -41,7 +41,8 @@ class Quicksort {
 
   void run() {
     const Parts parts = parts_of(sorting_.n, kMostParts);
-    std::array<Counts, 2> tied;
+    TileFrame frame;
+    auto& tied = frame.make<std::array<Counts, 2>>();
     tasks_.for_each(parts.count(), [&](uint64_t part) {
       for (Counts& counts : tied) counts[part] = 0;
       for_each_block(parts, part, [&](uint64_t begin, uint64_t count) {
@@ -96,7 +97,8 @@ class Quicksort {
       uint64_t next = part != 0 ? ends[part - 1] : first;
       for_each_block(parts, part, [&](uint64_t begin, uint64_t count) {
         if (next == ends[part]) return;
-        Buffer<4 * kBlockBytes> kept;
+        TileFrame frame;
+        auto& kept = frame.make<Buffer<4 * kBlockBytes>>();
         count = order_.partition(key(begin), count, ranks, kept.data, count);
         count = std::min(count, ends[part] - next);
         std::memcpy(spare(std::exchange(next, next + count)), kept.data, count * size_);
@@ -159,7 +161,8 @@ class Quicksort {
 
   // The rank in the middle of a sample.
   [[nodiscard]] uint64_t median(const Span& span) const {
-    Buffer<kSamples * sizeof(uint64_t)> sample;
+    TileFrame frame;
+    auto& sample = frame.make<Buffer<kSamples * sizeof(uint64_t)>>();
     const uint64_t stride = span.n / kSamples;
     for (uint64_t i = 0; i < kSamples; ++i) {
       const uint64_t jitter = (i * i * 0x9E3779B97F4A7C15 >> 24) % stride;  // against periodic keys
@@ -217,7 +220,8 @@ class Quicksort {
   // Two blocks from each end are held back. The next block comes from the end with less room, which
   // leaves room for a whole block at both.
   [[nodiscard]] uint64_t partition_part(uint64_t begin, uint64_t n, Ranks ranks) const {
-    Buffer<5 * kBlockBytes> held;
+    TileFrame frame;
+    auto& held = frame.make<Buffer<5 * kBlockBytes>>();
     const uint64_t held_count = std::min(n, 4 * block_ + n % block_);
     rt::Range unread{begin + held_count / 2, begin + n - (held_count - held_count / 2)};
     rt::Range unwritten{begin, begin + n};
@@ -250,7 +254,7 @@ class Quicksort {
 }  // namespace
 
 void quicksort(Sorting& sorting, const KeyRanks& order, TaskGroup& tasks) {
-  Quicksort(sorting, order, tasks).run();
+  TileFrame().make<Quicksort>(sorting, order, tasks).run();
 }
 
 }  // namespace cccl_c::cpu

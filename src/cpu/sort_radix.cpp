@@ -33,7 +33,8 @@ struct PartDigits {
   // For each key in turn, advances its digit's counter and calls visit(index, digit, old count).
   template <class Visit>
   void tally(Counters& counters, Visit visit) const {
-    std::array<uint8_t, kBlock> block;
+    TileFrame frame;
+    auto& block = frame.make<std::array<uint8_t, kBlock>>();
     for (uint64_t begin = 0; begin < n; begin += kBlock) {
       Tracker::checkpoint();
       const uint64_t count = std::min(kBlock, n - begin);
@@ -74,7 +75,8 @@ void scatter(const PartDigits& part, const Counters& first, void* from, void* to
   if (part.n < kBuckets * kLine) {
     return scatter_directly(part, first, from, to, std::integral_constant<size_t, size>{});
   }
-  std::array<std::array<std::byte, kLineBytes>, kBuckets> lines;
+  TileFrame frame;
+  auto& lines = frame.make<std::array<std::array<std::byte, kLineBytes>, kBuckets>>();
   Counters seen{};
   part.tally(seen, [&, from, to](uint64_t i, uint8_t digit, uint64_t rank) {
     std::memcpy(element(&lines[digit], rank % kLine, size), element(from, i, size), size);

@@ -64,7 +64,8 @@ void TaskGroup::attempt(Callback<> steps, Callback<> undo) const {
 }
 
 void TaskGroup::work(unsigned worker, Callback<> tasks) {
-  cccl_rt::Report report;
+  TileFrame frame;
+  auto& report = frame.make<cccl_rt::Report>();
   Tracker tracker(stop_, worker == 0);
   const auto fail = [&] {
     if (!stop_.set()) return;
@@ -76,7 +77,7 @@ void TaskGroup::work(unsigned worker, Callback<> tasks) {
     if (!try_task(tasks, report)) fail();
   } catch (...) {
     // The thread is ending. Unless it is the caller's, the run goes on and must say so.
-    report = ended_thread_report();
+    report_ended_thread(report);
     fail();
     throw;
   }

@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "cpu/thread_settings.hpp"
+#include "cpu/tile_stack.hpp"
 #include "error/process.hpp"
 #include "jit/toolchain/files.hpp"
 
@@ -28,7 +29,7 @@ constexpr std::chrono::milliseconds kWaitTime{10};
 constexpr std::chrono::microseconds kSpinTime{50};
 // The passes of a run follow each other closely, and so do the calls of most programs.
 constexpr std::chrono::microseconds kAlertTime{200};
-constexpr size_t kLeastStackBytes = 512 << 10;  // more than any Backend::stack_bytes
+constexpr size_t kLeastStackBytes = 256 << 10;
 
 struct Job {
   Callback<unsigned> work;
@@ -89,7 +90,9 @@ bool start_thread(Pool& pool) {
   pthread_attr_init(&attributes);
   size_t usual = 0;
   pthread_attr_getstacksize(&attributes, &usual);
-  pthread_attr_setstacksize(&attributes, std::max({usual, openmp_stack_bytes(), kLeastStackBytes}));
+  pthread_attr_setstacksize(
+      &attributes,
+      sizeof(TileStack::Memory) + std::max({usual, openmp_stack_bytes(), kLeastStackBytes}));
   const bool started = pthread_create(&thread, &attributes, serve, &pool) == 0;
   pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
@@ -145,6 +148,8 @@ class Member {
 
 void* serve(void* shared) {
   pthread_setname_np(pthread_self(), "cccl_c");
+  TileStack::Memory memory;
+  const TileStack tiles(memory);
   Pool& pool = *static_cast<Pool*>(shared);
   std::unique_lock lock(pool.mutex);
   Member member(pool, lock);

@@ -28,7 +28,8 @@ void transpose(const Port& port, const Shape& shape, void* array, TaskGroup& tas
     const uint64_t first_row = slabs.begin(group) * length + rows.begin(band);
     const uint64_t first_segment = slabs.begin(group) * shape.inner + columns.begin(strip);
 
-    Buffer<kTileBytes> buffer;
+    TileFrame frame;
+    auto& buffer = frame.make<Buffer<kTileBytes>>();
     std::byte* const elements = writes ? outside.array_or(first_row, buffer.data)
                                        : outside.view(first_row, depth * height, buffer.data);
     std::byte* const corner =

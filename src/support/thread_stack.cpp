@@ -2,11 +2,15 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
 namespace cccl_c {
 namespace {
+
+// With no limit, the main thread's stack is said to reach down to the heap, which later grows.
+constexpr size_t kMostTrustedBytes = size_t{256} << 20;
 
 // From the stack's lowest address, or SIZE_MAX for one outside it.
 size_t height_in_stack(const void* address) {
@@ -18,8 +22,10 @@ size_t height_in_stack(const void* address) {
     pthread_attr_getstack(&attributes, &bottom, &size);
     pthread_attr_destroy(&attributes);
   }
-  const size_t height = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(bottom);
-  return height < size ? height : SIZE_MAX;
+  const size_t trusted = std::min(size, kMostTrustedBytes);
+  const size_t height =
+      reinterpret_cast<uintptr_t>(address) - (reinterpret_cast<uintptr_t>(bottom) + size - trusted);
+  return height < trusted ? height : SIZE_MAX;
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The stack that the calling thread was given. A coroutine has another, of which nothing is known.
+// The stack that the calling thread was given. A coroutine has another, of which nothing is known,
+// and which passes for the thread's if it lies within that.
 #pragma once
 
 #include <cstddef>

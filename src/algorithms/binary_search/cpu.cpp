@@ -31,7 +31,8 @@ class Search {
         goes_before_(code, call, 0, kValues) {}
 
   void run(uint64_t begin, uint64_t count) const {
-    Buffer<kBatchBytes> buffer;
+    TileFrame frame;
+    auto& buffer = frame.make<Buffer<kBatchBytes>>();
     std::array<uint64_t, kMostInBatch> bounds;
     std::byte* values = values_.view(begin, count, buffer.data);
     std::array<uint64_t, 2> extremes{0, n_};
@@ -57,7 +58,8 @@ class Search {
   // The bounds of the values from `first`, which lie from `least` to `greatest`.
   void find(uint64_t first, std::byte* values, uint64_t least, uint64_t greatest,
             std::span<uint64_t> bounds) const {
-    Buffer<kBatchBytes> probes;
+    TileFrame frame;
+    auto& probes = frame.make<Buffer<kBatchBytes>>();
     std::array<uint8_t, kMostInBatch> answers;
     const uint8_t stays = is_upper_ ? 1 : 0;
     std::ranges::fill(bounds, least);

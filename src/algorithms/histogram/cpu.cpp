@@ -90,7 +90,8 @@ class Histogram {
   // The same, with the samples in place of their position.
   template <class Visit>
   void for_each_block(rt::Range range, Visit visit) const {
-    Buffer<kBlockBytes> buffer;
+    TileFrame frame;
+    auto& buffer = frame.make<Buffer<kBlockBytes>>();
     for_each_position(range, [&](uint64_t position, uint64_t count) {
       visit(reinterpret_cast<const T*>(samples_.view(position, count, buffer.data)), count);
     });
@@ -138,7 +139,8 @@ class Histogram {
   void count_samples(uint32_t* table, rt::Range range) const {
     for_each_block(range, [&](const T* samples, uint64_t count) {
       const cccl_rt::Binning<T> bin_of(args_.levels);
-      std::array<uint32_t, kBlockBytes / sizeof(T)> entries;
+      TileFrame frame;
+      auto& entries = frame.make<std::array<uint32_t, kBlockBytes / sizeof(T)>>();
       for (uint32_t i = 0; i < count; ++i) entries[i] = bin_of(samples[i]) * copies + i % copies;
 #pragma GCC unroll 4
       for (uint64_t i = 0; i < count; ++i) ++table[entries[i]];

@@ -10,14 +10,13 @@ constexpr auto kIterators =
 
 }  // namespace
 
-constinit const Algorithm algorithm{
-    .description = {.name = "merge_sort",
-                    .iterators = kIterators,
-                    .operators = sorts::kComparator,
-                    .items = "keys",
-                    .after_failure = FailureState::elements_kept,
-                    .compiler_threads = 5},
-    .gpu = gpu_backend<SortLaunch>(),
-    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage, .stack_bytes = 128 << 10}};
+constinit const Algorithm algorithm{.description = {.name = "merge_sort",
+                                                    .iterators = kIterators,
+                                                    .operators = sorts::kComparator,
+                                                    .items = "keys",
+                                                    .after_failure = FailureState::elements_kept,
+                                                    .compiler_threads = 5},
+                                    .gpu = gpu_backend<SortLaunch>(),
+                                    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage}};
 
 }  // namespace cccl_c::merge_sort

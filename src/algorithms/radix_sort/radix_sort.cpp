@@ -21,14 +21,13 @@ void refuse_decomposer(const cccl_op_t& decomposer) {
       .hint("pass a zeroed operator; sort structs with cccl_device_merge_sort and a comparator");
 }
 
-constinit const Algorithm algorithm{
-    .description = {.name = "radix_sort",
-                    .iterators = kIterators,
-                    .items = "keys",
-                    .after_failure = FailureState::elements_kept,
-                    .compiler_threads = 5,
-                    .check_build = sorts::check_by_image},
-    .gpu = gpu_backend<SortLaunch>(),
-    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage, .stack_bytes = 128 << 10}};
+constinit const Algorithm algorithm{.description = {.name = "radix_sort",
+                                                    .iterators = kIterators,
+                                                    .items = "keys",
+                                                    .after_failure = FailureState::elements_kept,
+                                                    .compiler_threads = 5,
+                                                    .check_build = sorts::check_by_image},
+                                    .gpu = gpu_backend<SortLaunch>(),
+                                    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage}};
 
 }  // namespace cccl_c::radix_sort

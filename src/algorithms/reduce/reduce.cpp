@@ -83,13 +83,12 @@ struct WideGpu : WideFold {
 
 }  // namespace
 
-constinit const Algorithm algorithm{
-    .description = {.name = "reduce",
-                    .iterators = kIterators,
-                    .operators = folds::kOperators,
-                    .takes_init = true,
-                    .check_build = check_build},
-    .gpu = gpu_backend<Gpu, WideGpu>(),
-    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage, .stack_bytes = 128 << 10}};
+constinit const Algorithm algorithm{.description = {.name = "reduce",
+                                                    .iterators = kIterators,
+                                                    .operators = folds::kOperators,
+                                                    .takes_init = true,
+                                                    .check_build = check_build},
+                                    .gpu = gpu_backend<Gpu, WideGpu>(),
+                                    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage}};
 
 }  // namespace cccl_c::reduce

@@ -40,15 +40,17 @@ void run_on_cpu(const Code& code, const Call& call) {
   const Combiner fold(code, call, kReduction);
   TaskGroup tasks(code, call, Compaction::bytes_of(code, call));
   Compaction compaction(code, call, tasks);
-  OpenRuns open_runs(fold, tasks);
+  TileFrame outer;
+  auto& open_runs = outer.make<OpenRuns>(fold, tasks);
 
   tasks.for_each(compaction.tiles().count(), [&](uint64_t tile) {
     const uint64_t begin = compaction.tiles().begin(tile);
     const uint64_t count = compaction.tiles().size(tile);
-    std::array<TileBuffer, 3> buffers;
-    Flags flags;
+    TileFrame frame;
+    auto& buffers = frame.make<std::array<TileBuffer, 3>>();
+    auto& flags = frame.make<Flags>();
     std::byte* keys = read_and_flag_heads(keys_in, equal, begin, count, buffers[0], flags);
-    const Selection heads(flags, count);
+    const auto& heads = frame.make<Selection>(flags, count);
     const uint64_t runs = heads.count();
 
     // Total i is of the values that lie before head i, and the last one of those that remain.
@@ -64,7 +66,7 @@ void run_on_cpu(const Code& code, const Call& call) {
           }
         },
         [&](uint64_t, Place& place) { place = {.begin = begin + from, .end = begin + to}; });
-    OpenRun open;
+    auto& open = frame.make<OpenRun>();
     open.starts_in_tile = runs != 0;
     fold.copy(open.total.data, fold.at(totals, runs));
     bool has_total = false;

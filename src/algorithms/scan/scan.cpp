@@ -93,6 +93,6 @@ constinit const Algorithm algorithm{
                     .check_build = check_build,
                     .check_run = check_run},
     .gpu = gpu_backend<Gpu, WideGpu>(),
-    .cpu = {.run = run_on_cpu, .stack_bytes = 128 << 10}};
+    .cpu = {.run = run_on_cpu}};
 
 }  // namespace cccl_c::scan

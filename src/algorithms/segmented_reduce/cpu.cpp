@@ -21,8 +21,9 @@ void run_on_cpu(const Code& code, const Call& call) {
   const bool are_singles =
       !has_offsets(code.spec) && call.shape.length == 1 && !code.spec.operators[0].function;
   const auto on_stretch = [&](const Stretch& stretch) {
-    Buffer<kStretchBytes> values;
-    Buffer<kStretchBytes> totals;
+    TileFrame frame;
+    auto& values = frame.make<Buffer<kStretchBytes>>();
+    auto& totals = frame.make<Buffer<kStretchBytes>>();
     const uint64_t size = stretch.size();
     std::byte* results = out.array_or(stretch.index, totals.data);
     if (are_singles) {  // one loop for all, in place of one for each
@@ -42,7 +43,8 @@ void run_on_cpu(const Code& code, const Call& call) {
   };
   const auto on_segment = [&](const Segment& segment, TaskGroup& tasks) {
     const Combiner fold(code, call, 0, segment.width);
-    Value init;
+    TileFrame frame;
+    auto& init = frame.make<Value>();
     reduce_all({fold,
                 Rows::of(in, segment),
                 {out, segment.index, segment.width},

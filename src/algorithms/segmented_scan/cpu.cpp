@@ -17,7 +17,8 @@ void run_on_cpu(const Code& code, const Call& call) {
   const auto on_stretch = [&](const Stretch& stretch) {
     const uint64_t size = stretch.size();
     if (size == 0) return;
-    Buffer<kStretchBytes> buffer;
+    TileFrame frame;
+    auto& buffer = frame.make<Buffer<kStretchBytes>>();
     std::byte* results = out.array_or(stretch.begin, buffer.data);
     const std::byte* elements = in.view(stretch.begin, size, buffer.data);
     stretch.on_lines([&] {
@@ -28,7 +29,8 @@ void run_on_cpu(const Code& code, const Call& call) {
   };
   const auto on_segment = [&](const Segment& segment, TaskGroup& tasks) {
     const Combiner fold(code, call, 0, segment.width);
-    Value init;
+    TileFrame frame;
+    auto& init = frame.make<Value>();
     scan_all({fold, Rows::of(in, segment), Rows::of(out, segment), segment,
               fold.spread(call.init, init)},
              exclusive, tasks);

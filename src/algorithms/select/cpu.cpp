@@ -17,9 +17,10 @@ void run_on_cpu(const Code& code, const Call& call) {
   tasks.for_each(compaction.tiles().count(), [&](uint64_t tile) {
     const uint64_t begin = compaction.tiles().begin(tile);
     const uint64_t count = compaction.tiles().size(tile);
-    TileBuffer input;
-    TileBuffer buffer;
-    Flags flags;
+    TileFrame frame;
+    auto& input = frame.make<TileBuffer>();
+    auto& buffer = frame.make<TileBuffer>();
+    auto& flags = frame.make<Flags>();
     std::byte* elements = in.view(begin, count, input.data);
     if (has_flags) {
       std::byte* given = Port(code, call, 1).view(begin, count, buffer.data);
@@ -27,7 +28,7 @@ void run_on_cpu(const Code& code, const Call& call) {
     } else {
       Mapper(code, call, 0)(begin, count, elements, nullptr, flags.data());
     }
-    const Selection selection(flags, count);
+    const auto& selection = frame.make<Selection>(flags, count);
     std::byte* kept = selection.gather(elements, size, buffer.data);
     // Once this tile has its place, later ones may overwrite its input.
     if (may_be_in_place && kept == elements) {

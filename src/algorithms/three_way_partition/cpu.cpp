@@ -16,13 +16,14 @@ void run_on_cpu(const Code& code, const Call& call) {
   tasks.for_each(compaction.tiles().count(), [&](uint64_t tile) {
     const uint64_t begin = compaction.tiles().begin(tile);
     const uint64_t count = compaction.tiles().size(tile);
-    std::array<TileBuffer, 3> buffers;
-    std::array<Flags, 2> flags;
+    TileFrame frame;
+    auto& buffers = frame.make<std::array<TileBuffer, 3>>();
+    auto& flags = frame.make<std::array<Flags, 2>>();
     std::byte* elements = in.view(begin, count, buffers[0].data);
     is_first(begin, count, elements, nullptr, flags[0].data());
 
     // The second predicate sees only what the first one rejects.
-    Selection selection(flags[0], count, false);
+    auto& selection = frame.make<Selection>(flags[0], count, false);
     const uint64_t rejected = selection.count();
     std::byte* rejects = selection.gather(elements, size, buffers[1].data);
     located([&] { is_second(begin, rejected, rejects, nullptr, flags[1].data()); },

@@ -16,11 +16,12 @@ void run_on_cpu(const Code& code, const Call& call) {
   tasks.for_each(compaction.tiles().count(), [&](uint64_t tile) {
     const uint64_t begin = compaction.tiles().begin(tile);
     const uint64_t count = compaction.tiles().size(tile);
-    TileBuffer input;
-    TileBuffer kept;
-    Flags flags;
+    TileFrame frame;
+    auto& input = frame.make<TileBuffer>();
+    auto& kept = frame.make<TileBuffer>();
+    auto& flags = frame.make<Flags>();
     std::byte* keys = read_and_flag_heads(keys_in, equal, begin, count, input, flags);
-    const Selection heads(flags, count);
+    const auto& heads = frame.make<Selection>(flags, count);
     std::array<Compaction::Part, 2> parts{{{kKeysOut, heads.count()}, {kValuesOut, heads.count()}}};
     if (!compaction.place(tile, std::span(parts).first(has_values ? 2 : 1))) return;
     compaction.write(parts[0], heads.gather(keys, keys_in.element_size(), kept.data));
