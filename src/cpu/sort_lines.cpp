@@ -8,7 +8,6 @@
 namespace cccl_c::cpu {
 namespace {
 
-constexpr uint64_t kTileBytes = 16 << 10;
 constexpr uint64_t kMostRadixes = 2048;
 constexpr uint64_t kBuckets = 256;
 // What a radix pass costs for each key, in comparisons.
@@ -74,7 +73,8 @@ uint64_t comparisons(rt::Lines lines) {
 }  // namespace
 
 uint64_t room_for_lines(const Sorting& sorting, bool has_comparator) {
-  return std::min(kTileBytes / sorting.pair_size(), has_comparator ? kTileBytes : kMostRadixes);
+  return std::min(kSortTileBytes / sorting.pair_size(),
+                  has_comparator ? kSortTileBytes : kMostRadixes);
 }
 
 void sort_lines(const Sorting& sorting, rt::Lines lines, const RadixOrder& order) {
@@ -94,7 +94,7 @@ void sort_lines(const Sorting& sorting, rt::Lines lines, const RadixOrder& order
   } else {
     sort_by_digits(radixes.data(), n, varying, lines, sources);
   }
-  auto& copy = frame.make<Buffer<kTileBytes>>();
+  auto& copy = frame.make<Buffer<kSortTileBytes>>();
   const auto move = [&](void* from, void* to, uint64_t size) {
     if (from == to) from = std::memcpy(copy.data, from, n * size);
     gather(from, std::span<const uint16_t>(sources.data(), n), size, to);
@@ -111,12 +111,11 @@ void sort_lines(const Sorting& sorting, rt::Lines lines, const KeyRanks& order) 
 void sort_lines(const Sorting& sorting, rt::Lines lines, const rt::SegmentSteps& steps,
                 const void* state) {
   TileFrame frame;
-  auto& buffers = frame.make<std::array<Buffer<kTileBytes + limits::kAlignment>, 2>>();
-  const uint64_t items_at = padded(sorting.n * sorting.key_size);
+  auto& tiles = frame.make<MergeTiles>();
+  const uint64_t key_bytes = sorting.n * sorting.key_size;
   Sorting sorted = sorting;
-  sorted.current = {buffers[0].data, buffers[0].data + items_at};
-  steps.sort(state, sorting.current, {buffers[1].data, buffers[1].data + items_at}, sorted.current,
-             lines);
+  sorted.current = tiles.columns(0, key_bytes);
+  steps.sort(state, sorting.current, tiles.columns(1, key_bytes), sorted.current, lines);
   sorted.copy_home();
 }
 

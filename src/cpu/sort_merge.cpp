@@ -7,7 +7,6 @@
 namespace cccl_c::cpu {
 namespace {
 
-constexpr uint64_t kTileBytes = 16 << 10;
 constexpr uint64_t kMostParts = 256;
 
 class MergeSort {
@@ -19,7 +18,7 @@ class MergeSort {
         order_(order),
         state_(state),
         tasks_(tasks),
-        tile_(std::bit_floor(kTileBytes / sorting.pair_size())),
+        tile_(std::bit_floor(kSortTileBytes / sorting.pair_size())),
         parts_{sorting.n,
                std::max(tile_, std::bit_ceil(cccl_rt::ceil_div(sorting.n, kMostParts)))} {}
 
@@ -62,15 +61,14 @@ class MergeSort {
 
   void sort_tiles(uint64_t part, rt::Columns to) const {
     TileFrame frame;
-    auto& buffers = frame.make<std::array<Buffer<kTileBytes + limits::kAlignment>, 2>>();
-    const uint64_t items_at = padded(tile_ * sorting_.key_size);
+    auto& tiles = frame.make<MergeTiles>();
     for (uint64_t begin = parts_.begin(part); begin < parts_.end(part); begin += tile_) {
       const uint64_t count = std::min(tile_, sorting_.n - begin);
       rt::Columns source = sorting_.from(sorting_.current, begin);
       uint64_t width = 1;
       segment_.on_rows(begin, begin + count, [&] {
         for (size_t side = 0; 2 * width < count; width *= 2, side ^= 1) {
-          const rt::Columns buffer{buffers[side].data, buffers[side].data + items_at};
+          const rt::Columns buffer = tiles.columns(side, tile_ * sorting_.key_size);
           order_.merge_runs(state_, std::exchange(source, buffer), buffer, count, width);
         }
         order_.merge_runs(state_, source, sorting_.from(to, begin), count, width);

@@ -1,6 +1,8 @@
 // What the radix sort, the quicksort and the merge sort share.
 #pragma once
 
+#include <array>
+
 #include "cpu/key_ranks.hpp"
 #include "cpu/task_group.hpp"
 
@@ -37,6 +39,17 @@ struct Sorting {
   [[nodiscard]] rt::Columns target(uint64_t passes_left) const {
     if (current.keys == home.keys) return spare;
     return current.keys == spare.keys || passes_left % 2 == 1 ? home : spare;
+  }
+};
+
+inline constexpr uint64_t kSortTileBytes = 16 << 10;
+
+// The two sides of a merge in the cache. Each holds a tile's keys, and then its items.
+struct MergeTiles {
+  std::array<Buffer<kSortTileBytes + limits::kAlignment>, 2> sides;
+
+  [[nodiscard]] rt::Columns columns(size_t side, uint64_t key_bytes) {
+    return {sides[side].data, sides[side].data + padded(key_bytes)};
   }
 };
 
