@@ -9,8 +9,7 @@ namespace cccl_rt::host {
 template <class Op>
 inline constexpr bool selects_floats = false;
 template <Builtin kind, class T>
-inline constexpr bool selects_floats<BuiltinFold<kind, T>> = (kind == Builtin::minimum ||
-                                                              kind == Builtin::maximum) &&
+inline constexpr bool selects_floats<BuiltinFold<kind, T>> = BuiltinFunction<kind, T>::selects &&
                                                              (same<T, float> || same<T, double>);
 
 // The operator itself would mispredict a branch at each new extreme.
@@ -32,6 +31,7 @@ struct LineFold {
   // From here on, a call to the operator's own reduce is worth its cost. A built-in's may have
   // wider vectors.
   static constexpr u64 kLongLine = is_float<T> || is_blob<T> || is_builtin<Op> ? kShortLine : 512;
+  static constexpr u64 kLongLineOfExtremes = 15;
 
   static void reduce(const FoldSteps& fold, const void* state, const void* values, Lines lines,
                      const void* init, void* results) {
@@ -41,7 +41,7 @@ struct LineFold {
     const auto* in = static_cast<const T*>(values);
     auto* out = static_cast<T*>(results);
     const u64 width = lines.width;
-    const u64 longest = selects_floats<Op> && width == 1 ? 15 : kLongLine;
+    const u64 longest = selects_floats<Op> && width == 1 ? kLongLineOfExtremes : kLongLine;
     for (u64 line = 0, begin = 0; line < lines.count; begin = lines.ends[line++]) {
       const u64 end = lines.ends[line];
       cursor.move_to(line);

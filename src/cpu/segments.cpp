@@ -62,8 +62,8 @@ class Offsets {
 
   void run_round(uint64_t first, Parts batches) {
     TileFrame frame;
-    auto& waiting =
-        frame.make<std::array<uint64_t, kBatchesInRound>>();  // the elements of each batch
+    // The elements of each batch.
+    auto& waiting = frame.make<std::array<uint64_t, kBatchesInRound>>();
     const uint64_t mean = call_.shape.is_open ? rt::kShortLine : call_.n / call_.shape.count;
     set_job_size(batches.n * (mean + kSegmentCost));
     tasks_.for_each(batches.count(), [&](uint64_t i) {
