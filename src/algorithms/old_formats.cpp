@@ -4,6 +4,7 @@
 #include "algorithms/merge_sort/merge_sort.hpp"
 #include "algorithms/reduce/reduce.hpp"
 #include "algorithms/scan/scan.hpp"
+#include "launch/grid_fold.hpp"
 #include "launch/sort_tuning.hpp"
 #include "lifecycle/archive.hpp"
 
@@ -59,7 +60,7 @@ struct OldFormat {
 
 TuningWords convert(const OldTuning& old, const Algorithm* algorithm) {
   if (algorithm == &reduce::algorithm) {
-    return words_of(reduce::Tuning{old.threads, {old.items, old.rows}, old.blocks, old.steps});
+    return words_of(GridFoldTuning{old.threads, {old.items, old.rows}, old.blocks, old.steps});
   }
   if (algorithm == &scan::algorithm) {
     return words_of(scan::Tuning{{old.threads, old.items, old.pack}, old.blocks});

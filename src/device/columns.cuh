@@ -8,8 +8,7 @@
 
 namespace cccl_rt {
 
-// An array that the kernel reads once and does not write. Leaving it out of the L1 cache gives
-// about 2% more bandwidth.
+// An array that the kernel reads once and does not write.
 template <class T>
 struct Streamed {
   using Value = T;
@@ -17,13 +16,7 @@ struct Streamed {
   const T* data;
 
   CCCL_RT_INLINE T read(u64 index) const {
-    WordFor<T> word;
-    if constexpr (sizeof word == 4) {
-      asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];" : "=r"(word) : "l"(data + index));
-    } else {
-      asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];" : "=l"(word) : "l"(data + index));
-    }
-    return bit_cast<T>(word);
+    return bit_cast<T>(load_streamed(reinterpret_cast<const WordFor<T>*>(data + index)));
   }
 };
 

@@ -38,7 +38,7 @@ struct Compaction {
   static constexpr u32 kThreads = Tuning::kThreads;
   static constexpr u32 kItems = Tuning::kItems;
   static constexpr u32 kTile = Tuning::kTile;
-  static constexpr u64 kPrefetchTiles = 132;  // ahead; about 4 MiB
+  static constexpr u32 kPrefetchTiles = 132;  // ahead; about 4 MiB
   static_assert(kItems <= 32 && kTile <= kThreads * kItems && kTile < 1U << 16);
 
   // These three live in shared memory.
@@ -50,7 +50,7 @@ struct Compaction {
   template <u32 parts>
   struct Ranking {
     BlockScan<u32, kThreads> scan;
-    typename BlockLookBack<Counts<parts>, kThreads>::Shared look_back;
+    typename LookBack<Counts<parts>, kThreads>::Shared look_back;
     List list;
   };
 
@@ -74,8 +74,8 @@ struct Compaction {
 
   // Of the type that the tile posts. Kernels call its prefetch() first.
   template <class T>
-  CCCL_RT_INLINE BlockLookBack<T, kThreads> look_back() const {
-    return {{run, args.cells}};
+  CCCL_RT_INLINE LookBack<T, kThreads> look_back() const {
+    return {run, args.cells};
   }
 
   // Step 1, for each column, and then finish_loads().
@@ -91,14 +91,7 @@ struct Compaction {
     } else {
       load_together<kThreads, kItems>(column.at, in, first, count);
     }
-    // A tile waits for the slowest load of all earlier ones, and holds shared memory meanwhile.
-    // Loads that hit the cache are quick and even, so each block fetches a later block's tile.
-    if constexpr (In::is_pointer) {
-      const u64 ahead = first + kPrefetchTiles * args.tile;
-      if (threadIdx.x == kThreads - 1 && ahead < run.n) {
-        prefetch(in.data + ahead, count_within(ahead, run.n, args.tile) * sizeof(*in.data));
-      }
-    }
+    prefetch_later_tile<kThreads, kPrefetchTiles>(in, first, args.tile, run.n);
   }
 
   static CCCL_RT_INLINE void finish_loads() {

@@ -8,37 +8,88 @@
 
 namespace cccl_rt {
 
-template <class T, u32 stride = kCellsFor<T>, u32 pause_ns = 32>
+// For a block of two warps or more. Each total has at least `room` bytes' worth of cells.
+template <class T, u32 threads, u32 room = kLookBackRoom>
 struct LookBack {
+  static constexpr u32 kStride = larger(kCellsFor<T>, room / 8);
+  // The tile's own group and up to three before it are read tile by tile, since their totals would
+  // arrive one trip through memory later.
+  static constexpr u32 kNear = smaller(threads / 32 - 1, 4U);
+  static constexpr u32 kPauseNs = 200;
+
+  struct Shared {
+    T totals[kNear + 1];  // of the groups, from the tile's own backwards, and then of all others
+  };
+
   const Run& run;
   LookBackCells cells;
   u32 index = blockIdx.x;  // of the tile
   bool is_last = blockIdx.x + 1 == gridDim.x;
 
-  CCCL_RT_INLINE u32 group() const { return index / kLookBackGroup; }
-  CCCL_RT_INLINE u32 place() const { return index % kLookBackGroup; }
-  // The tile that posts its group's totals.
-  CCCL_RT_INLINE bool closes_group() const { return place() == kLookBackGroup - 1 && !is_last; }
+  // As the tile starts. Dirty storage is not in the cache, and a post would wait for its line.
+  CCCL_RT_INLINE void prefetch() const {
+    if (threadIdx.x >= (closes_group() ? 2 : 1) || is_last) return;
+    const Cell* const own = threadIdx.x == 0 ? tile_cells(index) : group_cells(group());
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(own)));
+  }
 
-  CCCL_RT_INLINE Cell* tile_cells(u32 tile) const { return cells.tiles + u64{tile} * stride; }
-  CCCL_RT_INLINE Cell* group_cells(u32 group) const { return cells.groups + u64{group} * stride; }
-
-  // One thread calls each of these three, in this order.
+  // One thread calls this.
   CCCL_RT_INLINE void post_tile(const T& total) const {
     if (!is_last) post(run, tile_cells(index), total, posted_partial);
   }
-  CCCL_RT_INLINE void post_group(const T& total) const {
-    post(run, group_cells(group()), total, group() == 0 ? posted_total : posted_partial);
+
+  // After post_tile(total); only thread 0 needs `total`. Every thread gets the total of the earlier
+  // tiles. Also a barrier.
+  template <class Op>
+  CCCL_RT_INLINE Accumulator<T> earlier_tiles(Shared& shared, const T& total, Op& op) const {
+    const u32 group = this->group();
+    const u32 warp = uniform_warp_id();
+    const bool posts = threadIdx.x == 0 && closes_group();
+    // On a full GPU an early poll is in vain, and delays the posts.
+    if (gridDim.x > 512 && index != 0 && warp <= kNear) __nanosleep(500);
+    T whole;  // the total of the group that this warp reads
+    if (warp < kNear && warp <= group) {
+      // A whole group is added up as its last tile does it, for the same bits either way.
+      const u32 count = warp == 0 ? place() : kLookBackGroup;
+      const T tile = tile_totals(group - warp, count);
+      T last = shuffle(tile, kLookBackGroup - 1);
+      whole = warp_reduce<1>(tile, smaller(count, kLookBackGroup - 1), op);
+      if (threadIdx.x == 0) {
+        shared.totals[0] = whole;
+        last = total;
+      }
+      if (lane_id() == 0 && (warp != 0 || posts)) whole = op(whole, last);
+      if (posts) post(run, group_cells(group), whole, group == 0 ? posted_total : posted_partial);
+    } else if (warp == kNear && warp <= group) {
+      whole = groups_before(group - (kNear - 1), op);
+    }
+    if (lane_id() == 0 && warp - 1 < kNear) shared.totals[warp] = whole;
+    sync_block();
+
+    Accumulator<T> earlier;
+    u32 back = smaller(group, kNear);
+    if (back != 0) earlier.add(shared.totals[back--], op);
+#pragma unroll 1
+    for (; back != 0; --back) earlier.value = op(earlier.value, shared.totals[back]);
+    if (posts && group != 0) post(run, group_cells(group), op(earlier.value, whole), posted_total);
+    if (place() != 0) earlier.add(shared.totals[0], op);
+    return earlier;
   }
-  CCCL_RT_INLINE void post_through_group(const T& total) const {
-    post(run, group_cells(group()), total, posted_total);
-  }
+
+ private:
+  CCCL_RT_INLINE u32 group() const { return index / kLookBackGroup; }
+  CCCL_RT_INLINE u32 place() const { return index % kLookBackGroup; }
+  // Such a tile posts its group's total, and later the running total through the group.
+  CCCL_RT_INLINE bool closes_group() const { return place() == kLookBackGroup - 1 && !is_last; }
+
+  CCCL_RT_INLINE Cell* tile_cells(u32 tile) const { return cells.tiles + u64{tile} * kStride; }
+  CCCL_RT_INLINE Cell* group_cells(u32 group) const { return cells.groups + u64{group} * kStride; }
 
   // A whole warp calls these two. Each of the first `count` lanes gets one tile's total.
   CCCL_RT_INLINE T tile_totals(u32 group, u32 count) const {
     T total;
     const Cell* const own = tile_cells(group * kLookBackGroup + lane_id());
-    for (bool waits = lane_id() < count;; pause(run, pause_ns)) {
+    for (bool waits = lane_id() < count;; pause(run, kPauseNs)) {
       if (waits) waits = peek(run, own, total) == posted_nothing;
       if (!__any_sync(kAllLanes, waits)) break;
     }
@@ -53,7 +104,7 @@ struct LookBack {
     T value;
     Posted seen = posted_nothing;
     u32 totals = 0;
-    for (;; pause(run, pause_ns)) {
+    for (;; pause(run, kPauseNs)) {
       if (exists && (seen == posted_nothing || totals == 0)) {
         seen = peek(run, group_cells(group - 1 - lane_id()), value);
       }
@@ -66,63 +117,6 @@ struct LookBack {
 #pragma unroll 1
     for (int lane = __ffs(totals) - 1; lane >= 0; --lane) sum.add(shuffle(value, lane), op);
     return sum.value;
-  }
-};
-
-// The whole look-back of a compaction's block, which has two warps or more.
-template <class T, u32 threads>
-struct BlockLookBack : LookBack<T, larger(kCellsFor<T>, kCompactionTotalBytes / 8), 200> {
-  // The tile's own group and up to three before it are read tile by tile, since their totals would
-  // arrive one trip through memory later.
-  static constexpr u32 kNear = smaller(threads / 32 - 1, 4U);
-
-  struct Shared {
-    T totals[kNear + 1];  // of the groups, from the tile's own backwards, and then of all others
-  };
-
-  // As the block starts. Dirty storage is not in the cache, and a post would wait for its line.
-  CCCL_RT_INLINE void prefetch() const {
-    if (threadIdx.x >= (this->closes_group() ? 2 : 1) || this->is_last) return;
-    const Cell* const own =
-        threadIdx.x == 0 ? this->tile_cells(blockIdx.x) : this->group_cells(this->group());
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(own)));
-  }
-
-  // After post_tile(total). Every thread gets the total of the earlier tiles. Also a barrier.
-  template <class Op>
-  CCCL_RT_INLINE Accumulator<T> earlier_tiles(Shared& shared, const T& total, Op& op) const {
-    const u32 group = this->group();
-    const u32 warp = uniform_warp_id();
-    const bool posts = threadIdx.x == 0 && this->closes_group();
-    // On a full GPU an early poll is in vain, and delays the posts.
-    if (gridDim.x > 512 && warp <= kNear) __nanosleep(500);
-    T whole;  // the total of the group that this warp reads
-    if (warp < kNear && warp <= group) {
-      // A whole group is added up as its last tile does it, for the same bits either way.
-      const u32 count = warp == 0 ? this->place() : kLookBackGroup;
-      const T tile = this->tile_totals(group - warp, count);
-      T last = shuffle(tile, kLookBackGroup - 1);
-      whole = warp_reduce<1>(tile, smaller(count, kLookBackGroup - 1), op);
-      if (threadIdx.x == 0) {
-        shared.totals[0] = whole;
-        last = total;
-      }
-      if (lane_id() == 0 && (warp != 0 || posts)) whole = op(whole, last);
-      if (posts) this->post_group(whole);
-    } else if (warp == kNear && warp <= group) {
-      whole = this->groups_before(group - (kNear - 1), op);
-    }
-    if (lane_id() == 0 && warp - 1 < kNear) shared.totals[warp] = whole;
-    sync_block();
-
-    Accumulator<T> earlier;
-    u32 back = smaller(group, kNear);
-    if (back != 0) earlier.add(shared.totals[back--], op);
-#pragma unroll 1
-    for (; back != 0; --back) earlier.value = op(earlier.value, shared.totals[back]);
-    if (posts && group != 0) this->post_through_group(op(earlier.value, whole));
-    if (this->place() != 0) earlier.add(shared.totals[0], op);
-    return earlier;
   }
 };
 

@@ -30,6 +30,12 @@ struct alignas(16) Cell {
   u64 stamp;
 };
 
+struct GridFoldArgs {
+  Cell* partials;
+  u64 warp_span;  // elements
+  u32 blocks;     // that fold input; if more than one, a further block combines their results
+};
+
 inline constexpr u32 kLookBackGroup = 32;  // tiles
 
 // Where the tiles of a kernel post their totals for a look-back.
@@ -38,9 +44,9 @@ struct LookBackCells {
   Cell* groups;
 };
 
-// A compaction leaves at least this much room for each total. Fewer on a cache line means fewer
-// blocks that poll it while it is written.
-inline constexpr u32 kCompactionTotalBytes = 32;
+// Each total has the cells for at least this many bytes. Fewer on a cache line means fewer blocks
+// that poll it while it is written.
+inline constexpr u32 kLookBackRoom = 32;
 
 struct CompactionArgs {
   LookBackCells cells;

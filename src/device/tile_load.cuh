@@ -1,4 +1,4 @@
-// Reads a tile through an iterator.
+// Reads a tile through an iterator, and fetches a later one into the cache.
 #pragma once
 
 #include "device/hardware.cuh"
@@ -26,6 +26,18 @@ CCCL_RT_INLINE void load_together(T* to, const Input& in, u64 first, u32 count) 
   }
 #pragma unroll(is_rolled <T> ? 1 : 4)
   for (; at < count; at += threads) load_into(to[at], in, first + at);
+}
+
+// A tile waits for the slowest load of all earlier ones, and holds shared memory meanwhile. Loads
+// that hit the cache are quick and even, so each block fetches the tile `ahead` after its own.
+template <u32 threads, u32 ahead, class Input>
+CCCL_RT_INLINE void prefetch_later_tile(const Input& in, u64 first, u32 tile, u64 end) {
+  if constexpr (Input::is_pointer) {
+    const u64 later = first + u64{ahead} * tile;
+    if (threadIdx.x == threads - 1 && later < end) {
+      prefetch(in.data + later, count_within(later, end, tile) * sizeof(*in.data));
+    }
+  }
 }
 
 }  // namespace cccl_rt

@@ -12,6 +12,7 @@ using Operand = type_of::init;
 inline constexpr u32 kThreads = Tuning::kThreads;
 inline constexpr u32 kWarps = kThreads / 32;
 inline constexpr u32 kPack = kPackLength<Operand>;
+using TileLookBack = LookBack<Operand, kThreads, Tuning::kLookBackRoom>;
 using Operands = Pack<Operand, kPack>;
 
 template <class Iterator>
@@ -89,13 +90,13 @@ CCCL_RT_INLINE void scan_items(Operand* items, u32 count, Accumulator<Operand> r
 
 struct ScanShared {
   alignas(128) Operand tile[kThreads * Tuning::kPacks * kPack];
-  Operand warps[kWarps];  // each warp's sum, then all that precedes it within the group
-  Operand before_group;
+  Operand warps[kWarps];  // each warp's sum, then all that precedes it within the tile
+  TileLookBack::Shared look_back;
 };
 
 // In every tile but the last, each warp has an element. The tiles start at `start`.
 template <class ReadInit>
-CCCL_RT_INLINE void scan_tile(ScanShared& shared, const LookBack<Operand>& look_back,
+CCCL_RT_INLINE void scan_tile(ScanShared& shared, const TileLookBack& look_back,
                               const type_of::d_in& in, const type_of::d_out& out, u64 tile_first,
                               u32 tile_count, u32 per_thread, bool is_inclusive, bool has_init,
                               ReadInit read_init, Op& op, u64 start = 0, SegmentMark segment = {}) {
@@ -104,11 +105,10 @@ CCCL_RT_INLINE void scan_tile(ScanShared& shared, const LookBack<Operand>& look_
   const u64 first = tile_first + warp * 32 * per_thread;
   const u32 count = count_within(warp * 32 * per_thread, tile_count, 32 * per_thread);
   const u32 own_count = count_within(lane * per_thread, count, per_thread);
-  const u32 group = look_back.group();
-  const u32 place = look_back.place();
 
   Operand* const slice = shared.tile + warp * 32 * per_thread;
   Operand* const items = slice + lane * per_thread;
+  look_back.prefetch();
   if (count != 0) load_slice(in, first, count, slice);
 
   // Sum within threads, then within warps. The very first thread takes in init.
@@ -127,35 +127,23 @@ CCCL_RT_INLINE void scan_tile(ScanShared& shared, const LookBack<Operand>& look_
   const u32 warps = __syncthreads_count(lane == 0 && own_count != 0);
   stop_if_block_failed();
 
-  // Post the tile's sum and look back: warp 0 within the group, warp 1 over the groups.
+  // Post the tile's sum, and look back.
   mark_warp_range({start, tile_first + tile_count, segment});
-  const bool closes_group = look_back.closes_group() && threadIdx.x == kWarps - 1;
-  Accumulator<Operand> in_group;
+  Operand total;
   if (warp == 0) {
     const Operand through_warp = warp_inclusive_scan(shared.warps[lane % kWarps], warps, op);
     if (lane == kWarps - 1) look_back.post_tile(through_warp);
-    if (place != 0) {
-      in_group.add(shuffle(warp_reduce(look_back.tile_totals(group, place), place, op), 0), op);
-    }
+    total = shuffle(through_warp, kWarps - 1);
     sync_warp();
-    if (lane == 0 && place != 0) shared.warps[0] = in_group.value;
-    if (lane + 1 < warps || closes_group) in_group.add(through_warp, op);
-    if (lane + 1 < warps) shared.warps[lane + 1] = in_group.value;
-    if (closes_group) look_back.post_group(in_group.value);
-  } else if (warp == 1 && group != 0) {
-    const Operand before = look_back.groups_before(group, op);
-    if (lane == 0) shared.before_group = before;
+    if (lane + 1 < warps) shared.warps[lane + 1] = through_warp;
   }
-  sync_block();
-  if (closes_group && group != 0) {
-    look_back.post_through_group(op(shared.before_group, in_group.value));
-  }
+  const Accumulator<Operand> earlier = look_back.earlier_tiles(shared.look_back, total, op);
   if (count == 0) return;
 
   // Scan within threads, starting from all that precedes each, and store.
   if (own_count != 0) {
-    if (group != 0) running.add(shared.before_group, op);
-    if (place != 0 || warp != 0) running.add(shared.warps[warp], op);
+    if (earlier.started) running = earlier;
+    if (warp != 0) running.add(shared.warps[warp], op);
     if (lane != 0) running.add(before_lane, op);
     scan_items(items, own_count, running, is_inclusive, op);
   }

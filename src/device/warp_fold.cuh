@@ -1,8 +1,8 @@
 // A warp folds a long stretch of the input, a step at a time.
 #pragma once
 
+#include "device/hardware.cuh"
 #include "device/iterators.cuh"
-#include "device/warp.cuh"
 
 namespace cccl_rt {
 
@@ -15,20 +15,21 @@ struct WarpFold {
   template <class Input>
   static CCCL_RT_INLINE void load_rows(const Input& in, u64 first,
                                        typename Input::Value (&at)[rows][items]) {
-    constexpr u32 kPack = kPackLength<typename Input::Value>;
-    using Loaded = Pack<typename Input::Value, kPack>;
-    if constexpr (Input::is_pointer && sizeof(Loaded) == 16 && items % kPack == 0) {
-      if (reinterpret_cast<u64>(in.data) % 16 == 0) {
+    constexpr u32 kBytes = sizeof at[0];
+    if constexpr (Input::is_pointer && kBytes % 16 == 0) {
+      if (fits_vectors(in.data + first, kBytes)) {
+        constexpr u32 kVectors = kBytes / 16;
         const auto* source = reinterpret_cast<const uint4*>(in.data + first);
 #pragma unroll
         for (u32 row = 0; row < rows; ++row) {
+          uint4 vectors[kVectors];
 #pragma unroll
-          for (u32 i = 0; i < items; i += kPack) {
-            const uint4 vector = __ldg(source + (row * kRowLength + i) / kPack);
-            const auto pack = bit_cast<Loaded>(vector);
-#pragma unroll
-            for (u32 j = 0; j < kPack; ++j) at[row][i + j] = pack.at[j];
+          for (u32 i = 0; i < kVectors; ++i) {
+            // Several vectors for a lane share their sectors, and so need the cache.
+            const uint4* const vector = source + 32 * kVectors * row + i;
+            vectors[i] = kVectors == 1 ? load_streamed(vector) : __ldg(vector);
           }
+          memcpy(at[row], vectors, kBytes);
         }
         return;
       }
@@ -40,8 +41,7 @@ struct WarpFold {
     }
   }
 
-  // Folds into lane 0 as many steps as fit, and moves `begin` past them. It is a multiple of the
-  // input's pack length.
+  // Folds into lane 0 as many steps as fit, and moves `begin` past them.
   template <class Input, class Op>
   static CCCL_RT_INLINE Accumulator<Operand> whole_steps(const Input& in, u64& begin, u64 end,
                                                          Op& op) {

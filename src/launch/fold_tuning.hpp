@@ -35,12 +35,12 @@ struct TileTuning {
   uint64_t packs;  // the most for a thread
   uint64_t pack;   // elements in each
 
-  static TileTuning of(const Spec& spec) {
+  // A tile has up to `bytes`. Five of the default fit on an SM.
+  static TileTuning of(const Spec& spec, uint64_t bytes = 44 << 10) {
     constexpr uint64_t kThreads = 256;
-    constexpr uint64_t kTileBytes = 44 << 10;
     const uint64_t size = spec.init.size;
     // An odd count keeps threads on different banks of shared memory.
-    return {kThreads, (how_many(size * pack_length(size) * kThreads, kTileBytes) - 1) | 1,
+    return {kThreads, (how_many(size * pack_length(size) * kThreads, bytes) - 1) | 1,
             pack_length(size)};
   }
   [[nodiscard]] bool is_valid() const {

@@ -65,6 +65,18 @@ TARGET_TEST("Equal segments scan in order", "[segments][sscan]") {
   check_order(target, kEqualScan);
 }
 
+// Rows of odd length start at every alignment.
+GPU_TEST("Long equal rows are each spread over several blocks", "[segments][sreduce]") {
+  const Layouts few{Layout::equal(1, 17'000, 1), Layout::equal(5, 300'007, 1),
+                    Layout::equal(40, 21'001, 1)};
+  for (const cccl_type_info element : {record(3, 1), record(12, 4), record(32, 8)}) {
+    check_segmented_fold(target, kEqualReduce, affine_fold(element), few);
+  }
+  const Fold sum = builtin_fold(CCCL_PLUS, CCCL_INT8);
+  check_segmented_fold(target, kEqualReduce, sum, few, {.is_captured = true});
+  check_segmented_fold(target, kEqualReduce, sum, {Layout::equal(260, 135'001, 1)});
+}
+
 TARGET_TEST("Segments of odd-sized structs are folded", "[segments][sreduce][sscan]") {
   check_structs(target, {record(7, 1)});
 }

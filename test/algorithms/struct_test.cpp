@@ -50,6 +50,9 @@ TARGET_TEST("Small structs are items", "[struct][sort]") {
 TARGET_TEST("Medium structs fold in order", "[struct]") {
   check_as_values(target, medium_structs());
 }
+GPU_TEST("Structs whose rows are whole vectors fold in order", "[struct]") {
+  check_as_values(target, {record(20, 4), record(24, 1), record(32, 8)});
+}
 TARGET_TEST("Medium structs are keys", "[struct][sort]") {
   check_as_keys(target, medium_structs());
 }

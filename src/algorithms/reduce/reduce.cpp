@@ -1,14 +1,11 @@
 #include "algorithms/reduce/reduce.hpp"
 
-#include <algorithm>
-#include "algorithms/reduce/args.cuh"
+#include "launch/grid_fold.hpp"
 #include "launch/wide_chunks.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c::reduce {
 namespace {
-
-using cccl_rt::ceil_div;
 
 constexpr auto kIterators = folds::in_and_out(Extent::fixed);
 
@@ -21,18 +18,9 @@ void check_build(const Spec& spec, Problems& problems) {
 
 class Gpu {
  public:
-  using Tuning = reduce::Tuning;
+  using Tuning = GridFoldTuning;
 
-  // Measured on an H100.
-  static Tuning tune(const Spec& spec) {
-    const StepTuning step = StepTuning::of(spec);
-    const uint64_t size = spec.iterators[kIn].value.size;
-    // Large blocks that end soon keep the GPU's reads close together. Other sizes need the
-    // registers, or have too much work for each byte to end so often.
-    if (size == 4 || size == 8) return {.threads = 1024, .step = step, .blocks = 256, .steps = 2};
-    if (size > 32) return {.threads = 256, .step = step, .blocks = 1024, .steps = 64};
-    return {.threads = 512, .step = step, .blocks = 256, .steps = 64};
-  }
+  static Tuning tune(const Spec& spec) { return Tuning::of(spec); }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
     return kernel_source({{"kThreads", tuning.threads},
@@ -45,31 +33,15 @@ class Gpu {
   static KernelNames kernels(const Spec&, const Tuning&) { return {"cccl_rt_reduce"}; }
 
   Gpu(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
-      : warps_(tuning.threads / 32), step_(tuning.step.step()) {
-    const uint64_t rounds = ceil_div(call.n, warps_ * step_);
-    most_blocks_ =
-        std::max(std::clamp<uint64_t>(rounds, 1, tuning.blocks), ceil_div(rounds, tuning.steps));
-    partials_ = arena.take<cccl_rt::Cell>(cells_for(image.spec().init.size, most_blocks_));
-    end_ = arena.end();
-  }
+      : fold_(tuning, image.spec().init.size, call.n, 1, arena) {}
 
   void launch(Launcher& launcher) const {
-    // Every warp gets the same whole number of steps.
-    const uint64_t n = launcher.call().n;
-    const uint64_t span = std::max<uint64_t>(ceil_div(n, most_blocks_ * warps_ * step_), 1) * step_;
-    const auto blocks = static_cast<uint32_t>(std::max<uint64_t>(ceil_div(n, warps_ * span), 1));
-    const cccl_rt::ReduceArgs args{partials_, span, blocks};
-    if (blocks > 1) launcher.forget_stamps(partials_, end_);
-    const uint64_t busy_warps = std::clamp<uint64_t>(ceil_div(n, span), 1, warps_);
-    launcher.launch_with_all(blocks > 1 ? blocks + 1 : 1, 32 * busy_warps, &args);
+    const auto grid = fold_.prepare(launcher, 1, launcher.call().n);
+    launcher.launch_with_all(grid.blocks, grid.threads, &grid.args);
   }
 
  private:
-  uint64_t warps_;
-  uint64_t step_;  // elements that a warp loads at once
-  uint64_t most_blocks_;
-  cccl_rt::Cell* partials_;
-  void* end_;
+  GridFoldLaunch fold_;
 };
 
 struct WideGpu : WideFold {

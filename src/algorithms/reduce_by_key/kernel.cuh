@@ -42,7 +42,7 @@ extern "C" __global__ void __launch_bounds__(Tuning::kThreads, Tuning::kMinBlock
   __shared__ Tile::Column<Value> values;
   __shared__ Tile::List list;
   __shared__ BlockScan<Runs<u32>, Tile::kThreads> block_scan;
-  __shared__ BlockLookBack<Runs<u64>, Tile::kThreads>::Shared looked_back;
+  __shared__ LookBack<Runs<u64>, Tile::kThreads>::Shared looked_back;
   watch(run, false);
   const Tile tile(run, args);
   if (run.n == 0) {

@@ -36,11 +36,20 @@ class Gpu {
  public:
   using Tuning = scan::Tuning;
 
-  static Tuning tune(const Spec& spec) { return {.tile = TileTuning::of(spec), .blocks = 256}; }
+  static Tuning tune(const Spec& spec) {
+    // Narrow elements make many loads and calls for a thread, and gain from more and shorter tiles.
+    const uint64_t size = spec.init.size;
+    return {.tile = TileTuning::of(spec, (size <= 4   ? 28
+                                          : size <= 8 ? 36
+                                                      : 44)
+                                             << 10),
+            .blocks = 256};
+  }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
     return kernel_source({{"kThreads", tuning.tile.threads},
                           {"kPacks", tuning.tile.packs},
+                          {"kLookBackRoom", cccl_rt::kLookBackRoom},
                           {"kInclusive", spec.options == kInclusive},
                           {"kHasInit", spec.init_kind != CCCL_NO_INIT},
                           {"kFutureInit", spec.init_kind == CCCL_FUTURE_VALUE_INIT}},
@@ -53,7 +62,7 @@ class Gpu {
       : tuning_(tuning),
         rows_(ceil_div(call.n, tuning.tile.threads * tuning.tile.pack)),
         cells_(take_look_back(
-            arena, image.spec().init.size,
+            arena, std::max<uint64_t>(image.spec().init.size, cccl_rt::kLookBackRoom),
             std::max(std::min(rows_, tuning.blocks), ceil_div(rows_, tuning.tile.packs)))),
         end_(arena.end()) {}
 

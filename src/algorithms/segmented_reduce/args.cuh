@@ -22,4 +22,11 @@ struct SegmentedReduceArgs {
   u32 has_init;
 };
 
+struct LongRowArgs {
+  GridFoldArgs fold;  // of the first row, whose partials the others' follow
+  u64 length;
+  u32 blocks_per_row;
+  u32 has_init;
+};
+
 }  // namespace cccl_rt

@@ -1,10 +1,12 @@
 // Segmented reduce in two launches. The first folds all but the longest segments, which it cuts
 // into pieces: with many segments the lanes of a warp share out the short ones, and with few each
 // has a block. In the second, warps fold the pieces, and the last to finish one of a segment folds
-// their totals. Timing has no effect on the order of operations.
+// their totals. Timing has no effect on the order of operations. The host knows the length of equal
+// rows, so a few long ones take one launch instead.
 #pragma once
 
 #include "algorithms/segmented_reduce/args.cuh"
+#include "device/grid_fold.cuh"
 #include "device/hardware.cuh"
 #include "device/job_queue.cuh"
 #include "device/shares.cuh"
@@ -292,5 +294,22 @@ extern "C" __global__ void __launch_bounds__(kBatchThreads, Tuning::kMinBlocks)
     if (lane_id() == 0) finish(out, arrivals >> 16, args.has_init, init, total, op);
   }
 }
+
+#if !CCCL_RT_HAS_OFFSETS
+extern "C" __global__ void __launch_bounds__(Tuning::kRowThreads)
+    cccl_rt_fold_long_rows(Run run, LongRowArgs args, Op op, In in, type_of::d_out out,
+                           Operand init) {
+  watch(run, false);
+  const u32 row = blockIdx.x / args.blocks_per_row;
+  GridFoldArgs own = args.fold;
+  own.partials += u64{row} * own.blocks * kCellsFor<Operand>;
+  GridFold<Operand, Tuning::kRowThreads, Tuning::kRowItems, Tuning::kRowRows>::fold(
+      run, own, blockIdx.x - row * args.blocks_per_row,
+      {row * args.length, (row + 1) * args.length, SegmentMark::of(row)}, in, op,
+      [&](const Accumulator<Operand>& sum) {
+        finish(out, row, args.has_init, init, sum.value, op);
+      });
+}
+#endif
 
 }  // namespace cccl_rt

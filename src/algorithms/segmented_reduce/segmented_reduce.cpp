@@ -4,7 +4,7 @@
 
 #include "algorithms/segmented_reduce/args.cuh"
 #include "launch/columns.hpp"
-#include "launch/fold_tuning.hpp"
+#include "launch/grid_fold.hpp"
 #include "launch/segments.hpp"
 #include "launch/wide_chunks.hpp"
 #include "launch/wide_ragged.hpp"
@@ -29,12 +29,13 @@ void check_equal_run(const Spec& /*spec*/, const RunArguments& arguments) {
           "use the form that takes an initial value, which is then the result of an empty segment");
 }
 
-enum Kernel : uint8_t { fold_batches, fold_singly, fold_pieces, fold_columns };
+enum Kernel : uint8_t { fold_batches, fold_singly, fold_pieces, fold_columns, fold_long_rows };
 
 // Measured on an H200. So few segments can have a block each even if all are short, and so very
 // few need blocks of twice the size to keep memory busy.
 constexpr uint64_t kMostSingly = 32768;
 constexpr uint64_t kMostWide = 1024;
+constexpr uint64_t kFewestBlockSteps = 16;  // a block folds any segment of up to this many alone
 constexpr uint64_t kUncutColumns = 3 << 15;
 constexpr uint64_t kBlocksPerSm = 8;
 
@@ -43,15 +44,22 @@ class Gpu {
   struct Tuning {
     ShareTuning share;
     StepTuning step;
+    GridFoldTuning long_rows;  // zeros with offsets, and in older stored builds
 
-    [[nodiscard]] bool is_valid() const { return share.is_valid() && step.is_valid(); }
+    [[nodiscard]] bool has_long_rows() const { return long_rows.threads != 0; }
+    [[nodiscard]] uint64_t most_threads() const {
+      return std::max<uint64_t>(long_rows.threads, 2 * kBatchThreads);
+    }
+    [[nodiscard]] bool is_valid() const {
+      return share.is_valid() && step.is_valid() && (!has_long_rows() || long_rows.is_valid());
+    }
   };
 
   static Tuning tune(const Spec& spec) {
     // An iterator's accesses spread over more cache lines, the longer a share is.
     const Iterator& in = spec.iterators[kIn];
     return {ShareTuning::of(spec, pack_length(in.value.size), in.custom ? 32 : 64),
-            StepTuning::of(spec)};
+            StepTuning::of(spec), has_offsets(spec) ? GridFoldTuning{} : GridFoldTuning::of(spec)};
   }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
@@ -61,18 +69,27 @@ class Gpu {
                           {"kPacks", tuning.share.packs},
                           {"kItems", tuning.step.items},
                           {"kRows", tuning.step.rows},
+                          {"kRowThreads", tuning.long_rows.threads},
+                          {"kRowItems", tuning.long_rows.step.items},
+                          {"kRowRows", tuning.long_rows.step.rows},
                           {"kMinBlocks", is_narrow ? kBlocksPerSm : 1}},
                          {"algorithms/segmented_reduce/kernel.cuh", "device/columns.cuh"});
   }
 
-  static KernelNames kernels(const Spec& spec, const Tuning& /*tuning*/) {
+  static KernelNames kernels(const Spec& spec, const Tuning& tuning) {
     return {"cccl_rt_fold_batches", "cccl_rt_fold_singly", "cccl_rt_fold_pieces",
-            has_offsets(spec) ? nullptr : "cccl_rt_fold_columns"};
+            has_offsets(spec) ? nullptr : "cccl_rt_fold_columns",
+            tuning.has_long_rows() ? "cccl_rt_fold_long_rows" : nullptr};
   }
 
   Gpu(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
       : spec_(image.spec()), tuning_(tuning) {
     if (!has_offsets(spec_)) columns_.emplace(spec_, call, kUncutColumns, arena);
+    if (tuning.has_long_rows()) {
+      const uint64_t most_rows = call.n / (kFewestBlockSteps * tuning.step.step()) + 1;
+      long_rows_.emplace(tuning.long_rows, spec_.init.size, call.n,
+                         std::min(most_rows, kMostSingly), arena);
+    }
     // Segments may overlap, so n does not bound their pieces. Once a queue is full, there are
     // enough such segments for each warp to fold its own.
     const uint64_t size = spec_.init.size;
@@ -105,9 +122,11 @@ class Gpu {
     const bool singly =
         count <= kMostSingly && (call.shape.is_open || call.n / count >= 2 * tuning_.step.step());
     // The more blocks there are, the longer one may take.
-    args_.longest_for_block = std::clamp<uint64_t>(count / 2, 16, 256) * tuning_.step.step();
+    args_.longest_for_block =
+        std::clamp<uint64_t>(count / 2, kFewestBlockSteps, 256) * tuning_.step.step();
     const uint64_t longest = std::min(longest_segment(spec_, call), call.limits[kIn]);
     const bool has_pieces = singly ? longest > args_.longest_for_block : most_pieces(longest) != 0;
+    if (singly && has_pieces && long_rows_) return launch_long_rows(launcher);
     if (has_pieces) launcher.forget_stamps(args_.many.opened, args_.many.opened + 1);
     launcher.launch(singly ? fold_singly : fold_batches, singly ? count : batches.blocks,
                     singly && count <= kMostWide ? 2 * kBatchThreads : kBatchThreads,
@@ -123,6 +142,14 @@ class Gpu {
   }
 
  private:
+  void launch_long_rows(Launcher& launcher) const {
+    const Shape& shape = launcher.call().shape;
+    const auto grid = long_rows_->prepare(launcher, shape.count, shape.length);
+    const cccl_rt::LongRowArgs args{
+        grid.args, shape.length, static_cast<uint32_t>(grid.blocks / shape.count), args_.has_init};
+    launcher.launch_with_all(grid.blocks, grid.threads, &args, fold_long_rows);
+  }
+
   // That a segment of at most `length` elements puts in the queue.
   [[nodiscard]] uint64_t most_pieces(uint64_t length) const {
     const uint64_t step = tuning_.step.step();
@@ -133,6 +160,7 @@ class Gpu {
   const Spec& spec_;
   Tuning tuning_;
   std::optional<ColumnLevels> columns_;
+  std::optional<GridFoldLaunch> long_rows_;
   cccl_rt::SegmentedReduceArgs args_{};
 };
 

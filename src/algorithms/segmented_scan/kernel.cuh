@@ -155,10 +155,10 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     const u64 begin = segment.start - segment.start % kTileAlignment + u64{job.tile} * kTile;
     const u64 first = larger(begin, segment.start);
     const u32 count = smaller(begin + kTile, end) - first;
-    const LookBack<Operand> look_back{
+    const TileLookBack look_back{
         run,
-        {args.cells.tiles + slot * kCellsFor<Operand>,
-         args.cells.groups + slot / kLookBackGroup * kCellsFor<Operand>},
+        {args.cells.tiles + slot * TileLookBack::kStride,
+         args.cells.groups + slot / kLookBackGroup * TileLookBack::kStride},
         job.tile,
         begin + kTile >= end};
     // A short last tile is spread over all threads. The count of packs stays odd.

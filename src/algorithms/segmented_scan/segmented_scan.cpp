@@ -27,6 +27,11 @@ constexpr uint64_t kTilesPerSm = 5;
 // So many columns keep memory busy enough to beat reading chunks twice.
 constexpr uint64_t kUncutColumns = 32768;
 
+// Less for narrow inputs, so that storage stays under 1% of them however the segments are cut.
+uint64_t look_back_room(const Spec& spec) {
+  return std::min<uint64_t>(8 * spec.iterators[kIn].value.size, cccl_rt::kLookBackRoom);
+}
+
 class Gpu {
  public:
   struct Tuning {
@@ -49,7 +54,8 @@ class Gpu {
                           {"kSharePacks", tuning.share.packs},
                           {"kMinBlocks", spec.init.size <= 8 ? kBatchBlocksPerSm : 1},
                           {"kThreads", tuning.tile.threads},
-                          {"kPacks", tuning.tile.packs}},
+                          {"kPacks", tuning.tile.packs},
+                          {"kLookBackRoom", look_back_room(spec)}},
                          {"algorithms/segmented_scan/kernel.cuh",
                           "algorithms/segmented_scan/column_kernel.cuh"});
   }
@@ -72,7 +78,7 @@ class Gpu {
         long_segments != 0
             ? (call.n + cccl_rt::kTileAlignment * long_segments) / tile + long_segments
             : 0;
-    args_.cells = take_look_back(arena, spec_.init.size, capacity);
+    args_.cells = take_look_back(arena, std::max(spec_.init.size, look_back_room(spec_)), capacity);
     args_.tiles = take_dirty_queue(arena, capacity);
   }
 
