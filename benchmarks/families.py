@@ -24,7 +24,7 @@ _OTHER_SUITES = "axis", "build", "call", "checks", "functions", "python_function
 
 
 def _family_of(row: Row) -> Family | None:
-    if row.suite in _OTHER_SUITES or row.rival == "no throw":
+    if row.suite in _OTHER_SUITES or row.rival in ("no throw", "CUB with lookups"):
         return None
     if row.suite == "jobs":
         return _SORTS if "sort" in row.case else _REDUCE

@@ -130,6 +130,20 @@ void add_at_one_size(Algorithm algorithm, std::vector<Case>& cases) {
   }
 }
 
+// Those whose time is nearly all one launch.
+void add_shortest(std::vector<Case>& cases) {
+  using enum Algorithm;
+  for (const Algorithm algorithm : {reduce, unary_transform, binary_transform}) {
+    for (const Element element : {Element::int32, Element::wide}) {
+      cases.push_back({.algorithm = algorithm,
+                       .element = element,
+                       .op = usual_operator(algorithm, element),
+                       .rival = Rival::cub_with_lookups,
+                       .sizes = {kSizes.front()}});
+    }
+  }
+}
+
 }  // namespace
 
 std::string Case::name() const {
@@ -142,7 +156,7 @@ std::string Case::name() const {
 }
 
 std::string_view Case::rival_name() const {
-  return std::array{"CUB", "no throw"}.at(static_cast<size_t>(rival));
+  return std::array{"CUB", "no throw", "CUB with lookups"}.at(static_cast<size_t>(rival));
 }
 
 std::vector<Case> run_cases() {
@@ -150,6 +164,7 @@ std::vector<Case> run_cases() {
   for (const Algorithm algorithm : kReduceScanSort) add_reduce_scan_or_sort(algorithm, cases);
   for (const Algorithm algorithm : kMapsAndCompactions) add_map_or_compaction(algorithm, cases);
   for (const Algorithm algorithm : kAtOneSize) add_at_one_size(algorithm, cases);
+  add_shortest(cases);
   return cases;
 }
 

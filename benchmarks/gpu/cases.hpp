@@ -9,7 +9,11 @@
 
 namespace bench {
 
-enum class Rival : uint8_t { cub, unchecked };
+enum class Rival : uint8_t {
+  cub,
+  unchecked,         // ours, with an operator that cannot throw
+  cub_with_lookups,  // after asking the driver about each pointer, as our checks do
+};
 
 // The share of its input that a compaction keeps, at random places.
 struct Selectivity {

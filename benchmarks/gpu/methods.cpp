@@ -1,5 +1,7 @@
 #include "methods.hpp"
 
+#include <cudaTypedefs.h>
+
 #include "rivals.hpp"
 #include "workload.hpp"
 
@@ -41,6 +43,23 @@ Method one_by_one(CubCall call) {
   return {"one by one", run};
 }
 
+void look_up_pointers(const Job& job, bool with_storage) {
+  static const auto get_attributes = [] {
+    void* function = nullptr;
+    check(cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &function, CUDA_VERSION, 0));
+    return reinterpret_cast<PFN_cuPointerGetAttributes_v7000>(function);
+  }();
+  const void* const storage = with_storage ? job.storage : nullptr;
+  for (const void* pointer :
+       {job.in[0], job.in[1], static_cast<const void*>(job.out[0]), storage}) {
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_RANGE_SIZE;
+    size_t size = 0;
+    void* value = &size;
+    if (pointer != nullptr)
+      get_attributes(1, &attribute, &value, reinterpret_cast<CUdeviceptr>(pointer));
+  }
+}
+
 }  // namespace
 
 Method our_method(Algorithm algorithm, Element element, Operator op) {
@@ -54,8 +73,11 @@ std::vector<Method> rival_methods(const Case& which, const Job& job) {
   }
   std::vector<Method> methods;
   const auto add = [&](std::string_view name, CubCall call) {
-    methods.push_back(
-        {name, [call, element = which.element](const Job& next) { check(call(element, next)); }});
+    methods.push_back({name, [call, which](const Job& next) {
+                         if (which.rival == Rival::cub_with_lookups)
+                           look_up_pointers(next, which.algorithm == Algorithm::reduce);
+                         check(call(which.element, next));
+                       }});
   };
   const auto add_one_by_one = [&](CubCall call) {
     if (job.segments <= kMostSegmentsOneByOne) methods.push_back(one_by_one(call));
