@@ -1,5 +1,5 @@
 // Tunings of the device code that folds share. They are the same on all architectures, since they
-// decide the order of operations and so a float's bits. Measured on an H100.
+// decide the order of operations and so a float's bits. Measured on an H100 and an H200.
 #pragma once
 
 #include <algorithm>
@@ -35,10 +35,11 @@ struct TileTuning {
   uint64_t packs;  // the most for a thread
   uint64_t pack;   // elements in each
 
-  // A tile has up to `bytes`. Five of the default fit on an SM.
-  static TileTuning of(const Spec& spec, uint64_t bytes = 44 << 10) {
+  static TileTuning of(const Spec& spec) {
     constexpr uint64_t kThreads = 256;
     const uint64_t size = spec.init.size;
+    // Narrow elements make many loads and calls for a thread, and gain from shorter tiles.
+    const uint64_t bytes = (size <= 4 ? 28 : size <= 8 ? 36 : 44) << 10;
     // An odd count keeps threads on different banks of shared memory.
     return {kThreads, (how_many(size * pack_length(size) * kThreads, bytes) - 1) | 1,
             pack_length(size)};

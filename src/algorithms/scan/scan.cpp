@@ -36,15 +36,7 @@ class Gpu {
  public:
   using Tuning = scan::Tuning;
 
-  static Tuning tune(const Spec& spec) {
-    // Narrow elements make many loads and calls for a thread, and gain from more and shorter tiles.
-    const uint64_t size = spec.init.size;
-    return {.tile = TileTuning::of(spec, (size <= 4   ? 28
-                                          : size <= 8 ? 36
-                                                      : 44)
-                                             << 10),
-            .blocks = 256};
-  }
+  static Tuning tune(const Spec& spec) { return {.tile = TileTuning::of(spec), .blocks = 256}; }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
     return kernel_source({{"kThreads", tuning.tile.threads},
