@@ -144,6 +144,19 @@ TARGET_TEST("Segments of any number and length need little storage", "[storage][
   }
 }
 
+GPU_TEST("A segmented scan of very many bytes needs under 1% of them", "[storage][segments]") {
+  Call call = Sample(target, Algorithm::segmented_inclusive_scan).call;
+  int8_t init = 0;
+  call.in = call.out = cccl_make_pointer(nullptr, type(CCCL_INT8));
+  call.op = cccl_make_builtin_op(CCCL_PLUS);
+  call.init = cccl_make_value(&init, type(CCCL_INT8));
+  const Build build(call);
+  forget_pointers(call);
+  call.n = size_t{1} << 37;
+  call.count = call.n / 4096;
+  CHECK(build.storage_bytes(call) <= call.n / 100);
+}
+
 GPU_TEST("A segmented sort of any key needs at most a tenth more than a copy",
          "[storage][segments]") {
   for (const Sort& sort :

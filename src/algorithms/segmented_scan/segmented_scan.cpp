@@ -70,14 +70,7 @@ class Gpu {
   Gpu(const Image& image, const Tuning& tuning, const Call& call, Arena& arena)
       : spec_(image.spec()), tuning_(tuning) {
     if (!has_offsets(spec_)) columns_.emplace(spec_, call, kUncutColumns, arena);
-    const uint64_t long_segments = longest_segment(spec_, call) > kLongestForWarp
-                                       ? std::min(call.shape.count, call.n / kLongestForWarp)
-                                       : 0;
-    const uint64_t tile = tuning.tile.threads * tuning.tile.packs * tuning.tile.pack;
-    const uint64_t capacity =
-        long_segments != 0
-            ? (call.n + cccl_rt::kTileAlignment * long_segments) / tile + long_segments
-            : 0;
+    const uint64_t capacity = longest_segment(spec_, call) > kLongestForWarp ? most_tiles(call) : 0;
     args_.cells = take_look_back(arena, std::max(spec_.init.size, look_back_room(spec_)), capacity);
     args_.tiles = take_dirty_queue(arena, capacity);
   }
@@ -104,6 +97,18 @@ class Gpu {
   }
 
  private:
+  // Of long segments that do not overlap.
+  [[nodiscard]] uint64_t most_tiles(const Call& call) const {
+    using cccl_rt::kTileAlignment;
+    const uint64_t tile = tuning_.tile.threads * tuning_.tile.packs * tuning_.tile.pack;
+    const uint64_t segments = std::min(call.shape.count, call.n / kLongestForWarp);
+    if (segments == 0) return 0;
+    const uint64_t tiles = (call.n + kTileAlignment * segments) / tile + segments;
+    // With such tiles, no segment has more than one for each kLongestForWarp elements.
+    const bool are_long = tile >= 2 * kLongestForWarp + kTileAlignment;
+    return are_long ? std::min(tiles, call.n / kLongestForWarp) : tiles;
+  }
+
   // Up the levels for the totals of chunks, and down again to scan from them.
   void launch_columns(Launcher& launcher, std::span<cccl_rt::ColumnArgs> levels) const {
     for (auto& level : levels) {
