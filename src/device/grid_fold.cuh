@@ -33,7 +33,7 @@ struct GridFold {
       sum = fold_partials(run, args, op);
     } else {
       const RangeMark stretch = mark(u64{block} * kWarps + warp_id(), 1);
-      sum = fold_stretch(in, stretch.begin, stretch.end, op);
+      sum = fold_stretch(in, stretch.begin, stretch.end, range, op);
     }
 
     if (blockDim.x > 32) {
@@ -57,8 +57,9 @@ struct GridFold {
   // These two fold into lane 0.
   template <class Input, class Op>
   static CCCL_RT_INLINE Accumulator<Operand> fold_stretch(const Input& in, u64 begin, u64 end,
-                                                          Op& op) {
-    Accumulator<Operand> sum = WarpFold<Operand, items, rows>::whole_steps(in, begin, end, op);
+                                                          const RangeMark& range, Op& op) {
+    Accumulator<Operand> sum =
+        WarpFold<Operand, items, rows>::whole_steps(in, begin, end, op, range.begin, range.end);
     if (begin < end) {
       const auto rest = static_cast<u32>(end - begin);
       const u32 per_thread = ceil_div(rest, 32U);

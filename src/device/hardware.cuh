@@ -1,6 +1,7 @@
 // Instructions of newer GPUs, each beside its portable form. Expects kPortable.
 #pragma once
 
+#include "device/misaligned.cuh"
 #include "device/warp.cuh"
 
 namespace cccl_rt {
@@ -45,6 +46,10 @@ CCCL_RT_INLINE void copy_together(T* to, const T* from, u32 count) {
   }
 }
 
+// These take many accesses each, so copy_misaligned() is worth its registers in any kernel.
+template <class T>
+inline constexpr bool is_byte_struct = sizeof(T) > 2 && alignof(T) < 4;
+
 template <u32 bytes>
 CCCL_RT_INLINE void start_copy(u32 to, const char* from) {
   asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
@@ -56,7 +61,9 @@ CCCL_RT_INLINE void start_copy(u32 to, const char* from) {
 // As copy_together, into shared memory, and complete after finish_fetches().
 template <u32 threads, class T>
 CCCL_RT_INLINE void fetch_together(T* to, const T* from, u32 count) {
-  if constexpr (kHasAsyncCopy && alignof(T) >= 4) {
+  if constexpr (is_byte_struct<T>) {
+    copy_misaligned<threads>(to, from, count * sizeof(T));
+  } else if constexpr (kHasAsyncCopy && alignof(T) >= 4) {
     constexpr u32 kBytes = sizeof(Unit<T>);
     const u32 first = threadIdx.x % threads * kBytes;
     const u32 end = shared_address(to) + count * sizeof(T);
@@ -129,6 +136,8 @@ CCCL_RT_INLINE void deliver_together(T* to, const T* from, u32 count) {
   if (fits_vectors(to, count * sizeof(T))) {
     copy_together<threads, 2>(reinterpret_cast<Vector*>(to), reinterpret_cast<const Vector*>(from),
                               count * sizeof(T) / 16);
+  } else if constexpr (is_byte_struct<T>) {
+    copy_misaligned<threads>(to, from, count * sizeof(T));
   } else {
     copy_together<threads>(to, from, count);
   }

@@ -26,6 +26,8 @@ CCCL_RT_INLINE void load_slice(const Input& in, u64 first, u32 count, Operand* s
       fetch_together<32>(reinterpret_cast<Vector*>(slice),
                          reinterpret_cast<const Vector*>(in.data + first),
                          count * sizeof(Operand) / 16);
+    } else if constexpr (alignof(Operand) < 4) {
+      copy_misaligned<32>(slice, in.data + first, count * sizeof(Operand));
     } else {
       fetch_together<32>(slice, in.data + first, count);
     }
@@ -40,6 +42,9 @@ template <class Output>
 CCCL_RT_INLINE void store_slice(const Output& out, u64 first, u32 count, const Operand* slice) {
   sync_warp();
   if constexpr (is_plain<Output>) {
+    if (alignof(Operand) < 4 && !fits_vectors(out.data + first, count * sizeof(Operand))) {
+      return copy_misaligned<32>(out.data + first, slice, count * sizeof(Operand));
+    }
     deliver_together<32>(out.data + first, slice, count);
   } else {
 #pragma unroll 4

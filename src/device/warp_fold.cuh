@@ -12,26 +12,40 @@ struct WarpFold {
   static constexpr u32 kRowLength = 32 * items;
   static constexpr u32 kStep = rows * kRowLength;
 
+  // Loads the step at `begin`. Any element from `lowest` up to `highest` may be read too.
   template <class Input>
-  static CCCL_RT_INLINE void load_rows(const Input& in, u64 first,
+  static CCCL_RT_INLINE void load_rows(const Input& in, u64 begin, u64 lowest, u64 highest,
                                        typename Input::Value (&at)[rows][items]) {
-    constexpr u32 kBytes = sizeof at[0];
-    if constexpr (Input::is_pointer && kBytes % 16 == 0) {
-      if (fits_vectors(in.data + first, kBytes)) {
-        constexpr u32 kVectors = kBytes / 16;
-        const auto* source = reinterpret_cast<const uint4*>(in.data + first);
+    using Value = typename Input::Value;
+    const u64 first = begin + lane_id() * items;
+    if constexpr (Input::is_pointer && sizeof at[0] % 16 == 0) {
+      constexpr u32 kVectors = sizeof at[0] / 16;
+      const auto load_by = [&](auto load_row) {
 #pragma unroll
         for (u32 row = 0; row < rows; ++row) {
           uint4 vectors[kVectors];
+          load_row(vectors, in.data + first + row * kRowLength);
+          memcpy(at[row], vectors, sizeof vectors);
+        }
+      };
+      if (fits_vectors(in.data + begin, 0)) {
+        return load_by([](auto& vectors, const Value* from) {
 #pragma unroll
           for (u32 i = 0; i < kVectors; ++i) {
             // Several vectors for a lane share their sectors, and so need the cache.
-            const uint4* const vector = source + 32 * kVectors * row + i;
+            const uint4* const vector = reinterpret_cast<const uint4*>(from) + i;
             vectors[i] = kVectors == 1 ? load_streamed(vector) : __ldg(vector);
           }
-          memcpy(at[row], vectors, kBytes);
+        });
+      }
+      // A row of eight loads or fewer gains too little for the registers that this takes.
+      if constexpr (sizeof at[0] > 8 * alignof(Value)) {
+        constexpr u32 kMargin = ceil_div<u32>(kMisalignedMargin, sizeof(Value));
+        if (highest != 0 && begin >= lowest + kMargin && begin + kStep + kMargin <= highest) {
+          return load_by([](auto& vectors, const Value* from) {
+            load_misaligned<alignof(Value)>(vectors, from);
+          });
         }
-        return;
       }
     }
 #pragma unroll
@@ -41,15 +55,16 @@ struct WarpFold {
     }
   }
 
-  // Folds into lane 0 as many steps as fit, and moves `begin` past them.
+  // Folds into lane 0 as many steps as fit, and moves `begin` past them. Without `lowest` and
+  // `highest`, a misaligned array is read element by element.
   template <class Input, class Op>
   static CCCL_RT_INLINE Accumulator<Operand> whole_steps(const Input& in, u64& begin, u64 end,
-                                                         Op& op) {
+                                                         Op& op, u64 lowest = 0, u64 highest = 0) {
     Accumulator<Operand> sum;
 #pragma unroll 1
     for (; begin + kStep <= end; begin += kStep) {
       typename Input::Value at[rows][items];
-      load_rows(in, begin + lane_id() * items, at);
+      load_rows(in, begin, lowest, highest, at);
       const auto fold_row = [&](u32 row) {
         Operand value = convert<Operand>(at[row][0]);
 #pragma unroll
