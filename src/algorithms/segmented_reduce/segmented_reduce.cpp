@@ -48,7 +48,7 @@ class Gpu {
 
     [[nodiscard]] bool has_long_rows() const { return long_rows.threads != 0; }
     [[nodiscard]] uint64_t most_threads() const {
-      return std::max<uint64_t>(long_rows.threads, 2 * kBatchThreads);
+      return std::max(long_rows.threads, uint64_t{2} * kBatchThreads);
     }
     [[nodiscard]] bool is_valid() const {
       return share.is_valid() && step.is_valid() && (!has_long_rows() || long_rows.is_valid());
