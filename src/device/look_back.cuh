@@ -13,7 +13,8 @@ template <class T, u32 threads, u32 room = kLookBackRoom>
 struct LookBack {
   static constexpr u32 kStride = larger(kCellsFor<T>, room / 8);
   // The tile's own group and up to three before it are read tile by tile, since their totals would
-  // arrive one trip through memory later.
+  // arrive one trip through memory later. As many groups make a lap, which joins the running total
+  // as one term, so that a float's rounding errors have a shorter chain to add up in.
   static constexpr u32 kNear = smaller(threads / 32 - 1, 4U);
   static constexpr u32 kPauseNs = 200;
 
@@ -66,12 +67,16 @@ struct LookBack {
     if (lane_id() == 0 && warp - 1 < kNear) shared.totals[warp] = whole;
     sync_block();
 
+    if (posts && group != 0 && group % kNear == 0) {  // the end of a lap
+#pragma unroll 1
+      for (u32 back = 1; back <= kNear; ++back) whole = op(shared.totals[back], whole);
+      post(run, group_cells(group), whole, posted_total);
+    }
     Accumulator<T> earlier;
     u32 back = smaller(group, kNear);
     if (back != 0) earlier.add(shared.totals[back--], op);
 #pragma unroll 1
     for (; back != 0; --back) earlier.value = op(earlier.value, shared.totals[back]);
-    if (posts && group != 0) post(run, group_cells(group), op(earlier.value, whole), posted_total);
     if (place() != 0) earlier.add(shared.totals[0], op);
     return earlier;
   }
@@ -79,7 +84,7 @@ struct LookBack {
  private:
   CCCL_RT_INLINE u32 group() const { return index / kLookBackGroup; }
   CCCL_RT_INLINE u32 place() const { return index % kLookBackGroup; }
-  // Such a tile posts its group's total, and later the running total through the group.
+  // Such a tile posts its group's total. At the end of a lap it later posts the running total.
   CCCL_RT_INLINE bool closes_group() const { return place() == kLookBackGroup - 1 && !is_last; }
 
   CCCL_RT_INLINE Cell* tile_cells(u32 tile) const { return cells.tiles + u64{tile} * kStride; }
@@ -96,8 +101,8 @@ struct LookBack {
     return total;
   }
 
-  // Not for group 0. Starts at the latest running total that is posted and adds later groups from
-  // left to right, which is how that total was made too. Every lane gets the result.
+  // Not for group 0. Starts at the latest running total that is posted and adds later laps, each
+  // folded from its end, which is how that total was made too. Every lane gets the result.
   template <class Op>
   CCCL_RT_INLINE T groups_before(u32 group, Op& op) const {
     const bool exists = lane_id() < group;  // lane i watches group - 1 - i
@@ -113,10 +118,18 @@ struct LookBack {
       // x ^ (x - 1) masks the lanes up to the first running total. Only those are needed.
       if (totals != 0 && (missing & (totals ^ (totals - 1))) == 0) break;
     }
-    Accumulator<T> sum;
+    u32 added = __ffs(totals) - 1;  // the lane of the latest group in the sum
+    T sum = shuffle(value, added);
 #pragma unroll 1
-    for (int lane = __ffs(totals) - 1; lane >= 0; --lane) sum.add(shuffle(value, lane), op);
-    return sum.value;
+    while (added != 0) {
+      const u32 end = added - smaller(added, kNear);
+      T lap = shuffle(value, end);
+#pragma unroll 1
+      for (u32 lane = end + 1; lane < added; ++lane) lap = op(shuffle(value, lane), lap);
+      sum = op(sum, lap);
+      added = end;
+    }
+    return sum;
   }
 };
 

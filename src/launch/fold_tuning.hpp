@@ -38,9 +38,8 @@ struct TileTuning {
   static TileTuning of(const Spec& spec) {
     constexpr uint64_t kThreads = 256;
     const uint64_t size = spec.init.size;
-    // Narrow elements make many loads and calls for a thread, and gain from shorter tiles. But
-    // groups of tiles are added one by one, so a float32 needs long ones to stay accurate.
-    const uint64_t bytes = (size == 8 ? 36 : spec.init.is_integer() ? 28 : 44) << 10;
+    // Narrow elements make many loads and calls for a thread, and gain from shorter tiles.
+    const uint64_t bytes = (size <= 4 ? 28 : size <= 8 ? 36 : 44) << 10;
     // An odd count keeps threads on different banks of shared memory.
     return {kThreads, (how_many(size * pack_length(size) * kThreads, bytes) - 1) | 1,
             pack_length(size)};

@@ -10,27 +10,29 @@ namespace {
 
 constexpr double kTolerance = 1e-5;
 
-// The worst relative error in the sums of n elements, each of `lanes` tenths. Iterators stand for
-// the arrays, and the output keeps only a sample.
-double worst_error(Target target, Algorithm algorithm, uint64_t n, int lanes) {
-  const char* source = keep(fill_in(R"(struct Tenths { float lane[$0]; };
-    struct Cursor { uint64_t index; float* samples; };
+// The worst relative error in the sums of n elements, each of `lanes` times one of the terms.
+// Iterators stand for the arrays, and the output keeps only a sample.
+double worst_error(Target target, Algorithm algorithm, uint64_t n, int lanes,
+                   const std::vector<float>& terms) {
+  const char* source = keep(fill_in(R"(struct Terms { float lane[$0]; };
+    struct Cursor { uint64_t index; float* samples; float term; };
     void step(Cursor* at, const uint64_t* n) { at->index += *n; }
-    void tenths(Cursor*, Tenths* x) { for (float& lane : x->lane) lane = 0.1f; }
-    void sample(Cursor* at, const Tenths* x) {
+    void repeat(Cursor* at, Terms* x) { for (float& lane : x->lane) lane = at->term; }
+    void sample(Cursor* at, const Terms* x) {
       if (at->index % 4099 == 0) at->samples[at->index / 4099] = x->lane[$0 - 1];
     }
-    void add(const Tenths* a, const Tenths* b, Tenths* r) {
+    void add(const Terms* a, const Terms* b, Terms* r) {
       for (int i = 0; i < $0; ++i) r->lane[i] = a->lane[i] + b->lane[i];
     })",
                                     {lanes}));
   constexpr uint64_t kStride = 4099;
   const bool reduces = algorithm == Algorithm::reduce;
   const Buffer samples(target, sizeof(float) * (reduces ? 1 : (n - 1) / kStride + 1));
-  const struct {
+  struct {
     uint64_t index;
     void* samples;
-  } cursor{0, samples.data()};
+    float term;
+  } cursor{0, samples.data(), 0};
   const cccl_type_info type =
       lanes == 1 ? cccl_make_type(CCCL_FLOAT32) : cccl_make_struct_type(sizeof(float) * lanes, 4);
   const auto iterator = [&](const char* access) {
@@ -39,21 +41,36 @@ double worst_error(Target target, Algorithm algorithm, uint64_t n, int lanes) {
   };
   const std::vector<float> zero(lanes);
   Call call(target, algorithm);
-  call.in = iterator("tenths");
+  call.in = iterator("repeat");
   call.out = iterator("sample");
   call.op = lanes == 1 ? cccl_make_builtin_op(CCCL_PLUS) : cccl_make_source_op("add", source);
   call.init = cccl_make_value(zero.data(), type);
   call.n = n;
-  Build(call).run(call);
+  const Build build(call);
 
   double worst = 0;
-  uint64_t terms = reduces ? n : is_exclusive(algorithm) ? 0 : 1;
-  for (const float sum : samples.read_as<float>()) {
-    const double exact = double{0.1F} * static_cast<double>(terms);
-    worst = std::max(worst, std::abs(sum - exact) / std::max(exact, 0.1));
-    terms += kStride;
+  for (const float term : terms) {
+    cursor.term = term;
+    build.run(call);
+    uint64_t count = reduces ? n : is_exclusive(algorithm) ? 0 : 1;
+    for (const float sum : samples.read_as<float>()) {
+      const double exact = double{term} * static_cast<double>(count);
+      if (std::isnan(sum)) return sum;
+      worst = std::max(worst, std::abs(sum - exact) / std::max<double>(exact, term));
+      count += kStride;
+    }
   }
   return worst;
+}
+
+// Which term rounds worst depends on the tiles' lengths, so the GPU, where a run is quick, gets
+// many.
+std::vector<float> terms_for(Target target) {
+  std::vector<float> terms{0.1F};
+  for (int i = 1; target == Target::gpu && i < 128; ++i) {
+    terms.push_back(1 + static_cast<float>(i) / 131);
+  }
+  return terms;
 }
 
 }  // namespace
@@ -63,7 +80,8 @@ TARGET_TEST("Large sums of floats stay accurate", "[float]") {
        {Algorithm::reduce, Algorithm::inclusive_scan, Algorithm::exclusive_scan}) {
     for (const int lanes : {1, 2, target == Target::gpu ? 17 : 9}) {
       CAPTURE(run_function(algorithm), lanes);
-      CHECK(worst_error(target, algorithm, (uint64_t{1} << 28) / lanes, lanes) < kTolerance);
+      CHECK(worst_error(target, algorithm, (uint64_t{1} << 28) / lanes, lanes, terms_for(target)) <
+            kTolerance);
     }
   }
 }
