@@ -58,8 +58,11 @@ struct GridFold {
   template <class Input, class Op>
   static CCCL_RT_INLINE Accumulator<Operand> fold_stretch(const Input& in, u64 begin, u64 end,
                                                           const RangeMark& range, Op& op) {
+    const auto has_margin = [&](u64 from, u64 to, u32 margin) {
+      return from >= range.begin + margin && to + margin <= range.end;
+    };
     Accumulator<Operand> sum =
-        WarpFold<Operand, items, rows>::whole_steps(in, begin, end, op, range.begin, range.end);
+        WarpFold<Operand, items, rows>::whole_steps(in, begin, end, op, has_margin);
     if (begin < end) {
       const auto rest = static_cast<u32>(end - begin);
       const u32 per_thread = ceil_div(rest, 32U);

@@ -46,9 +46,12 @@ CCCL_RT_INLINE void copy_together(T* to, const T* from, u32 count) {
   }
 }
 
-// These take many accesses each, so copy_misaligned() is worth its registers in any kernel.
-template <class T>
-inline constexpr bool is_byte_struct = sizeof(T) > 2 && alignof(T) < 4;
+// Which elements with an alignment below 4 go through copy_misaligned(). Structs take many accesses
+// each, and gain in any kernel. For numbers, its registers slow a select or a sort by 5 to 9%.
+enum class Shifted : bool { structs, all };
+
+template <class T, Shifted shifted>
+inline constexpr bool is_shifted = alignof(T) < 4 && (shifted == Shifted::all || sizeof(T) > 2);
 
 template <u32 bytes>
 CCCL_RT_INLINE void start_copy(u32 to, const char* from) {
@@ -59,9 +62,9 @@ CCCL_RT_INLINE void start_copy(u32 to, const char* from) {
 }
 
 // As copy_together, into shared memory, and complete after finish_fetches().
-template <u32 threads, class T>
+template <u32 threads, Shifted shifted = Shifted::structs, class T>
 CCCL_RT_INLINE void fetch_together(T* to, const T* from, u32 count) {
-  if constexpr (is_byte_struct<T>) {
+  if constexpr (is_shifted<T, shifted>) {
     copy_misaligned<threads>(to, from, count * sizeof(T));
   } else if constexpr (kHasAsyncCopy && alignof(T) >= 4) {
     constexpr u32 kBytes = sizeof(Unit<T>);
@@ -131,12 +134,12 @@ CCCL_RT_INLINE bool fits_vectors(const void* global, u32 bytes) {
 }
 
 // Copies out of aligned shared memory, by vectors where `to` allows.
-template <u32 threads, class T>
+template <u32 threads, Shifted shifted = Shifted::structs, class T>
 CCCL_RT_INLINE void deliver_together(T* to, const T* from, u32 count) {
   if (fits_vectors(to, count * sizeof(T))) {
     copy_together<threads, 2>(reinterpret_cast<Vector*>(to), reinterpret_cast<const Vector*>(from),
                               count * sizeof(T) / 16);
-  } else if constexpr (is_byte_struct<T>) {
+  } else if constexpr (is_shifted<T, shifted>) {
     copy_misaligned<threads>(to, from, count * sizeof(T));
   } else {
     copy_together<threads>(to, from, count);

@@ -26,10 +26,8 @@ CCCL_RT_INLINE void load_slice(const Input& in, u64 first, u32 count, Operand* s
       fetch_together<32>(reinterpret_cast<Vector*>(slice),
                          reinterpret_cast<const Vector*>(in.data + first),
                          count * sizeof(Operand) / 16);
-    } else if constexpr (alignof(Operand) < 4) {
-      copy_misaligned<32>(slice, in.data + first, count * sizeof(Operand));
     } else {
-      fetch_together<32>(slice, in.data + first, count);
+      fetch_together<32, Shifted::all>(slice, in.data + first, count);
     }
     finish_fetches();
   } else {
@@ -42,10 +40,7 @@ template <class Output>
 CCCL_RT_INLINE void store_slice(const Output& out, u64 first, u32 count, const Operand* slice) {
   sync_warp();
   if constexpr (is_plain<Output>) {
-    if (alignof(Operand) < 4 && !fits_vectors(out.data + first, count * sizeof(Operand))) {
-      return copy_misaligned<32>(out.data + first, slice, count * sizeof(Operand));
-    }
-    deliver_together<32>(out.data + first, slice, count);
+    deliver_together<32, Shifted::all>(out.data + first, slice, count);
   } else {
 #pragma unroll 4
     for (u32 i = lane_id(); i < count; i += 32) store(out, first + i, slice[i]);

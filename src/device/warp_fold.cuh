@@ -6,15 +6,19 @@
 
 namespace cccl_rt {
 
+struct NoMargin {
+  CCCL_RT_INLINE bool operator()(u64, u64, u32) const { return false; }
+};
+
 // In a step each lane has `rows` loads in flight, of `items` adjacent elements each.
 template <class Operand, u32 items, u32 rows>
 struct WarpFold {
   static constexpr u32 kRowLength = 32 * items;
   static constexpr u32 kStep = rows * kRowLength;
 
-  // Loads the step at `begin`. Any element from `lowest` up to `highest` may be read too.
-  template <class Input>
-  static CCCL_RT_INLINE void load_rows(const Input& in, u64 begin, u64 lowest, u64 highest,
+  // Loads the step at `begin`.
+  template <class Input, class HasMargin>
+  static CCCL_RT_INLINE void load_rows(const Input& in, u64 begin, HasMargin has_margin,
                                        typename Input::Value (&at)[rows][items]) {
     using Value = typename Input::Value;
     const u64 first = begin + lane_id() * items;
@@ -40,8 +44,7 @@ struct WarpFold {
       }
       // A row of eight loads or fewer gains too little for the registers that this takes.
       if constexpr (sizeof at[0] > 8 * alignof(Value)) {
-        constexpr u32 kMargin = ceil_div<u32>(kMisalignedMargin, sizeof(Value));
-        if (highest != 0 && begin >= lowest + kMargin && begin + kStep + kMargin <= highest) {
+        if (has_margin(begin, begin + kStep, ceil_div<u32>(kMisalignedMargin, sizeof(Value)))) {
           return load_by([](auto& vectors, const Value* from) {
             load_misaligned<alignof(Value)>(vectors, from);
           });
@@ -55,16 +58,16 @@ struct WarpFold {
     }
   }
 
-  // Folds into lane 0 as many steps as fit, and moves `begin` past them. Without `lowest` and
-  // `highest`, a misaligned array is read element by element.
-  template <class Input, class Op>
+  // Folds into lane 0 as many steps as fit, and moves `begin` past them. A misaligned step is read
+  // by vectors if has_margin(begin, end, count) says that `count` elements around it may be read.
+  template <class Input, class Op, class HasMargin = NoMargin>
   static CCCL_RT_INLINE Accumulator<Operand> whole_steps(const Input& in, u64& begin, u64 end,
-                                                         Op& op, u64 lowest = 0, u64 highest = 0) {
+                                                         Op& op, HasMargin has_margin = {}) {
     Accumulator<Operand> sum;
 #pragma unroll 1
     for (; begin + kStep <= end; begin += kStep) {
       typename Input::Value at[rows][items];
-      load_rows(in, begin, lowest, highest, at);
+      load_rows(in, begin, has_margin, at);
       const auto fold_row = [&](u32 row) {
         Operand value = convert<Operand>(at[row][0]);
 #pragma unroll

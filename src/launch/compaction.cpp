@@ -36,8 +36,7 @@ CompactionLaunch::Tuning CompactionLaunch::tune_for(std::initializer_list<Column
   const uint64_t others = kMostThreads / 16 * total_bytes + (bytes > 128 ? bytes / 2 : 0);
   const uint64_t capacity =
       std::min(how_many(bytes, kSharedBytes - others), kMostThreads * kMostItems);
-  Tuning best{.min_blocks = bytes <= 64 ? kMinBlocks : 1,
-              .total_bytes = std::max<uint64_t>(total_bytes, cccl_rt::kLookBackRoom)};
+  Tuning best{.min_blocks = bytes <= 64 ? kMinBlocks : 1, .total_bytes = total_bytes};
   for (uint64_t items = 1; items <= kMostItems; ++items) {
     const uint64_t threads = std::min(capacity / items / 32 * 32, kMostThreads);
     const auto suits = [&](const Column& column) {

@@ -12,7 +12,7 @@ class CompactionLaunch {
     uint64_t items;  // adjacent elements for a thread
     uint64_t tile;   // the most elements for a block
     uint64_t min_blocks;
-    uint64_t total_bytes;  // of the room for what a tile posts for the look-back
+    uint64_t total_bytes;  // of what a tile posts for the look-back
 
     [[nodiscard]] bool is_valid() const {
       return is_block_size(threads) && within(items, 32) && within(tile, threads * items) &&

@@ -1,6 +1,7 @@
 // One run's temporary storage and kernel launches.
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <span>
 
@@ -48,7 +49,9 @@ class Arena {
 inline uint64_t cells_for(uint64_t size, uint64_t count) { return (size + 7) / 8 * count; }
 
 // For a kernel of at most `tiles` tiles, whose totals have `size` bytes (device/look_back.cuh).
-inline cccl_rt::LookBackCells take_look_back(Arena& arena, uint64_t size, uint64_t tiles) {
+inline cccl_rt::LookBackCells take_look_back(Arena& arena, uint64_t size, uint64_t tiles,
+                                             uint64_t room = cccl_rt::kLookBackRoom) {
+  size = std::max(size, room);
   return {arena.take<cccl_rt::Cell>(cells_for(size, tiles)),
           arena.take<cccl_rt::Cell>(cells_for(size, tiles / cccl_rt::kLookBackGroup))};
 }

@@ -54,7 +54,7 @@ class Gpu {
       : tuning_(tuning),
         rows_(ceil_div(call.n, tuning.tile.threads * tuning.tile.pack)),
         cells_(take_look_back(
-            arena, std::max<uint64_t>(image.spec().init.size, cccl_rt::kLookBackRoom),
+            arena, image.spec().init.size,
             std::max(std::min(rows_, tuning.blocks), ceil_div(rows_, tuning.tile.packs)))),
         end_(arena.end()) {}
 

@@ -93,7 +93,8 @@ class Gpu {
     // Segments may overlap, so n does not bound their pieces. Once a queue is full, there are
     // enough such segments for each warp to fold its own.
     const uint64_t size = spec_.init.size;
-    const uint64_t pieces = most_pieces(longest_segment(spec_, call));
+    const bool queues = !long_rows_ || call.shape.count > kMostSingly;
+    const uint64_t pieces = queues ? most_pieces(longest_segment(spec_, call)) : 0;
     const auto room_for = [&](uint64_t each) {
       return std::min({call.shape.count * each, uint64_t{1} << 18, (16 << 20) / size});
     };

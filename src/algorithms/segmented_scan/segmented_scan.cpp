@@ -71,7 +71,7 @@ class Gpu {
       : spec_(image.spec()), tuning_(tuning) {
     if (!has_offsets(spec_)) columns_.emplace(spec_, call, kUncutColumns, arena);
     const uint64_t capacity = longest_segment(spec_, call) > kLongestForWarp ? most_tiles(call) : 0;
-    args_.cells = take_look_back(arena, std::max(spec_.init.size, look_back_room(spec_)), capacity);
+    args_.cells = take_look_back(arena, spec_.init.size, capacity, look_back_room(spec_));
     args_.tiles = take_dirty_queue(arena, capacity);
   }
 
