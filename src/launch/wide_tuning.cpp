@@ -13,11 +13,12 @@ constexpr uint64_t kRowsBytes = 45 << 10;
 constexpr uint64_t kMostTotalsBytes = 16 << 20;
 constexpr uint64_t kMostBusyLanes = 1 << 17;
 constexpr uint64_t kLineBytes = 128;
-// Short blocks keep the GPU full to the end. A scan's runs are as long as floats stay accurate
-// with, since each leaves a total in storage. An iterator's must stay within the L1 cache.
+// Short blocks keep the GPU full to the end. A scan's runs are just long enough for their totals to
+// take under 1% in storage, since a float's error grows along a run. An iterator's must stay within
+// the L1 cache.
 constexpr uint64_t kFoldRun = 16;
 constexpr uint64_t kIteratorRun = 33;
-constexpr uint64_t kScanRun = 128;
+constexpr uint64_t kScanRun = 104;
 constexpr uint64_t kSegmentRun = 256;
 
 // Bytes would each take a register.

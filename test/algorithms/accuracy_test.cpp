@@ -76,9 +76,11 @@ std::vector<float> terms_for(Target target) {
 }  // namespace
 
 TARGET_TEST("Large sums of floats stay accurate", "[float]") {
+  const auto widths =
+      target == Target::gpu ? std::vector{1, 2, 3, 14, 15, 17, 34, 72} : std::vector{1, 2, 9};
   for (const Algorithm algorithm :
        {Algorithm::reduce, Algorithm::inclusive_scan, Algorithm::exclusive_scan}) {
-    for (const int lanes : {1, 2, target == Target::gpu ? 17 : 9}) {
+    for (const int lanes : widths) {
       CAPTURE(run_function(algorithm), lanes);
       CHECK(worst_error(target, algorithm, (uint64_t{1} << 28) / lanes, lanes, terms_for(target)) <
             kTolerance);
