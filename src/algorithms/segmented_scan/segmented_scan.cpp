@@ -22,10 +22,15 @@ enum Kernel : uint8_t { scan_batches, scan_tiles, fold_columns, scan_columns };
 
 // Measured on an H200.
 constexpr uint64_t kShareBytes = 32;
-constexpr uint64_t kBatchBlocksPerSm = 10;
 constexpr uint64_t kTilesPerSm = 5;
 // So many columns keep memory busy enough to beat reading chunks twice.
 constexpr uint64_t kUncutColumns = 32768;
+
+// Twelve gain 2% if elements have 4 bytes, and leave others too few registers.
+uint64_t batch_blocks_per_sm(const Spec& spec) {
+  if (spec.init.size == 4 && spec.iterators[kIn].value.size == 4) return 12;
+  return spec.init.size <= 8 ? 10 : 1;
+}
 
 // Less for narrow inputs, so that storage stays under 1% of them however the segments are cut.
 uint64_t look_back_room(const Spec& spec) {
@@ -52,7 +57,7 @@ class Gpu {
     return segments_preamble(spec) +
            kernel_source({{"kSharePack", tuning.share.pack},
                           {"kSharePacks", tuning.share.packs},
-                          {"kMinBlocks", spec.init.size <= 8 ? kBatchBlocksPerSm : 1},
+                          {"kMinBlocks", batch_blocks_per_sm(spec)},
                           {"kThreads", tuning.tile.threads},
                           {"kPacks", tuning.tile.packs},
                           {"kLookBackRoom", look_back_room(spec)}},
