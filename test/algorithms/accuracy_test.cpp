@@ -46,6 +46,12 @@ double worst_error(Target target, Algorithm algorithm, uint64_t n, int lanes,
   call.op = lanes == 1 ? cccl_make_builtin_op(CCCL_PLUS) : cccl_make_source_op("add", source);
   call.init = cccl_make_value(zero.data(), type);
   call.n = n;
+  const Buffer offsets(target, bytes_of(std::vector<uint64_t>{0, n}));
+  if (has_offsets(algorithm)) {
+    call.starts = cccl_make_pointer(offsets.data(), cccl_make_type(CCCL_UINT64));
+    call.ends = cccl_make_pointer(offsets.data() + sizeof n, cccl_make_type(CCCL_UINT64));
+    call.count = 1;
+  }
   const Build build(call);
 
   double worst = 0;
@@ -77,7 +83,7 @@ std::vector<float> terms_for(Target target) {
 
 TARGET_TEST("Large sums of floats stay accurate", "[float]") {
   const auto widths =
-      target == Target::gpu ? std::vector{1, 2, 3, 14, 15, 17, 34, 72} : std::vector{1, 2, 9};
+      target == Target::gpu ? std::vector{1, 2, 3, 8, 14, 17, 34, 72} : std::vector{1, 2, 9};
   for (const Algorithm algorithm :
        {Algorithm::reduce, Algorithm::inclusive_scan, Algorithm::exclusive_scan}) {
     for (const int lanes : widths) {
@@ -85,5 +91,15 @@ TARGET_TEST("Large sums of floats stay accurate", "[float]") {
       CHECK(worst_error(target, algorithm, (uint64_t{1} << 28) / lanes, lanes, terms_for(target)) <
             kTolerance);
     }
+  }
+}
+
+// Just short of a multiple of 2^16, a cut into equal pieces leaves the most over.
+TARGET_TEST("A long segment of wide structs is scanned accurately at any length",
+            "[float][sscan]") {
+  for (const uint64_t n : {129 << 16, (129 << 16) - 1}) {
+    CAPTURE(n);
+    CHECK(worst_error(target, Algorithm::segmented_inclusive_scan, n, 9, terms_for(target)) <
+          2 * kTolerance);
   }
 }

@@ -104,9 +104,10 @@ struct Ragged {
       if (of_totals && job.tile != 0) continue;
       const Segment segment = segment_of(job);
       const u32 pieces = pieces_of(segment);
+      // With a rounded length, the last piece would get the remainders of all the others.
       const auto begin_of = [&](u32 piece) {
         return piece == pieces ? segment.end()
-                               : segment.start + segment.length / (16 * pieces) * 16 * piece;
+                               : segment.start + segment.length / 16 * piece / pieces * 16;
       };
       const u64 begin = begin_of(job.tile);
       const u64 end = begin_of(of_totals ? pieces : job.tile + 1);
