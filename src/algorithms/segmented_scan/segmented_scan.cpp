@@ -54,15 +54,14 @@ class Gpu {
   }
 
   static std::string source(const Spec& spec, const Tuning& tuning) {
-    return segments_preamble(spec) +
-           kernel_source({{"kSharePack", tuning.share.pack},
-                          {"kSharePacks", tuning.share.packs},
-                          {"kMinBlocks", batch_blocks_per_sm(spec)},
-                          {"kThreads", tuning.tile.threads},
-                          {"kPacks", tuning.tile.packs},
-                          {"kLookBackRoom", look_back_room(spec)}},
-                         {"algorithms/segmented_scan/kernel.cuh",
-                          "algorithms/segmented_scan/column_kernel.cuh"});
+    return segments_preamble(spec) + kernel_source({{"kSharePack", tuning.share.pack},
+                                                    {"kSharePacks", tuning.share.packs},
+                                                    {"kMinBlocks", batch_blocks_per_sm(spec)},
+                                                    {"kThreads", tuning.tile.threads},
+                                                    {"kPacks", tuning.tile.packs},
+                                                    {"kLookBackRoom", look_back_room(spec)}},
+                                                   {"algorithms/segmented_scan/kernel.cuh",
+                                                    "algorithms/segmented_scan/column_kernel.cuh"});
   }
 
   static KernelNames kernels(const Spec& spec, const Tuning& /*tuning*/) {
