@@ -1,9 +1,9 @@
 /* Binary search: where each of many values belongs in sorted data.
  * types.h has what all algorithms share: building, running, waiting, ownership and statuses.
  *
- * The lower bound of a value is the first position whose element does not go before it, and its
- * upper bound the first whose element it goes before; either is num_items if there is none. Data
- * that is not sorted gives some position in that range. */
+ * A value's lower bound is the first position whose element does not go before the value. Its
+ * upper bound is the first position whose element goes after it. Either is num_items if there is
+ * no such position. Data that is not sorted gives some position from 0 to num_items. */
 #ifndef CCCL_C_BINARY_SEARCH_H
 #define CCCL_C_BINARY_SEARCH_H
 
@@ -28,7 +28,7 @@ CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_upper_bound(const void* sorted, ui
                                                           cccl_stream_t stream);
 
 typedef struct cccl_device_binary_search_build_result_t {
-  cccl_device_transform_build_result_t transform; /* only this family's functions take it */
+  cccl_device_transform_build_result_t transform; /* not for the functions of transform.h */
   size_t op_state_size;
   size_t op_state_alignment;
 } cccl_device_binary_search_build_result_t;
@@ -73,7 +73,7 @@ CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_binary_search_deserialize(
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t
 cccl_device_binary_search_load(cccl_device_binary_search_build_result_t* build);
 
-/* Always fails, since no build of this family awaits a link. */
+/* Always fails, since a search takes all its code at _compile. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_binary_search_link_ltoir(
     cccl_device_binary_search_build_result_t* build, const void** blobs, const size_t* sizes,
     size_t count, const char* kernel_lowered_name, size_t values_value_size,

@@ -25,11 +25,11 @@ CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_cache_get_counter(cccl_cache_count
 CCCL_C_API void cccl_cache_clear_memory(void);
 
 /* For bindings that compile code of their own, and keep it in the same folder under the same rules.
- * `key` is any text, and must name all that the bytes depend on. Trouble with the disk is counted
- * but is no failure, so an entry may be missing at any time. */
+ * `key` is any text, and must name all that the bytes depend on. Nothing is kept if CCCL_C_CACHE is
+ * `memory` or `off`, and trouble with the disk is only counted, so an entry may be missing. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_cache_store(const char* key, const void* buffer,
                                                           size_t size);
-/* Sets *buffer, to NULL if there is no such entry, and *size. Release it with
+/* Sets *buffer and *size, to NULL and 0 if there is no such entry. Release the buffer with
  * cccl_serialization_buffer_free. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_cache_load(const char* key, void** buffer,
                                                          size_t* size);

@@ -13,7 +13,7 @@ CCCL_C_BEGIN
 
 /* Why a run in debug mode left out some of its checks. Each is one bit. */
 typedef enum cccl_skipped_check_t CCCL_C_ENUM {
-  CCCL_SKIPPED_LTOIR_TYPES = 1,    /* LTO-IR does not say what its parameters point to */
+  CCCL_SKIPPED_LTOIR_TYPES = 1,    /* LTO-IR and host functions have no parameter types */
   CCCL_SKIPPED_SECOND_CALL = 2,    /* a function that may have effects is called only once */
   CCCL_SKIPPED_STRUCT_MEMBERS = 4, /* a struct's members could not be told from its padding */
   CCCL_SKIPPED_NO_CODE = 8,        /* a deserialized build has no source or LTO-IR */

@@ -46,8 +46,8 @@ CCCL_C_API const char* cccl_get_error(void);
 /* The last failure's status, or CCCL_SUCCESS. */
 CCCL_C_API cccl_status_t cccl_get_status(void);
 
-/* Copies `message`, which is no format and may be NULL or the slot's own text.
- * Returns `status`. CCCL_SUCCESS clears the slot. */
+/* Records a failure and returns `status`. `message` is copied, is not a format, and may be NULL or
+ * the slot's own text. CCCL_SUCCESS clears the slot. */
 CCCL_C_API cccl_status_t cccl_set_error(cccl_status_t status, const char* message);
 /* The same, with printf's format. */
 CCCL_C_API cccl_status_t cccl_set_errorf(cccl_status_t status, const char* format, ...)
@@ -72,13 +72,13 @@ CCCL_C_API void cccl_error_free(cccl_error_t* error);
 /* The same error for one more owner, who frees it. Cannot fail; NULL gives NULL. */
 CCCL_C_API CCCL_C_MUST_USE cccl_error_t* cccl_error_copy(const cccl_error_t* error);
 
-/* Records a whole error in the slot and returns `status`. Texts are copied, are no formats, and may
- * be NULL or belong to the slot's error or to `cause`. Always takes ownership of `cause`, which may
- * be NULL. CCCL_SUCCESS clears the slot. */
+/* Records a whole error in the slot and returns `status`. Texts are copied, are not formats, and
+ * may be NULL or belong to the slot's error or to `cause`. Always takes ownership of `cause`, which
+ * may be NULL. CCCL_SUCCESS clears the slot. */
 CCCL_C_API cccl_status_t cccl_set_error_ex(cccl_status_t status, const char* function,
                                            const char* argument, const char* message,
                                            const char* hint, cccl_error_t* cause);
-/* Its first half: makes the error, and tells nobody. NULL only for CCCL_SUCCESS. */
+/* Its first half: makes the error without recording it. Gives NULL only for CCCL_SUCCESS. */
 CCCL_C_API CCCL_C_MUST_USE cccl_error_t* cccl_error_create(cccl_status_t status,
                                                            const char* function,
                                                            const char* argument,
@@ -176,7 +176,7 @@ CCCL_C_API void cccl_set_error_callback(cccl_error_callback_t callback, void* us
 typedef enum cccl_check_mode_t CCCL_C_ENUM {
   CCCL_CHECK_DEFAULT = 0,  /* a run waits only if it can fail on its data */
   CCCL_CHECK_DEFERRED = 1, /* no run waits; cccl_synchronize reports */
-  CCCL_CHECK_STRICT = 2,   /* every run waits, and comparators are checked */
+  CCCL_CHECK_STRICT = 2,   /* every run waits, and a sort's comparator is checked */
   CCCL_CHECK_DEBUG = 3     /* and so are operators, sums and data: see debug.h */
 } cccl_check_mode_t;
 
@@ -184,10 +184,10 @@ typedef enum cccl_check_mode_t CCCL_C_ENUM {
  * leaves CCCL_ERROR_INVALID_ARGUMENT in the slot. */
 CCCL_C_API cccl_check_mode_t cccl_set_check_mode(cccl_check_mode_t mode);
 
-/* Waits for the stream, then reports a CUDA fault, or once the first failure (a throw, a
- * division by zero or a short output) among the stream's deferred runs and the graphs that it
- * captured. CUDA does not say where a graph was replayed, so a failure in another graph that may
- * have run here is reported too. */
+/* Waits for the stream. Reports a CUDA fault, or else the first failure (such as a throw, a bad
+ * offset or a short output) among the stream's deferred runs and the graphs that it captured. A
+ * second call does not repeat that failure. CUDA does not say where a graph was replayed, so a
+ * failure in another graph that may have run here is reported too. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_synchronize(cccl_stream_t stream);
 
 /* Waits for the stream, then reports a CUDA fault, or this build's first unreported failure

@@ -2,12 +2,13 @@
  * types.h has what all algorithms share: building, running, waiting, ownership and statuses.
  *
  * The bins run from the lower level up to but excluding the upper one. Other samples, and NaN,
- * are dropped. Samples and levels are primitives that meet in their C++ common type, with 16-bit
- * floats as float:
+ * are dropped. Samples and levels are primitives, and convert to their C++ common type, with
+ * 16-bit floats as float. A sample's bin is:
  *   integers  (sample - lower) * bins / (upper - lower), exact and rounded down
  *   floats    (sample - lower) * (bins / (upper - lower)), truncated, and at most the last bin
- * No bins, levels that are not finite and rising, and an integer range whose product with the
- * bins passes 2^64 give CCCL_ERROR_INVALID_ARGUMENT. */
+ * These give CCCL_ERROR_INVALID_ARGUMENT: no bins; levels that are not finite and rising; a
+ * negative level when the common type is the samples' unsigned type; and integer levels for which
+ * (upper - lower) * bins overflows 64 bits. */
 #ifndef CCCL_C_HISTOGRAM_H
 #define CCCL_C_HISTOGRAM_H
 
@@ -29,7 +30,7 @@ typedef struct cccl_device_histogram_build_result_t {
   cccl_build_handle_t handle;
 } cccl_device_histogram_build_result_t;
 
-/* Compiles and loads. Both channel counts are 1 and is_evenly_segmented is true, or else
+/* Compiles and loads. Both channel counts must be 1 and is_evenly_segmented true, or it gives
  * CCCL_ERROR_UNSUPPORTED. d_output_histograms is a pointer to 32- or 64-bit integers.
  * num_output_levels_val, num_rows and row_stride_samples are ignored: one build serves all. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_histogram_build(

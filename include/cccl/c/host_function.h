@@ -21,7 +21,7 @@ CCCL_C_API cccl_op_t cccl_make_host_op(const char* name, cccl_host_function_t fu
  * `state` is NULL if there is none, and the other pointers of call i are
  *   (char*)arguments[k] + i * strides[k]
  * A result may be at the address of an operand of that call or the next. A truth value is one byte,
- * 0 or 1. An iterator's dereference moves the `count` elements from its state's position on. */
+ * 0 or 1. A dereference reads or writes `count` elements, starting at its state's position. */
 typedef size_t (*cccl_host_loop_t)(void* state, void* const* arguments, const ptrdiff_t* strides,
                                    size_t count);
 
@@ -31,12 +31,12 @@ CCCL_C_API cccl_op_t cccl_make_host_loop_op(const char* name, cccl_host_loop_t l
 /* The next two are for such a function, on the thread that it was called on. */
 
 /* Makes the run give CCCL_ERROR_OPERATOR_FAILED, with printf's text and the element, once the
- * function has returned. It needs to write no result. `file` may be NULL. */
+ * function has returned. It need not write a result. `file` may be NULL. */
 CCCL_C_API void cccl_fail_operator(const char* file, int line, const char* format, ...)
     CCCL_C_PRINTF(3, 4);
 
 /* Nonzero if the run was cancelled, or has failed on another thread. The function should then
- * return, and needs to write no result. Only one that takes milliseconds has to ask. */
+ * return, and need not write a result. Only a function that takes milliseconds has to ask. */
 CCCL_C_API int cccl_operator_should_stop(void);
 
 CCCL_C_END

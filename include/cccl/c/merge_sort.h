@@ -25,7 +25,7 @@ typedef struct cccl_device_merge_sort_build_result_t {
 /* Compiles and loads. Two NULL item pointers mean keys only. `op` is a strict weak ordering,
  * true when `left` goes first:
  *   void op(const Key* left, const Key* right, bool* result)
- * or on primitive keys CCCL_LESS or CCCL_GREATER, which put NaN last and take -0 for +0. */
+ * or on primitive keys CCCL_LESS or CCCL_GREATER, under which NaN goes last and -0 ties with +0. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_merge_sort_build(
     cccl_device_merge_sort_build_result_t* build, cccl_iterator_t d_in_keys,
     cccl_iterator_t d_in_items, cccl_iterator_t d_out_keys, cccl_iterator_t d_out_items,

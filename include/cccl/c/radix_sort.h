@@ -1,9 +1,11 @@
 /* Stable sort of primitive keys, or of keys with values, by the bits of each key's image.
  * types.h has what all algorithms share: building, running, waiting, ownership and statuses.
  *
- * The image of an unsigned key is its bits, that of a signed one has the top bit flipped, and
- * that of a float has the top bit flipped if it was clear and otherwise every bit. -0 ties with
- * +0. So a NaN goes first or last by its sign, whereas merge_sort.h puts every NaN last. */
+ * A key's image is an unsigned integer of the same size that sorts as the key does:
+ *   unsigned  the key's bits
+ *   signed    the bits, with the top one flipped
+ *   float     the bits, with the top one flipped if it was clear, and otherwise with all flipped
+ * -0 ties with +0. A NaN goes first or last by its sign, but merge_sort.h puts every NaN last. */
 #ifndef CCCL_C_RADIX_SORT_H
 #define CCCL_C_RADIX_SORT_H
 
@@ -36,11 +38,12 @@ CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_radix_sort_build_ex(
     cccl_build_config* config);
 
 /* Sorts by bits begin_bit up to but excluding end_bit of the image, bit 0 being the lowest; with
- * no bits, the order stays. Inputs and outputs are apart.
+ * no bits, the order stays. Inputs and outputs must not overlap.
  *
- * *selector, in host memory, says on return where keys and values will end: 0 in the inputs, 1
- * in the outputs. Without is_overwrite_okay that is 1, and the inputs are kept. With it both
- * sides are scratch, which saves temporary storage; pass the same to the size query. */
+ * *selector, in host memory, says on return where the result will be: 0 in the inputs, 1 in the
+ * outputs. Without is_overwrite_okay that is 1, and the inputs are kept. With it the sort may
+ * overwrite the inputs, which saves temporary storage. The size query needs the same
+ * is_overwrite_okay and a valid `selector`, which it sets to 0. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_radix_sort(
     cccl_device_radix_sort_build_result_t build, void* d_temp_storage, size_t* temp_storage_bytes,
     cccl_iterator_t d_keys_in, cccl_iterator_t d_keys_out, cccl_iterator_t d_values_in,

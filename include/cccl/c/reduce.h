@@ -81,8 +81,8 @@ cccl_device_reduce_load(cccl_device_reduce_build_result_t* build);
 
 /* The builds of CCCL 3.6, which take the accumulator's type and an init_kind: CCCL_VALUE_INIT,
  * or CCCL_NO_INIT. With the latter a run ignores its `init`, and with no items it leaves d_out
- * alone. Define CCCL_C_API_LEVEL as 306 before any of these headers to give them the plain
- * names. */
+ * alone. To call them by their names without _v306, define CCCL_C_API_LEVEL as 306 before you
+ * include any of these headers. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_reduce_v306_build(
     cccl_device_reduce_build_result_t* build, cccl_iterator_t d_in, cccl_iterator_t d_out,
     cccl_op_t op, cccl_type_info init_type, cccl_init_kind_t init_kind,

@@ -38,8 +38,8 @@ CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_segmented_sort_build_ex(
     const char* thrust_path, const char* libcudacxx_path, const char* ctk_path,
     cccl_build_config* config);
 
-/* The arrays hold num_items elements, and inputs and outputs are apart. is_overwrite_okay and
- * `selector` are those of cccl_device_radix_sort. */
+/* The arrays hold num_items elements, and inputs and outputs must not overlap. is_overwrite_okay
+ * and `selector` are those of cccl_device_radix_sort. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_segmented_sort(
     cccl_device_segmented_sort_build_result_t build, void* d_temp_storage,
     size_t* temp_storage_bytes, cccl_iterator_t d_keys_in, cccl_iterator_t d_keys_out,
@@ -61,8 +61,8 @@ CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_segmented_merge_sort_build_
     int cc_minor, const char* cub_path, const char* thrust_path, const char* libcudacxx_path,
     const char* ctk_path, cccl_build_config* config);
 
-/* The arrays hold num_items elements. Each output may be exactly its input, but an iterator must
- * not lead into other positions of the other side. */
+/* The arrays hold num_items elements. Each output may be exactly its input. If an input and an
+ * output share memory through an iterator, they must do so position for position. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_device_segmented_merge_sort(
     cccl_device_segmented_sort_build_result_t build, void* d_temp_storage,
     size_t* temp_storage_bytes, cccl_iterator_t d_keys_in, cccl_iterator_t d_keys_out,

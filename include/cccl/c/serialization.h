@@ -6,7 +6,7 @@
 
 CCCL_C_BEGIN
 
-/* Releases a buffer from a _serialize function. Accepts NULL. */
+/* Releases a buffer from a _serialize function or cccl_cache_load. Accepts NULL. */
 CCCL_C_API void cccl_serialization_buffer_free(void* buffer);
 
 CCCL_C_END

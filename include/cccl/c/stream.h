@@ -15,8 +15,8 @@ enum { CCCL_DEVICE_HOST = -1 };
 /* Sets *cc to 10 * major + minor, or for CCCL_DEVICE_HOST to CCCL_CC_HOST. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_get_compute_capability(int device, int* cc);
 
-/* Sets *device to the GPU that owns `pointer`. Memory that names none counts as that of this
- * thread's GPU, or else of GPU 0. */
+/* Sets *device to the GPU that owns `pointer`. For memory that CUDA does not know, it gives this
+ * thread's GPU, or 0 if the thread has none. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_get_pointer_device(const void* pointer, int* device);
 
 /* Sets *is_capturing to whether `stream` is being captured into a graph. */
@@ -49,7 +49,7 @@ typedef void* (*cccl_allocate_fn_t)(void* user_data, size_t bytes);
 typedef struct cccl_stream_run_t {
   int device; /* or CCCL_DEVICE_HOST. Chooses the context of a default stream */
   cccl_stream_t stream;
-  /* The run follows the work now on these, and their later work follows the run. On a GPU only */
+  /* The run waits for the work now on these, and their later work waits for it. On a GPU only */
   const cccl_stream_t* other_streams;
   size_t num_other_streams;
 
@@ -70,10 +70,12 @@ typedef struct cccl_stream_run_t {
  * streams. A failure of `run` is returned as it is, and a wrong needs_storage gives
  * CCCL_ERROR_INVALID_ARGUMENT.
  *
- * A result has at most CCCL_MAX_RESULT_BYTES, and on a GPU implies `wait`. Its run reports a
- * failure at once, in deferred mode too. What a failed run wrote is copied as well, such as the
- * true count when an output was too short. While the stream is capturing, the graph owns the
- * storage, nothing is ordered or waited for, and a result gives CCCL_ERROR_INVALID_ARGUMENT. */
+ * A result has at most CCCL_MAX_RESULT_BYTES, and on a GPU implies `wait`. A run with a result
+ * reports its failure at once, even in deferred mode. The result is copied after a failure too, so
+ * you get the true count when an output was too short.
+ *
+ * While the stream is capturing, the graph owns the storage, nothing is ordered or waited for, and
+ * a result gives CCCL_ERROR_INVALID_ARGUMENT. */
 CCCL_C_API CCCL_C_MUST_USE cccl_status_t cccl_stream_run(const cccl_stream_run_t* options);
 
 /* GPU memory that knows when a reset of its device has freed it. After that, all but

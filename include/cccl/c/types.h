@@ -18,21 +18,22 @@ CCCL_C_BEGIN
  * with _cleanup. A failure leaves a zeroed result, on which _cleanup succeeds. Bad code gives
  * CCCL_ERROR_COMPILATION or _LINK, and a missing GPU or compiler _NO_DEVICE or _TOOLCHAIN. */
 
-/* Running. The descriptors are the build's (or else CCCL_ERROR_TYPE_MISMATCH), apart from their
- * data pointers and their state, which is copied at each run. Data stays the caller's, and must
- * be within the target's reach. An output is apart from every input, or exactly an input where
- * the function allows that. With num_items 0, inputs may be NULL.
+/* Running. The descriptors must match the build's, or the run gives CCCL_ERROR_TYPE_MISMATCH.
+ * Only data pointers and the contents of states may differ, and each run copies the states. The
+ * target, which is the build's GPU or the CPU, must be able to reach the data. An output may
+ * overlap no other argument. Where a function lets it be "exactly" an input, the two have the same
+ * address and element size. With num_items 0, inputs may be NULL.
  *
- * With d_temp_storage NULL, a run only sets *temp_storage_bytes, to at least 1. Otherwise it
- * takes that many bytes or more (or else CCCL_ERROR_INSUFFICIENT_STORAGE) of the target's
- * memory, which may be unaligned and dirty, and which no other run in flight may use. */
+ * With d_temp_storage NULL, a run does no work and sets *temp_storage_bytes, to at least 1. Then
+ * pass that much of the target's memory or more; less gives CCCL_ERROR_INSUFFICIENT_STORAGE. It
+ * may be unaligned and dirty, but no other run in flight may use it. */
 
 /* Waiting. A GPU run is queued on `stream`, allocates nothing, and can be captured in a graph.
- * It waits only if it can fail on its data: its code can throw, it divides integers, it takes
- * offsets, or a compacted output lacks room for every item. cccl_set_check_mode changes that. A
- * throw gives CCCL_ERROR_OPERATOR_FAILED and an incomplete output; the build and the context stay
- * usable. A CPU run first waits for `stream`, unless that is NULL, and has finished when it
- * returns. */
+ * It waits only if it can fail on its data: its code can throw, assert, trap or recurse, a built-in
+ * divides integers, it takes offsets, a compacted output lacks room for every item, or the count's
+ * type cannot hold num_items. cccl_set_check_mode changes that. A throw gives
+ * CCCL_ERROR_OPERATOR_FAILED and an incomplete output; the build and the context stay usable.
+ * A CPU run first waits for `stream`, unless that is NULL, and has finished when it returns. */
 
 /* Compacted outputs, of select, partition, unique and reduce by key. Elements past the count are
  * not written, and primitives convert to a pointer's type. Such an output may be shorter than
@@ -43,17 +44,17 @@ CCCL_C_BEGIN
 
 /* Segments. Segment i runs from start_offset_in[i] up to but excluding end_offset_in[i], and is
  * empty if it ends before it starts. Offsets are integers of any type, and end_offset_in may be
- * start_offset_in moved on by one. Segments may come in any order and leave gaps, whose elements
- * are neither read nor written. Those of a scan or a sort must not overlap; if they do, the run
- * stays in bounds but its output is unspecified. An offset that is negative or past the input
- * gives CCCL_ERROR_INVALID_ARGUMENT, with the segment and its offsets.
+ * start_offset_in + 1. Segments may come in any order and leave gaps, whose elements are neither
+ * read nor written. An offset that is negative or past the input gives
+ * CCCL_ERROR_INVALID_ARGUMENT, with the segment and its offsets. Segments of a scan or a sort must
+ * not overlap. If they do, the run stays in bounds, and gives that status or an unspecified output.
  *
  * Equal segments need no offsets, and so no wait. They are the lines along the middle axis of a
  * row-major array of outer x length x inner elements. */
 
-/* Ahead of time. Of these steps only _load needs a GPU.
- *   _compile      _build_ex without the load. An operator with a name, CCCL_OP_LTOIR and no code
- *                 gives a CCCL_PAYLOAD_LTOIR result, for a GPU
+/* Ahead of time. Only _load, and _compile with CCCL_CC_CURRENT, need the GPU.
+ *   _compile      _build_ex without the load. For a GPU, an operator may have a name,
+ *                 CCCL_OP_LTOIR and no code, which gives a CCCL_PAYLOAD_LTOIR result
  *   _link_ltoir   completes that result with `count` pieces of LTO-IR, of sizes[i] bytes each
  *   _serialize    sets *buffer and *size; release it with cccl_serialization_buffer_free
  *   _deserialize  makes a result, to be cleaned up, from a copy of such bytes. Damaged ones or
@@ -62,9 +63,9 @@ CCCL_C_BEGIN
  * A failed link or deserialize leaves the result as it was. */
 
 /* One call. cccl_reduce and the like take primitive arrays and a built-in operator, and manage
- * their own builds and storage. Device or managed memory is worked on by its GPU, on `stream`
- * and with the waits above; other host memory by the CPU, once `stream` is idle. A mixture gives
- * CCCL_ERROR_INVALID_ARGUMENT. */
+ * their own builds and storage. With device or managed memory they run on its GPU, on `stream`
+ * and with the waits above. With other host memory they run on the CPU, once `stream` is idle. A
+ * mixture gives CCCL_ERROR_INVALID_ARGUMENT, except where a function allows it. */
 
 /* Values of cc_major that name no architecture; cc_minor is then 0. */
 enum { CCCL_CC_HOST = -1, CCCL_CC_CURRENT = 0 };
@@ -169,7 +170,7 @@ typedef struct cccl_value_t {
  * `name`, whose parameters each algorithm's header gives:
  *   extern "C" __device__ void name(pointers...)
  * A CCCL_STATEFUL one takes `State* state` before them. On structs, a built-in kind means
- * CCCL_STATELESS. At run, a zeroed operator means "as built". */
+ * CCCL_STATELESS. A run may take a zeroed operator, which means the build's, with its state. */
 typedef struct cccl_op_t {
   cccl_op_kind_t type;
   const char* name;
@@ -215,8 +216,8 @@ typedef struct cccl_build_config {
   size_t num_extra_include_dirs;
 } cccl_build_config;
 
-/* Constructors. They check and copy nothing: the call that takes the result does, so what they
- * point to must live until then. */
+/* Constructors. They neither check nor copy their arguments. The call that takes the descriptor
+ * does both, so keep names, code, values and states alive until it returns. */
 
 /* Any type but CCCL_STORAGE, with its size and alignment. */
 CCCL_C_API cccl_type_info cccl_make_type(cccl_type_enum primitive);
