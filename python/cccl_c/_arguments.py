@@ -91,7 +91,7 @@ class Conversion:
     ) -> None:
         self._algorithm, self._parameters = algorithm, algorithm.parameters
         self._arrays, self._stream = arrays, stream
-        site = Site(arrays, stream, algorithm.outputs, states, for_gpu)
+        site = Site(arrays, stream, algorithm.outputs, states, for_gpu, algorithm.ignores_shapes)
         self._given = resolve_all(self._parameters, arrays, site)
         self._like = site.like = self._find_place() or site.like or _ANY_HOST_ARRAY
         self._tables = [

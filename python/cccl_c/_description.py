@@ -180,6 +180,11 @@ class Algorithm:
         return tuple(i for i, each in enumerate(self.parameters) if each.access != "read")
 
     @cached_property
+    def ignores_shapes(self) -> bool:
+        """Whether only the number of its inputs' elements counts, as in a reduce with no axis."""
+        return self.measure is None and all(each.shape != "same" for each in self.parameters)
+
+    @cached_property
     def extent(self) -> Callable[[Any, tuple[Any, ...]], Extent] | None:
         """`measure`, for a shape or None for each parameter. It checks those of the outputs too."""
         return None if self.measure is None else lru_cache(64)(partial(_extent, self))

@@ -4,7 +4,8 @@ import builtins
 import numbers
 import operator
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
@@ -253,7 +254,11 @@ def _record(names: tuple[str, ...], dtypes: tuple[DType, ...]) -> DType:
     )
 
 
-def zipped(parts: Sequence[IteratorView], dtype: DType, argument: str) -> IteratorView:
+def _resolve_zip(
+    columns: dict[str, Any], site: Site, argument: str, any_shape: bool
+) -> IteratorView:
+    parts = [_part(x, site, f"{argument}.{name}", any_shape) for name, x in columns.items()]
+    dtype = _record(tuple(columns), tuple(part.dtype for part in parts))
     lengths = [part.n for part in parts if part.n is not None]
     if len(set(lengths)) > 1:
         raise InvalidArgumentError(
@@ -267,6 +272,9 @@ def zipped(parts: Sequence[IteratorView], dtype: DType, argument: str) -> Iterat
         if any(view.n for view in part.views) or part.shape
     ]
     if len(set(shapes)) > 1:
+        if any_shape and site.ignores_shapes:
+            with suppress(InvalidArgumentError):  # a view can be flat instead, but no array can
+                return _resolve_zip(columns, site, argument, False)
         raise InvalidArgumentError(
             f"{argument} zips arrays of different shapes: {shapes}",
             hint="reshape them to one shape",
@@ -280,13 +288,6 @@ def zipped(parts: Sequence[IteratorView], dtype: DType, argument: str) -> Iterat
         max(part.shape for part in parts),
         tuple(each for part in parts for each in part.tables),
     )
-
-
-def _resolve_zip(
-    columns: dict[str, Any], site: Site, argument: str, any_shape: bool
-) -> IteratorView:
-    parts = [_part(x, site, f"{argument}.{name}", any_shape) for name, x in columns.items()]
-    return zipped(parts, _record(tuple(columns), tuple(part.dtype for part in parts)), argument)
 
 
 def zip(*columns: Any, **named: Any) -> Iterator:
@@ -382,7 +383,7 @@ def field(x: Any, name: str) -> Iterator:
     return Iterator("field", x, name)
 
 
-def _resolve_view(x: Any, dtype: DType, site: Site, argument: str, _: bool) -> View:
+def _resolve_view(x: Any, dtype: DType, site: Site, argument: str, any_shape: bool) -> View:
     inner = view_of(x, site.stream, argument)
     if (
         len(inner.shape) > 1
@@ -399,13 +400,17 @@ def _resolve_view(x: Any, dtype: DType, site: Site, argument: str, _: bool) -> V
             hint="slice it to a whole number of them" if rest else "pass a contiguous copy",
             argument=argument,
         )
-    return replace(inner, n=n, stride=dtype.itemsize, dtype=dtype, shape=(n,), shares_gaps=False)
+    keeps_shape = any_shape and len(inner.shape) > 1 and dtype.itemsize == inner.dtype.itemsize
+    shape = inner.shape if keeps_shape else (n,)
+    return replace(inner, n=n, stride=dtype.itemsize, dtype=dtype, shape=shape, shares_gaps=False)
 
 
 def view(x: Any, dtype: Any) -> Iterator:
     """A contiguous array's bytes as elements of `dtype`. Can be written to.
 
-    This gives records to libraries that have none, such as PyTorch.
+    This gives records to libraries that have none, such as PyTorch. If `dtype` has the size of the
+    array's elements, the view has the array's shape wherever a call takes several dimensions.
+    Otherwise it is flat.
     """
     return Iterator("view", x, as_dtype(dtype, "dtype"))
 

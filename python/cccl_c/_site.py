@@ -22,6 +22,7 @@ class Site:
     """What an argument may need to know of its whole call. Each part is found when asked for.
 
     `outputs` are positions in `arrays`. With `for_gpu`, host arrays stand for a GPU's.
+    `ignores_shapes` is the algorithm's.
     """
 
     def __init__(
@@ -31,9 +32,10 @@ class Site:
         outputs: Sequence[int] = (),
         states: Sequence[State] = (),
         for_gpu: bool = False,
+        ignores_shapes: bool = False,
     ) -> None:
         self._arrays, self._outputs, self._states = arrays, outputs, states
-        self.stream, self.for_gpu = stream, for_gpu
+        self.stream, self.for_gpu, self.ignores_shapes = stream, for_gpu, ignores_shapes
 
     def _views(self, found: Iterable[Any]) -> Iterable[View]:
         for leaf in found:

@@ -79,6 +79,42 @@ def test_fields_of_packed_records(mutable):
     assert mutable.get(memory).view(PACKED).tolist() == [(1, 0.5, 1), (2, 1.5, 3), (3, 2.5, 6)]
 
 
+@pytest.mark.parametrize("axis", [0, 1, -1])
+def test_a_view_with_elements_of_the_same_size_has_the_arrays_axes(mutable, axis):
+    host = np.array([[4, 2, 0], [1, 5, 3]])
+    x = cc.view(mutable.put(host.view("float64")), "int64")
+    assert_array_equal(mutable.get(cc.reduce(x, axis=axis)), host.sum(axis), strict=True)
+    assert_array_equal(mutable.get(cc.merge_sort(x, axis=axis)), np.sort(host, axis))
+
+    out = mutable.put(np.zeros(host.shape))
+    cc.inclusive_scan(x, axis=axis, out=cc.view(out, "int64"))
+    assert_array_equal(mutable.get(out).view("int64"), host.cumsum(axis))
+
+
+def test_a_view_is_flat_only_where_it_must_be():
+    host = np.array([[4, 2, 0], [1, 5, 3]])
+    times = host.astype("M8[s]")
+    x = cc.view(times, "int64")
+    assert_array_equal(cc.binary_transform(x, host, "plus"), 2 * host)
+    assert_array_equal(np.asarray(cc.view(times.T, "int64")), host.T)
+    assert_array_equal(cc.inclusive_scan(x), host.cumsum())
+    assert_array_equal(np.asarray(cc.reverse(x)), host.ravel()[::-1])
+    assert np.asarray(cc.view(times, "int32")).shape == (12,)
+
+
+def test_a_reduce_with_no_axis_zips_a_view_with_any_sequence_of_its_length():
+    host = np.array([[4, 2, 0], [1, 5, 3]])
+    x = cc.view(host, "int64")
+    assert cc.reduce(cc.field(cc.zip(x, host), "f0")) == 15
+    for other in (host.ravel(), cc.reverse(x), cc.view(host.reshape(3, 2), "int64")):
+        first = cc.field(cc.zip(x, other), "f0")
+        assert cc.reduce(first) == 15
+        with pytest.raises(cc.InvalidArgumentError, match="different shapes"):
+            cc.reduce(first, axis=0)
+    with pytest.raises(cc.InvalidArgumentError, match="different shapes"):
+        cc.reduce(cc.field(cc.zip(x, host.T), "f0"))
+
+
 @pytest.mark.parametrize("size", [5, 7, 9])
 def test_packed_elements_are_read_at_every_alignment(xp, rng, size):
     host = rng.integers(0, 256, (41, size), "uint8")

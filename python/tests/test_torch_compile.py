@@ -118,6 +118,12 @@ CALLS = {
     "zip": lambda x: cc.merge_sort(cc.zip(x, row=cc.counting())),
     "gather": lambda x: cc.inclusive_scan(cc.gather(x.double(), x[:-2] % 5)),
     "view": lambda x: cc.inclusive_scan(cc.field(cc.view(x, PAIR), "b")),
+    "view of rows": lambda x: cc.reduce(cc.view(x.view(2, -1), "f4"), "maximum", axis=0),
+    "view, transformed": lambda x: cc.unary_transform(cc.view(x.view(2, -1), "int32"), "negate"),
+    "view, zipped": lambda x: cc.reduce(cc.field(cc.zip(cc.view(x.view(2, -1), "i4"), x), "f0")),
+    "view, reversed": lambda x: cc.unary_transform(
+        cc.reverse(cc.view(x.view(2, -1), "int32")), "negate"
+    ),
     "reverse as out": lambda x: (cc.inclusive_scan(x + 1, out=cc.reverse(x)), x)[1],
 }
 

@@ -47,7 +47,7 @@ class _Recorder(Plan):
         *_: Any,
         **__: Any,
     ) -> None:
-        site = Site(examples, 0, states=states)
+        site = Site(examples, 0, states=states, ignores_shapes=algorithm.ignores_shapes)
         self.sources = resolve_all(algorithm.parameters, examples, site)
         dtypes = [each and native_dtype(each.dtype) for each in self.sources]
         settings = for_target(settings, site.like is not None and site.like.device != HOST)
@@ -86,6 +86,8 @@ def _shortened(expression: Expression) -> Expression:
 def _view_of_one(x: Any, dtype: Any) -> Any:
     size = as_dtype(dtype, "dtype").itemsize
     is_tensor = isinstance(x, torch.Tensor)
+    if is_tensor and x.element_size() == size:  # it keeps its dimensions
+        return cccl_c.view(x, dtype)
     memory = x.new_zeros(size, dtype=torch.uint8) if is_tensor else np.zeros(size, "uint8")
     return cccl_c.view(memory, dtype)
 
@@ -186,10 +188,14 @@ def _shape(expression: Expression, inputs: Inputs) -> tuple[Any, ...] | None:
         return None if (n := _operand(expression, "n", inputs)) is None else (torch.sym_max(n, 0),)
     if expression.name == "view":
         x, dtype = (_operand(expression, name, inputs) for name in ("x", "dtype"))
-        return (x.numel() * x.element_size() // as_dtype(dtype, "dtype").itemsize,)
+        size = as_dtype(dtype, "dtype").itemsize
+        if x.ndim > 1 and x.element_size() == size:
+            return tuple(x.shape)
+        return (x.numel() * x.element_size() // size,)
     # Every other kind has an element for each of its last sequence's.
     shape = _shape(list(filter(_is_sequence, expression.operands.values()))[-1], inputs)
-    return (1,) if shape == () else shape
+    is_flat = shape == () or expression.name == "reverse"
+    return (math.prod(shape),) if is_flat and shape is not None else shape
 
 
 def _input_shape(call: Call, inputs: Inputs) -> tuple[Any, ...] | None:
