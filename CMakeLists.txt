@@ -9,10 +9,18 @@ option(CCCL_C_TESTS "Build the tests and examples" OFF)
 option(CCCL_C_BENCHMARKS "Build the benchmarks" OFF)
 option(CCCL_C_FUZZ "Instrument for libFuzzer and build the fuzz_* targets (needs Clang)" OFF)
 option(CCCL_C_UNITY_BUILD "Compile each folder of the library as one unit" ON)
+option(CCCL_C_STATIC_RUNTIME "Link libstdc++ into the library" ${SKBUILD})
+option(CCCL_C_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 set(CCCL_C_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined or thread")
 
-if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/Subproject.cmake)
+elseif(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
+endif()
+if(DEFINED BUILD_SHARED_LIBS AND NOT BUILD_SHARED_LIBS)
+  message(STATUS "cccl_c is a shared library whatever BUILD_SHARED_LIBS says: every part of a "
+                 "process must see the same error slot and the same builds")
 endif()
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -20,7 +28,6 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Helper.cmake)
@@ -53,8 +60,6 @@ target_include_directories(cccl_c_core SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS}
                                                      "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(cccl_c_core PUBLIC XXH_INLINE_ALL)
 target_compile_options(cccl_c_core PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
-# Other TLS models allocate on a thread's first use, and abort if that fails.
-target_compile_options(cccl_c_core PUBLIC -ftls-model=initial-exec)
 target_link_libraries(cccl_c_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 include(cmake/Simd.cmake)
 
@@ -84,9 +89,15 @@ add_library(cccl_c::cccl_c ALIAS cccl_c)
 target_include_directories(cccl_c PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(cccl_c PRIVATE cccl_c_core)
 # nodelete: threads and CUDA hold destructors and callbacks of ours after a dlclose. The build id
-# is the library's version in cache keys.
+# is the library's version in cache keys. NVIDIA's library has our names, and must not get our calls.
 target_link_options(cccl_c PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
-                    LINKER:-z,nodelete LINKER:--build-id=sha1)
+                    LINKER:-z,nodelete LINKER:--build-id=sha1 LINKER:-Bsymbolic-functions)
+# See src/support/static_runtime.hpp. The unwinder stays the system's: a process can have only one.
+if(CCCL_C_STATIC_RUNTIME)
+  target_link_options(cccl_c PRIVATE -static-libstdc++
+                      LINKER:--wrap=__cxa_get_globals,--wrap=__cxa_get_globals_fast)
+  target_link_options(cccl_c_helper PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+endif()
 set_target_properties(cccl_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(cccl_c cccl_c_core PROPERTIES POSITION_INDEPENDENT_CODE ON
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -129,7 +140,7 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/cccl_c")
 file(CREATE_LINK "${CUDAToolkit_ROOT}" "${PROJECT_BINARY_DIR}/cccl_c/cuda" SYMBOLIC)
 
 include(cmake/Python.cmake)
-if(NOT SKBUILD)
+if(CCCL_C_INSTALL AND NOT SKBUILD)
   include(cmake/Install.cmake)
 endif()
 if(CCCL_C_EXAMPLES OR CCCL_C_TESTS)

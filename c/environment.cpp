@@ -1,5 +1,6 @@
 #include <cccl/c/environment.h>
 
+#include "support/namesakes.hpp"
 #include "buffers.hpp"
 #include "cuda/explain.hpp"
 #include "cuda/report.hpp"
@@ -34,8 +35,8 @@ cccl_status_t cccl_environment_report(char** text) {
   return guard(__func__, [&] {
     require_address(static_cast<const void*>(text), "text", "the address of a pointer to fill");
     const std::string report =
-        fmt::format("cccl_c {}\n{}{}{}", cccl_version_string(), cuda::report(),
-                    jit::toolchain_report(), cache::report());
+        fmt::format("cccl_c {}\n{}{}{}{}", cccl_version_string(), cuda::report(),
+                    jit::toolchain_report(), cache::report(), report_namesakes());
     *text = hand_out(clean_text(report, kMaxTextBytes));
   });
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "cuda/scratch.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/stream_storage.hpp"
 #include "error/slot.hpp"
@@ -79,7 +80,7 @@ class ManagedRun {
     }
     if (!options_.needs_storage) return call(nullptr);
     if (const cccl_status_t status = query_size(); status != CCCL_SUCCESS) return status;
-    return call(cuda::Scratch(storage_bytes_, scope_->device(), options_.stream).data());
+    return call(cuda::Scratch(storage_bytes_, *scope_).data());
   }
 
   // Apart, so that other runs keep their small frame.

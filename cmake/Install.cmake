@@ -5,7 +5,8 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/cccl_c")
 install(TARGETS cccl_c EXPORT cccl_c INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/cccl_c")
+install(FILES "${cdef}" DESTINATION "${CMAKE_INSTALL_DATADIR}/cccl_c")
 
 # The library has no public dependency, so its targets file is the whole package.
 install(EXPORT cccl_c NAMESPACE cccl_c:: FILE cccl_cConfig.cmake DESTINATION "${package_dir}")

@@ -1,6 +1,4 @@
 # The declarations for cffi, the package's extension, and what a wheel holds.
-include(GNUInstallDirs)
-
 file(GLOB public_headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/cccl/c/*.h")
 set(cdef "${PROJECT_BINARY_DIR}/cccl_c.cdef")
 add_custom_command(
@@ -11,7 +9,6 @@ add_custom_command(
   VERBATIM)
 add_custom_target(cccl_c_cdef DEPENDS "${cdef}")
 add_dependencies(cccl_c cccl_c_cdef)
-install(FILES "${cdef}" DESTINATION "${CMAKE_INSTALL_DATADIR}/cccl_c")
 
 # The package also looks for its extension in cccl_c/ beside the library, so a build folder serves a
 # checkout. The library itself needs no Python.
@@ -32,6 +29,9 @@ if(Python_Development.Module_FOUND)
     PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/cccl_c"
     CXX_VISIBILITY_PRESET hidden)
+  if(CCCL_C_STATIC_RUNTIME)
+    target_link_options(cccl_c_python PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL,--gc-sections)
+  endif()
   add_dependencies(cccl_c cccl_c_python)
 endif()
 

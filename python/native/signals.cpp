@@ -1,5 +1,6 @@
 #include "signals.hpp"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <ctime>
@@ -24,7 +25,7 @@ int SignalWatch::should_cancel(void* self) {
   const int64_t now = milliseconds();
   if (now < watch.next_check_) return 0;
   if (std::exchange(watch.next_check_, now + kMillisecondsApart) == 0) return 0;
-  if (gettid() != getpid()) return 0;  // handlers run only on the main thread
+  if (syscall(SYS_gettid) != getpid()) return 0;  // handlers run only on the main thread
   const PyGILState_STATE state = PyGILState_Ensure();
   if (PyErr_Occurred() == nullptr && PyErr_CheckSignals() != 0) {
     PyObject* type = nullptr;

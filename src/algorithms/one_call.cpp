@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cuda/scratch.hpp"
 #include "cuda/memory.hpp"
 #include "error/process.hpp"
 #include "lifecycle/history.hpp"
@@ -78,19 +79,15 @@ void check_regions(const Regions& regions, Call& call, Check check) {
 
 // The device that a region is on, or null for the host.
 const cuda::Device* home_of(const Region& region, cccl_stream_t stream) {
-  const cuda::Driver* driver = cuda::active_driver();
-  if (driver == nullptr) {
-    // After a fork, this explains why device memory cannot be used.
-    if (cuda::is_inherited() && !host_can_read(region.data)) cuda::driver();
-    return nullptr;
-  }
-  const cuda::Memory memory = cuda::locate(region.data);
+  const cuda::Memory memory = cuda::locate_if_cuda_is_active(region.data);
+  // After a fork, or with an outdated driver, cuda::driver explains why the GPU cannot be used.
   if (memory.kind == cuda::Memory::device || memory.kind == cuda::Memory::managed) {
-    return &driver->devices.at(memory.ordinal);
+    return &cuda::driver().devices.at(memory.ordinal);
   }
+  if (cuda::driver_in_use() == nullptr && !cuda::is_inherited()) return nullptr;
   if (host_can_read(region.data)) return nullptr;
   // A graph's memory, or else no memory at all, which the device's checks will say.
-  return &cuda::ContextScope(stream, driver->devices.front()).device();
+  return &cuda::ContextScope(stream, cuda::driver().devices.front()).device();
 }
 
 void refuse_mixed(const Region& region, const Region& first, bool first_is_on_device) {
@@ -110,9 +107,9 @@ void execute_on_host(const Request& request, Call call, const Regions& regions) 
   });
   // A copy on the default stream may still be filling pinned memory.
   const auto is_pinned = [](const Region& region) {
-    return cuda::locate(region.data).kind == cuda::Memory::pinned;
+    return cuda::locate_if_cuda_is_active(region.data).kind == cuda::Memory::pinned;
   };
-  if (call.stream == nullptr && cuda::active_driver() != nullptr &&
+  if (call.stream == nullptr && (cuda::active_driver() != nullptr || cuda::outdated_driver() != nullptr) &&
       std::ranges::any_of(regions.all(), is_pinned)) {
     call.stream = CU_STREAM_LEGACY;
   }
@@ -140,8 +137,7 @@ void execute_on_device(const Request& request, Call call, const Regions& regions
   }
 
   const auto program = program_for(request, scope.device().cc);
-  const cuda::Scratch scratch(sizeof(uint64_t) + program->storage_bytes(call), scope.device(),
-                              call.stream);
+  const cuda::Scratch scratch(sizeof(uint64_t) + program->storage_bytes(call), scope);
   call.storage = static_cast<uint64_t*>(scratch.data()) + 1;
   if (host_result != nullptr) call.iterators.at(host_result->slot) = scratch.data();
   const auto fetch_result = [&] {

@@ -9,6 +9,7 @@
 #include <exception>
 #include <utility>
 
+#include "error/thread.hpp"
 #include "cpu/place.hpp"
 #include "cpu/tile_stack.hpp"
 
@@ -57,13 +58,15 @@ __attribute__((no_sanitize("null"), noinline)) void read_current_exception(Repor
   }
 }
 
+}  // namespace
+
 // What a thread needs in order to abandon its task.
 class Task {
  public:
-  explicit Task(Report& report) : report_(report), outer_(std::exchange(current, this)) {}
+  explicit Task(Report& report) : report_(report), outer_(std::exchange(current(), this)) {}
   Task(const Task&) = delete;
   Task& operator=(const Task&) = delete;
-  ~Task() { current = outer_; }
+  ~Task() { current() = outer_; }
 
   void note_lock(void* lock, Action release) {
     if (held_ < locks_.size()) locks_[held_++] = {lock, release};
@@ -95,7 +98,8 @@ class Task {
     siglongjmp(jump_target, 1);
   }
 
-  static inline thread_local Task* current = nullptr;
+  static Task*& current() { return this_thread().task; }
+
   sigjmp_buf jump_target;
 
  private:
@@ -128,6 +132,8 @@ class Task {
   std::exception_ptr caught_before_;
   std::array<_Unwind_Exception*, 4> exceptions_{};  // a destructor may throw during unwinding
 };
+
+namespace {
 
 // The end of the header that the Itanium C++ ABI (section 2.2.1) puts before an _Unwind_Exception.
 struct ExceptionHeader {
@@ -168,32 +174,32 @@ void fail_by_throw(u32 what, const char* file, u32 line, const char* message, u6
 void fail_by_jump(u32 what, const char* file, u32 line, const char* message, u64 first,
                   u64 second) {
   const Report report = make_report(what, message, file, line, first, second);
-  if (Task::current == nullptr) fail_task(report);
-  Task::current->abandon(report);
+  if (Task::current() == nullptr) fail_task(report);
+  Task::current()->abandon(report);
 }
 
 // At noexcept, the runtime calls the handler that the exception carries. Setting that one leaves
 // the process's own alone.
 void note_unwinding(_Unwind_Exception* exception) {
   constexpr uint64_t kGnuCpp = 0x474E5543432B2B;  // "GNUCC++"
-  if (Task::current == nullptr || exception->exception_class >> 8 != kGnuCpp) return;
-  Task::current->note_exception(exception);
+  if (Task::current() == nullptr || exception->exception_class >> 8 != kGnuCpp) return;
+  Task::current()->note_exception(exception);
   (reinterpret_cast<ExceptionHeader*>(exception) - 1)->terminate_handler = abandon_task;
 }
 
 void abandon_task(Fault fault, const char* message, const char* file, u32 line) {
-  if (Task::current == nullptr) return;
-  Task::current->abandon(make_report(describe(fault), message, file, line));
+  if (Task::current() == nullptr) return;
+  Task::current()->abandon(make_report(describe(fault), message, file, line));
 }
 
 void abandon_task() { abandon_task(Fault::trap, "it called abort or std::terminate"); }
 
 void note_lock(void* lock, Action release) {
-  if (Task::current != nullptr) Task::current->note_lock(lock, release);
+  if (Task::current() != nullptr) Task::current()->note_lock(lock, release);
 }
 
 void forget_lock(void* lock) {
-  if (Task::current != nullptr) Task::current->forget_lock(lock);
+  if (Task::current() != nullptr) Task::current()->forget_lock(lock);
 }
 
 }  // namespace cccl_c::cpu

@@ -8,15 +8,15 @@ namespace cccl_c::cpu {
 
 Tracker::Uninterrupted::Uninterrupted()
     : callback_(std::exchange(cancel_callback(), {})),
-      stop_(current != nullptr ? std::exchange(current->stop_, nullptr) : nullptr) {}
+      stop_(current() != nullptr ? std::exchange(current()->stop_, nullptr) : nullptr) {}
 
 Tracker::Uninterrupted::~Uninterrupted() {
   cancel_callback() = callback_;
-  if (current != nullptr) current->stop_ = stop_;
+  if (current() != nullptr) current()->stop_ = stop_;
 }
 
 Tracker::Tracker(Stop& stop, bool polls)
-    : outer_(std::exchange(current, this)), stop_(&stop), polls_(polls) {
+    : outer_(std::exchange(current(), this)), stop_(&stop), polls_(polls) {
   trail_.countdown = cccl_rt::host::kCallsPerCheckpoint;
   trail_.cursor = kNoCursor;
   trail_.element = 0;
@@ -24,9 +24,9 @@ Tracker::Tracker(Stop& stop, bool polls)
 }
 
 void Tracker::fail_scopes_within(const Scope* outer) {
-  if (current == nullptr) return;
-  for (const Scope*& scope = current->innermost_; scope != outer; scope = scope->outer_) {
-    scope->locate_(current->trail_.cursor, current->place_);
+  if (current() == nullptr) return;
+  for (const Scope*& scope = current()->innermost_; scope != outer; scope = scope->outer_) {
+    scope->locate_(current()->trail_.cursor, current()->place_);
   }
 }
 
@@ -34,16 +34,17 @@ void Tracker::fail_scopes_within(const Scope* outer) {
 void Tracker::give_up() { fail_task({}); }
 
 cccl_rt::Report* Tracker::announce_failure() {
-  if (current == nullptr || current->announced_) return nullptr;
-  current->trail_.countdown = 1;
-  return &current->announced_.emplace(cccl_rt::Report{.what = describe(cccl_rt::Fault::thrown)});
+  if (current() == nullptr || current()->announced_) return nullptr;
+  current()->trail_.countdown = 1;
+  return &current()->announced_.emplace(cccl_rt::Report{.what = describe(cccl_rt::Fault::thrown)});
 }
 
 void Tracker::pause(uint32_t culprit) {
-  current->trail_.countdown = cccl_rt::host::kCallsPerCheckpoint;
-  if (!current->announced_) return checkpoint();
-  cccl_rt::Report report = *current->announced_;
-  current->announced_.reset();
+  Tracker& tracker = *current();
+  tracker.trail_.countdown = cccl_rt::host::kCallsPerCheckpoint;
+  if (!tracker.announced_) return checkpoint();
+  cccl_rt::Report report = *tracker.announced_;
+  tracker.announced_.reset();
   report.what |= culprit << cccl_rt::kCulpritShift;
   fail_task(report);
 }

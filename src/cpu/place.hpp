@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "error/thread.hpp"
 #include "cpu/steps.cuh"
 #include "cpu/stop.hpp"
 #include "support/callback.hpp"
@@ -43,7 +44,7 @@ class Tracker {
 
    private:
     friend Tracker;
-    Tracker* tracker_ = current;
+    Tracker* tracker_ = current();
     const Scope* outer_ = nullptr;
     Locate locate_;
   };
@@ -66,20 +67,21 @@ class Tracker {
   Tracker(Stop& stop, bool polls);
   Tracker(const Tracker&) = delete;
   Tracker& operator=(const Tracker&) = delete;
-  ~Tracker() { current = outer_; }
+  ~Tracker() { current() = outer_; }
 
   // For Steps::trail.
-  static cccl_rt::host::Trail* trail() { return &current->trail_; }
+  static cccl_rt::host::Trail* trail() { return &current()->trail_; }
 
   // A task that is left by a jump runs no destructors, and calls these two instead.
-  static const Scope* innermost() { return current != nullptr ? current->innermost_ : nullptr; }
+  static const Scope* innermost() { return current() != nullptr ? current()->innermost_ : nullptr; }
   static void fail_scopes_within(const Scope* outer);
 
   static bool should_stop() {
-    Stop* stop = current != nullptr ? current->stop_ : nullptr;
-    if (stop == nullptr) return false;
-    if (current->polls_) stop->poll();
-    return stop->is_set();
+    const Tracker* const tracker = current();
+    if (tracker == nullptr || tracker->stop_ == nullptr) return false;
+    Stop& stop = *tracker->stop_;
+    if (tracker->polls_) stop.poll();
+    return stop.is_set();
   }
   // Fails the task if so. Work between two of these takes well under a millisecond.
   static void checkpoint() {
@@ -98,8 +100,8 @@ class Tracker {
 
  private:
   [[noreturn]] static void give_up();
+  static Tracker*& current() { return this_thread().tracker; }
 
-  static inline thread_local constinit Tracker* current = nullptr;
   Tracker* outer_;
   Stop* stop_;
   bool polls_;

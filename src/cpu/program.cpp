@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "support/static_runtime.hpp"
 #include "cpu/exceptions.hpp"
 #include "cpu/host_operator.hpp"
 #include "cpu/replacements.hpp"
@@ -175,6 +176,7 @@ Program::Program(const Spec& spec, const jit::Compiled& compiled) : code_{spec, 
   add_builtin_steps(code_);
   if (compiled.kind != CCCL_PAYLOAD_HOST_BUILTIN) load(compiled);
   add_host_functions();
+  find_system_runtime();
 }
 
 void Program::load(const jit::Compiled& compiled) {

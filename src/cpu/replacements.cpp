@@ -16,6 +16,17 @@ extern "C" _Unwind_Reason_Code __gxx_personality_v0(int, _Unwind_Action, _Unwind
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's, which NDEBUG hides
 extern "C" void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
 
+// From glibc 2.30. Code that loads with an older one does not import them.
+// NOLINTBEGIN(readability-redundant-declaration)
+#pragma GCC visibility push(default)
+extern "C" {
+[[gnu::weak]] int pthread_mutex_clocklock(pthread_mutex_t*, clockid_t, const timespec*) noexcept;
+[[gnu::weak]] int pthread_rwlock_clockrdlock(pthread_rwlock_t*, clockid_t, const timespec*) noexcept;
+[[gnu::weak]] int pthread_rwlock_clockwrlock(pthread_rwlock_t*, clockid_t, const timespec*) noexcept;
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-redundant-declaration)
+
 namespace cccl_c::cpu {
 namespace {
 

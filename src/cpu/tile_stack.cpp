@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "error/thread.hpp"
 #include "cpu/code.hpp"
 #include "error/process.hpp"
 
@@ -15,8 +16,6 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_unpoison_memory
 
 namespace cccl_c::cpu {
 namespace {
-
-constinit thread_local TileStack* innermost_tiles = nullptr;
 
 // Never freed, so there are as many as there have been runs at one time.
 constinit ProcessMutex spares_mutex;
@@ -34,17 +33,17 @@ TileStack::Memory& spare_or_new() {
 TileStack::TileStack() : TileStack(spare_or_new()) { keeps_spare_ = true; }
 
 TileStack::TileStack(Memory& memory) noexcept
-    : memory_(memory), top_(memory.bytes), outer_(std::exchange(innermost_tiles, this)) {}
+    : memory_(memory), top_(memory.bytes), outer_(std::exchange(this_thread().tiles, this)) {}
 
 TileStack::~TileStack() {
-  innermost_tiles = outer_;
+  this_thread().tiles = outer_;
   if (!keeps_spare_) return;
   const std::lock_guard lock(spares_mutex);
   memory_.next_spare = std::exchange(first_spare, &memory_);
 }
 
 TileFrame::TileFrame() noexcept
-    : stack_(innermost_tiles), mark_(stack_ != nullptr ? stack_->top_ : nullptr) {}
+    : stack_(this_thread().tiles), mark_(stack_ != nullptr ? stack_->top_ : nullptr) {}
 
 TileFrame::~TileFrame() {
   if (stack_ == nullptr) return;

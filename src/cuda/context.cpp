@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 
+#include "error/thread.hpp"
 #include "model/host_memory.hpp"
 #include "model/rules.hpp"
 
@@ -56,7 +57,7 @@ ContextScope::ContextScope(CUstream stream, const Device& home, bool insist)
         const Driver& api = driver();
         device_ = api.devices.size() == 1 ? api.devices.data() : &device_of_current_context();
         // Every run must ask this anyway, and the answer also tells of a reset.
-        log_is_fresh = false;
+        forget_log();
         capture_result_ = api.cuStreamIsCapturing(stream, &capture_);
         if (capture_result_ != CUDA_ERROR_CONTEXT_IS_DESTROYED) return;
         if (primary_context(*device_) != context_) raise(capture_result_, "cuStreamIsCapturing");
@@ -110,13 +111,12 @@ uint64_t newest_stream_id() {
 }
 
 void check_stream(CUstream stream) {
-  static thread_local constinit CUstream last_good = nullptr;
-  if (is_default_stream(stream) || stream == last_good) return;
+  if (is_default_stream(stream) || stream == this_thread().last_good_stream) return;
   if (!host_can_read(stream)) {
     throw invalid("stream", "({}) is not a CUDA stream", static_cast<void*>(stream))
         .hint("pass a cudaStream_t or CUstream, or NULL; a binding must pass all 64 bits");
   }
-  last_good = stream;
+  this_thread().last_good_stream = stream;
 }
 
 }  // namespace cccl_c::cuda

@@ -4,20 +4,19 @@
 #include <pthread.h>
 
 #include <array>
-#include <cstdlib>
 #include <cstring>
 
 #include "cuda/explain.hpp"
 #include "error/process.hpp"
-#include "support/libraries.hpp"
+#include "support/driver_library.hpp"
 
 namespace cccl_c::cuda {
 
-thread_local constinit bool log_is_fresh = false;
+constinit std::atomic<pthread_t> log_thread = 0;
 
 namespace {
 
-constexpr int kOldestDriver = 13000;
+constexpr int kOldestDriver = 12040;
 constexpr const char* kUseTheCpu = "with no GPU, use host memory, or build with CCCL_CC_HOST";
 
 struct Initialised : Driver {
@@ -34,19 +33,12 @@ bool publish(std::atomic<const T*>& slot, std::unique_ptr<T> made) {
   return slot.compare_exchange_strong(none, made.get()) && made.release() != nullptr;
 }
 
-constexpr const char* kDriverLibrary = "libcuda.so.1";
-
-const char* library_name() {
-  const char* name = std::getenv("CCCL_C_DRIVER_LIBRARY");
-  return name != nullptr && *name != '\0' ? name : kDriverLibrary;
-}
-
 #define CCCL_C_SPELL(name) #name
-const Api* load(int flags) {
+const Api* load(Loading loading) {
   if (loaded == nullptr) {
-    auto api = std::make_unique<Api>();
-    void* const library = dlopen(library_name(), RTLD_NOW | RTLD_LOCAL | flags);
+    void* const library = driver_library(loading);
     if (library == nullptr) return nullptr;
+    auto api = std::make_unique<Api>();
 #define CCCL_C_FIND(name) \
   api->name = reinterpret_cast<decltype(api->name)>(dlsym(library, CCCL_C_SPELL(name)));
     CCCL_C_DRIVER_FUNCTIONS(CCCL_C_FIND)
@@ -56,10 +48,9 @@ const Api* load(int flags) {
   return loaded;
 }
 
-// The latest line of the driver's log, and the thread that caused it.
+// The latest line of the driver's log.
 constinit ProcessMutex log_mutex;
 constinit std::array<char, 1024> log_line{};
-constinit pthread_t log_thread{};
 
 void keep_log_line(void* /*data*/, CUlogLevel /*level*/, char* message, size_t length) {
   const std::lock_guard lock(log_mutex);
@@ -67,21 +58,20 @@ void keep_log_line(void* /*data*/, CUlogLevel /*level*/, char* message, size_t l
   std::memcpy(log_line.data(), message, length);
   log_line[length] = '\0';
   log_thread = pthread_self();
-  log_is_fresh = true;
 }
 
 void check_usable(const Api& api, const Driver& found) {
   if (found.version < kOldestDriver) {
-    throw Error(CCCL_ERROR_TOOLCHAIN, "the driver {} supports CUDA {}.{}, but 13.0 is needed",
-                found.path, found.version / 1000, found.version % 1000 / 10)
-        .hint("install NVIDIA driver 580 or later");
+    throw Error(CCCL_ERROR_NO_DEVICE, "the driver {} supports CUDA {}, but {} or later is needed",
+                found.path, spell_cuda_version(found.version), spell_cuda_version(kOldestDriver))
+        .hint("install NVIDIA driver 550 or later; {}", kUseTheCpu);
   }
 #define CCCL_C_REQUIRE(name)                                                                    \
   if (api.name == nullptr) {                                                                    \
     throw Error(CCCL_ERROR_TOOLCHAIN, "the driver {} lacks {}", found.path, CCCL_C_SPELL(name)) \
         .hint("reinstall the NVIDIA driver");                                                   \
   }
-  CCCL_C_DRIVER_FUNCTIONS(CCCL_C_REQUIRE)
+  CCCL_C_REQUIRED_DRIVER_FUNCTIONS(CCCL_C_REQUIRE)
 #undef CCCL_C_REQUIRE
 }
 
@@ -100,17 +90,18 @@ Device describe_device(const Api& api, int ordinal) {
               attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   device.multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   device.reads_pageable_memory = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
+  device.has_memory_pools = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;
   return device;
 }
 
 void initialise() {
-  const Api* api = load(0);
+  const Api* api = load(Loading::allowed);
   if (api == nullptr || api->cuInit == nullptr || api->cuDriverGetVersion == nullptr) {
     const char* reason = api == nullptr ? dlerror() : nullptr;
-    throw Error(CCCL_ERROR_NO_DEVICE, "the NVIDIA driver ({}) could not be loaded", library_name())
+    throw Error(CCCL_ERROR_NO_DEVICE, "the NVIDIA driver ({}) could not be loaded", driver_library_name())
         .cause(Error(CCCL_ERROR_NO_DEVICE, "{}", reason != nullptr ? reason : "it lacks cuInit"))
         .hint("{}install the driver, or start the container with its GPUs; {}",
-              std::string_view(library_name()) != kDriverLibrary
+              std::string_view(driver_library_name()) != kDriverLibrary
                   ? "correct or unset CCCL_C_DRIVER_LIBRARY, "
                   : "",
               kUseTheCpu);
@@ -119,7 +110,7 @@ void initialise() {
   static_cast<Api&>(*made) = *api;
   Dl_info info{};
   const bool located = dladdr(reinterpret_cast<void*>(api->cuInit), &info) != 0;
-  made->path = located ? info.dli_fname : library_name();
+  made->path = located ? info.dli_fname : driver_library_name();
 
   with_context([&] { check(api->cuInit(0), "cuInit"); },
                [&](Error& error) {
@@ -135,10 +126,23 @@ void initialise() {
   for (int i = 0; i < count; ++i) made->devices.push_back(describe_device(*api, i));
 
   // Errors are explained without the log too, so a failure here does not matter.
-  if (publish(initialised, std::move(made))) {
+  if (publish(initialised, std::move(made)) && api->cuLogsRegisterCallback != nullptr) {
     CUlogsCallbackHandle handle = nullptr;
     api->cuLogsRegisterCallback(keep_log_line, nullptr, &handle);
   }
+}
+
+// The version of a driver that someone else has initialised, or 0.
+int active_version() {
+  const Api* api = load(Loading::refused);
+  if (api == nullptr || api->cuDeviceGetCount == nullptr || api->cuDriverGetVersion == nullptr) {
+    return 0;
+  }
+  int count = 0;
+  if (api->cuDeviceGetCount(&count) != CUDA_SUCCESS || count == 0) return 0;
+  int version = 0;
+  check(api->cuDriverGetVersion(&version), "cuDriverGetVersion");
+  return version;
 }
 
 }  // namespace
@@ -165,28 +169,22 @@ const Driver& driver() {
 
 const Driver* active_driver() {
   if (initialised != nullptr) return driver_in_use();
-  static constinit std::atomic<uint64_t> searched_at = 0;
-  if (loaded == nullptr) {
-    const uint64_t now = libraries_loaded();
-    if (searched_at == now) return nullptr;
-    if (load(RTLD_NOLOAD) == nullptr) {
-      dlerror();
-      searched_at = now;
-      return nullptr;
-    }
-  }
-  const Api& api = *loaded;
-  int count = 0;
-  int version = 0;
-  const bool active = api.cuDeviceGetCount != nullptr && api.cuDriverGetVersion != nullptr &&
-                      api.cuDeviceGetCount(&count) == CUDA_SUCCESS && count > 0 &&
-                      api.cuDriverGetVersion(&version) == CUDA_SUCCESS && version >= kOldestDriver;
-  return active ? &driver() : nullptr;
+  return active_version() >= kOldestDriver ? &driver() : nullptr;
+}
+
+const Api* outdated_driver() {
+  // Most processes have loaded no driver, which active_driver has just found.
+  const int version = initialised == nullptr && loaded != nullptr ? active_version() : 0;
+  return version != 0 && version < kOldestDriver ? loaded.load() : nullptr;
+}
+
+void refuse_outdated_driver() {
+  if (outdated_driver() != nullptr) driver();
 }
 
 const Api* uninitialised_api() noexcept {
   try {
-    return load(0);
+    return load(Loading::allowed);
   } catch (const std::bad_alloc&) {
     return nullptr;
   }
@@ -194,10 +192,11 @@ const Api* uninitialised_api() noexcept {
 
 void raise(CUresult result, const char* call) {
   Error error = explain(CCCL_DOMAIN_DRIVER, result, call);
-  if (std::exchange(log_is_fresh, false)) {
+  {
     const std::lock_guard lock(log_mutex);
-    if (pthread_equal(log_thread, pthread_self()) != 0) error.log(log_line.data());
+    if (log_thread == pthread_self()) error.log(log_line.data());
   }
+  forget_log();
   throw Error(error);
 }
 

@@ -2,14 +2,18 @@
 #pragma once
 
 #include <cuda.h>
+#include <pthread.h>
 
+#include <atomic>
 #include <string>
 #include <vector>
 
-// cuda.h renames some of these to their current version, here as everywhere.
+// cuda.h renames some of these to their current version, here as everywhere. The log came with
+// CUDA 12.9.
 // clang-format off
-#define CCCL_C_DRIVER_FUNCTIONS(X) \
-  X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) X(cuLogsRegisterCallback) \
+#define CCCL_C_DRIVER_FUNCTIONS(X) CCCL_C_REQUIRED_DRIVER_FUNCTIONS(X) X(cuLogsRegisterCallback)
+#define CCCL_C_REQUIRED_DRIVER_FUNCTIONS(X) \
+  X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) \
   X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetAttribute) X(cuDeviceGetName) \
   X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxGetState) \
   X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuCtxGetId) \
@@ -23,7 +27,7 @@
   X(cuMemFreeAsync) X(cuMemsetD8Async) X(cuMemcpyDtoHAsync) X(cuMemcpyHtoDAsync) \
   X(cuMemcpyDtoDAsync) \
   X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuCtxSynchronize) X(cuStreamWaitEvent) \
-  X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) \
+  X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) \
   X(cuLibraryLoadData) X(cuLibraryUnload) X(cuLibraryGetKernel) X(cuKernelGetFunction) \
   X(cuLaunchKernelEx)
 // clang-format on
@@ -42,6 +46,7 @@ struct Device {
   int cc = 0;
   int multiprocessors = 0;
   bool reads_pageable_memory = false;
+  bool has_memory_pools = false;
 
   // A cubin runs on later minor versions of its architecture.
   [[nodiscard]] bool runs(int cubin_cc) const { return cc / 10 == cubin_cc / 10 && cc >= cubin_cc; }
@@ -56,8 +61,15 @@ struct Driver : Api {
 // Loads and initialises the driver. A failure is tried again by the next call.
 const Driver& driver();
 
-// The driver if anyone in this process has initialised it, else null. Initialises nothing.
+// The driver if anyone in this process has initialised it and it is usable, else null. Initialises
+// nothing.
 const Driver* active_driver();
+
+// Where that gave null, the driver that is active but too old, if any. Work on the CPU goes on, but
+// must still tell the GPU's memory from the host's, and wait for copies.
+const Api* outdated_driver();
+// Throws NO_DEVICE with both versions if there is one.
+void refuse_outdated_driver();
 
 // Whether a parent process used CUDA through this library before it forked.
 bool is_inherited() noexcept;
@@ -71,8 +83,14 @@ const Api* uninitialised_api() noexcept;
 // Throws the explanation of a driver call's failure.
 [[noreturn]] void raise(CUresult result, const char* call);
 
-// The driver's log is attached to an error only if the failing call wrote it.
-extern thread_local constinit bool log_is_fresh;
+// The thread that caused the latest line of the driver's log. An error gets that line only if the
+// failing call wrote it, so each call first drops its thread's claim.
+extern constinit std::atomic<pthread_t> log_thread;
+
+inline void forget_log() {
+  pthread_t writer = log_thread.load(std::memory_order_relaxed);
+  if (writer != 0 && writer == pthread_self()) log_thread.compare_exchange_strong(writer, 0);
+}
 
 inline void check(CUresult result, const char* call) {
   if (result != CUDA_SUCCESS) raise(result, call);
@@ -81,5 +99,5 @@ inline void check(CUresult result, const char* call) {
 }  // namespace cccl_c::cuda
 
 #define CCCL_C_CUDA(function, ...)       \
-  (::cccl_c::cuda::log_is_fresh = false, \
+  (::cccl_c::cuda::forget_log(), \
    ::cccl_c::cuda::check(::cccl_c::cuda::driver().function(__VA_ARGS__), #function))

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "jit/toolchain/locate.hpp"
 #include "cuda/driver.hpp"
 #include "jit/compile.hpp"
 
@@ -133,10 +134,11 @@ void ask_driver(NativeError& native) {
 }
 
 void ask_runtime(NativeError& native) {
-  const char* soname = "libcudart.so.13";
-  void* library = dlopen(soname, RTLD_NOW | RTLD_NOLOAD);
-  if (library == nullptr) {
-    library = dlopen(jit::find_toolkit_library(soname).value_or(soname).c_str(), RTLD_NOW);
+  void* library = nullptr;
+  for (const int major : {13, 12}) {
+    const std::string path = jit::find_library("libcudart.so", major, {}).path;
+    if (!path.empty()) library = dlopen(path.c_str(), RTLD_NOW);
+    if (library != nullptr) break;
   }
   if (library == nullptr) return;
   const auto ask = [&](const char* function) {

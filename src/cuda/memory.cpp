@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 
-#include "cuda/context.hpp"
 #include "model/host_memory.hpp"
 #include "model/rules.hpp"
 
 namespace cccl_c::cuda {
 namespace {
-
-// Freed scratch memory up to this size stays in our pool for the next call.
-constexpr cuuint64_t kPoolKeepsBytes = cuuint64_t{256} << 20;
 
 Error overrun(const Region& region, std::string_view room) {
   if (region.type == nullptr) {
@@ -41,29 +36,7 @@ Error not_memory(const Region& region) {
           "64 bits");
 }
 
-CUmemoryPool pool_of(const Device& device) {
-  static constinit std::array<std::atomic<CUmemoryPool>, 256> pools{};
-  std::atomic<CUmemoryPool>& slot = pools.at(device.handle);
-  if (slot != nullptr) return slot;
-
-  const OutsideCapture outside;
-  CUmemPoolProps properties{};
-  properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
-  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-  properties.location.id = device.handle;
-  CUmemoryPool pool = nullptr;
-  CCCL_C_CUDA(cuMemPoolCreate, &pool, &properties);
-  std::unique_ptr<CUmemPoolHandle_st, decltype(Api::cuMemPoolDestroy)> owner(
-      pool, driver().cuMemPoolDestroy);
-  cuuint64_t keep = kPoolKeepsBytes;
-  CCCL_C_CUDA(cuMemPoolSetAttribute, pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);
-  CUmemoryPool none = nullptr;
-  return slot.compare_exchange_strong(none, pool) ? owner.release() : none;
-}
-
-}  // namespace
-
-Memory locate(const void* pointer) {
+Memory locate_with(const Api& api, const void* pointer) {
   Memory memory;
   unsigned type = 0;
   unsigned is_managed = 0;
@@ -72,13 +45,24 @@ Memory locate(const void* pointer) {
                         CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
   std::array<void*, attributes.size()> values{
       &type, &is_managed, &memory.ordinal, &memory.device_address, &memory.begin, &memory.size};
-  CCCL_C_CUDA(cuPointerGetAttributes, attributes.size(), attributes.data(), values.data(),
-              reinterpret_cast<CUdeviceptr>(pointer));
+  forget_log();
+  check(api.cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(),
+              reinterpret_cast<CUdeviceptr>(pointer)), "cuPointerGetAttributes");
   memory.kind = is_managed != 0                ? Memory::managed
                 : type == CU_MEMORYTYPE_DEVICE ? Memory::device
                 : type == CU_MEMORYTYPE_HOST   ? Memory::pinned
                                                : Memory::unknown;
   return memory;
+}
+
+}  // namespace
+
+Memory locate(const void* pointer) { return locate_with(driver(), pointer); }
+
+Memory locate_if_cuda_is_active(const void* pointer) {
+  const Api* api = active_driver();
+  if (api == nullptr) api = outdated_driver();
+  return api != nullptr ? locate_with(*api, pointer) : Memory{};
 }
 
 uint64_t check_on_device(const Region& region, const Device& device, bool capturing,
@@ -118,33 +102,16 @@ void check_on_host(const Region& region) {
   if (host_can_read(region.data, region.bytes())) {
     // The driver changes the protection of its own pages as it moves them.
     if (!region.written ||
-        (active_driver() != nullptr && locate(region.data).kind != Memory::unknown))
+        locate_if_cuda_is_active(region.data).kind != Memory::unknown)
       return;
     throw invalid(region.argument, "({}) is read-only memory, but it is to be written", region.data)
         .hint("pass a copy of constant data, or map the file with PROT_WRITE");
   }
   if (host_can_read(region.data)) check_end_is_mapped(region);
-  if (active_driver() == nullptr || locate(region.data).kind != Memory::device) {
-    throw not_memory(region);
-  }
+  if (locate_if_cuda_is_active(region.data).kind != Memory::device) throw not_memory(region);
+  refuse_outdated_driver();
   throw invalid(region.argument, "({}) is device memory, but this runs on the CPU", region.data)
       .hint("pass host memory, or build with CCCL_CC_CURRENT to run on the GPU");
-}
-
-Scratch::Scratch(size_t bytes, const Device& device, CUstream stream) : stream_(stream) {
-  with_context(
-      [&] { CCCL_C_CUDA(cuMemAllocFromPoolAsync, &address_, bytes, pool_of(device), stream); },
-      [&](Error& error) {
-        error.edit([&](ErrorDetails& details) {
-          details.message.insert(0, fmt::format("for {} bytes of temporary storage, ", bytes));
-        });
-      });
-}
-
-Scratch::~Scratch() {
-  if (address_ == 0) return;
-  const auto release = driver_in_use()->cuMemFreeAsync;
-  if (release(address_, stream_) != CUDA_SUCCESS) release(address_, stream_);
 }
 
 }  // namespace cccl_c::cuda

@@ -3,6 +3,9 @@
 #include <atomic>
 #include <utility>
 
+#include "jit/toolchain/locate.hpp"
+#include "jit/text.hpp"
+#include "support/driver_library.hpp"
 #include "cuda/context.hpp"
 
 namespace cccl_c::cuda {
@@ -16,10 +19,26 @@ namespace {
 
 constinit std::atomic<Module::Library*> retired = nullptr;
 
+// The driver itself would only say that the image is invalid. Cubins name their compiler from
+// CUDA 13 on.
+void check_driver_runs(std::string_view cubin) {
+  const int supported = driver().version;
+  if (major_of(supported) >= major_of(CUDA_VERSION)) return;
+  const std::string_view release =
+      jit::before(jit::after(cubin, "Cuda compilation tools, release "), ",");
+  if (jit::number_in<int>(jit::before(release, ".")).value_or(0) <= major_of(supported)) return;
+  throw Error(CCCL_ERROR_NO_DEVICE,
+              "the driver {} supports CUDA {}, but this build was compiled with CUDA {}",
+              driver().path, spell_cuda_version(supported), release)
+      .hint("{} and build again, or install NVIDIA driver 580 or later",
+            jit::how_to_install({jit::kNvrtc.wheel, jit::kNvJitLink.wheel}));
+}
+
 }  // namespace
 
 Module::Module(std::string_view cubin, std::span<const char* const> kernel_names)
     : kernels_(kernel_names.size()) {
+  check_driver_runs(cubin);
   unload_retired();
   auto library = std::make_unique<Library>();
   CCCL_C_CUDA(cuLibraryLoadData, &library->handle, cubin.data(), nullptr, nullptr, 0, nullptr,

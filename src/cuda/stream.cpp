@@ -29,8 +29,35 @@ bool Event::is_complete() const {
   return driver().cuEventQuery(event_.get()) == CUDA_SUCCESS;
 }
 
+void Event::wait() const { CCCL_C_CUDA(cuEventSynchronize, event_.get()); }
+
 void Event::Destroy::operator()(CUevent event) const noexcept {
   if (const Driver* in_use = driver_in_use()) in_use->cuEventDestroy(event);
+}
+
+GraphCapture capture_of(CUstream stream) {
+  CUstreamCaptureStatus status{};
+  cuuint64_t id = 0;
+  CUgraph graph = nullptr;
+  CCCL_C_CUDA(cuStreamGetCaptureInfo, stream, &status, &id, &graph, nullptr, nullptr, nullptr);
+  if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) {
+    raise(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "cuStreamGetCaptureInfo");
+  }
+  return {id, graph};
+}
+
+GraphResource::GraphResource(void* resource, void (*release)(void*)) {
+  CCCL_C_CUDA(cuUserObjectCreate, &object_, resource, release, 1,
+              CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+}
+
+GraphResource::~GraphResource() {
+  if (object_ != nullptr) driver_in_use()->cuUserObjectRelease(object_, 1);
+}
+
+void GraphResource::give_to(CUgraph graph) {
+  CCCL_C_CUDA(cuGraphRetainUserObject, graph, object_, 1, CU_GRAPH_USER_OBJECT_MOVE);
+  object_ = nullptr;
 }
 
 void order_streams(std::span<const CUstream> earlier, std::span<const CUstream> later) {
@@ -46,7 +73,8 @@ void wait_before_host_work(CUstream stream) {
   if (stream == nullptr) return;
   const Driver* driver = active_driver();
   if (driver == nullptr) {
-    if (is_default_stream(stream)) return;
+    if (is_default_stream(stream)) return wait_with_outdated_driver(stream);
+    refuse_outdated_driver();
     throw invalid("stream", "is {}, but this process does not use CUDA", static_cast<void*>(stream))
         .hint("pass NULL for work on the CPU");
   }
@@ -57,6 +85,14 @@ void wait_before_host_work(CUstream stream) {
         .hint("make this call before the capture begins or after it ends");
   }
   CCCL_C_CUDA(cuStreamSynchronize, stream);
+}
+
+void wait_with_outdated_driver(CUstream stream) {
+  const Api* api = outdated_driver();
+  if (api == nullptr) return;
+  // A thread with no context has no default stream.
+  const CUresult result = api->cuStreamSynchronize(stream);
+  if (result != CUDA_SUCCESS && result != CUDA_ERROR_INVALID_CONTEXT) refuse_outdated_driver();
 }
 
 }  // namespace cccl_c::cuda

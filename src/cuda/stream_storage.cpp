@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "cuda/memory.hpp"
 #include "error/process.hpp"
 #include "model/rules.hpp"
 
@@ -40,9 +39,9 @@ Storage::Storage(size_t bytes, const ContextScope* scope) : size_(bytes) {
   stream_id_ = stream_id(scope->stream());
   is_on_legacy_stream_ = is_legacy_stream(scope->stream());
   last_run_.emplace();
-  Scratch memory(bytes, *device_, scope->stream());
+  data_ = on_device_.emplace(bytes, *scope).data();
   note_run(scope);  // the allocation is in stream order too
-  data_ = memory.release();
+  on_device_->free_on(std::nullopt);
 }
 
 Storage::~Storage() {
@@ -65,10 +64,13 @@ void Storage::free_on_device() {
     last_run_->abandon();
     return;
   }
-  const auto address = reinterpret_cast<CUdeviceptr>(data_);
+  const auto free_on = [&](CUstream stream) {
+    on_device_->free_on(stream);
+    on_device_.reset();
+  };
   if (is_on_legacy_stream_) {
     // The query throws while a blocking stream is capturing, whose capture the free would end.
-    if (!scope.is_capturing()) CCCL_C_CUDA(cuMemFreeAsync, address, nullptr);
+    if (!scope.is_capturing()) free_on(nullptr);
     return;
   }
   CUstream stream = nullptr;
@@ -76,7 +78,7 @@ void Storage::free_on_device() {
   const std::unique_ptr<CUstream_st, decltype(Api::cuStreamDestroy)> owner(
       stream, driver().cuStreamDestroy);
   last_run_->hold(stream);
-  CCCL_C_CUDA(cuMemFreeAsync, address, stream);
+  free_on(stream);
 }
 
 bool Storage::claim(const ContextScope* scope) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <optional>
 
+#include "cuda/scratch.hpp"
 #include "cuda/stream.hpp"
 
 namespace cccl_c::cuda {
@@ -37,6 +38,7 @@ class Storage {
   // stream stays, which saves its runs that cost.
   bool is_on_legacy_stream_ = false;
   std::optional<Event> last_run_;
+  std::optional<Scratch> on_device_;
 };
 
 // Holds one idle Storage. A thread that finds none, or one that does not suit, makes its own.

@@ -1,30 +1,16 @@
 #include "error/slot.hpp"
 
 #include <cxxabi.h>
-#include <pthread.h>
 #include <cccl/c/error.hpp>
 
 #include <mutex>
 
+#include "error/thread.hpp"
 #include "error/log.hpp"
 #include "error/process.hpp"
 
 namespace cccl_c::slot {
 namespace {
-
-// Plain values and a pthread key, not an object with a destructor: the slot then still works
-// from atexit handlers and from other destructors of an exiting thread.
-thread_local cccl_error_t* current = nullptr;
-thread_local const cccl_error_t* observed = nullptr;
-
-void free_at_thread_exit() {
-  static const std::optional<pthread_key_t> key = []() -> std::optional<pthread_key_t> {
-    pthread_key_t made{};
-    if (pthread_key_create(&made, [](void*) { take(); }) != 0) return std::nullopt;
-    return made;
-  }();
-  if (key) pthread_setspecific(*key, &current);
-}
 
 struct Observer {
   cccl_error_callback_t callback = nullptr;
@@ -38,12 +24,12 @@ class Observation {
  public:
   explicit Observation(ErrorObject error) : error_(std::move(error)) {
     take();
-    observed = error_.get();
+    this_thread().observed = error_.get();
   }
   Observation(const Observation&) = delete;
   Observation& operator=(const Observation&) = delete;
   ~Observation() {
-    observed = nullptr;
+    this_thread().observed = nullptr;
     put(std::move(error_));
   }
 
@@ -84,14 +70,16 @@ ErrorObject current_error(const char* function) {
   return ErrorObject(cccl::c::detail::current_error(boundary, function));
 }
 
-const cccl_error_t* peek() noexcept { return current != nullptr ? current : observed; }
+const cccl_error_t* peek() noexcept {
+  const ThreadState& thread = this_thread();
+  return thread.error != nullptr ? thread.error : thread.observed;
+}
 
-ErrorObject take() noexcept { return ErrorObject(std::exchange(current, nullptr)); }
+ErrorObject take() noexcept { return ErrorObject(std::exchange(this_thread().error, nullptr)); }
 
 void put(ErrorObject error) noexcept {
   take();
-  current = error.release();
-  if (current != nullptr) free_at_thread_exit();
+  this_thread().error = error.release();
 }
 
 cccl_status_t raise(ErrorObject error) {
@@ -101,7 +89,7 @@ cccl_status_t raise(ErrorObject error) {
     const std::lock_guard lock(observer_mutex);
     return observer;
   }();
-  if (to.callback != nullptr && observed == nullptr) {
+  if (to.callback != nullptr && this_thread().observed == nullptr) {
     Observation(std::move(error)).notify(to);
   } else {
     put(std::move(error));
@@ -110,6 +98,7 @@ cccl_status_t raise(ErrorObject error) {
 }
 
 void add_context(std::string_view line) noexcept {
+  const cccl_error_t* const current = this_thread().error;
   ErrorObject longer = current != nullptr ? append_context(*current, line) : nullptr;
   if (!longer) return;
   log_failure(longer->status, "context: ", longer->context.back());

@@ -29,10 +29,4 @@ NativeError describe_code(cccl_native_domain_t domain, int code) {
   return {domain, code};
 }
 
-std::optional<std::string> find_toolkit_library(std::string_view soname) {
-  const std::string file(soname);
-  Found found = find_library({.file = file.c_str()}, {});
-  return found.path.empty() ? std::nullopt : std::optional(std::move(found.path));
-}
-
 }  // namespace cccl_c::jit

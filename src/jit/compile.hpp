@@ -53,7 +53,4 @@ std::string toolchain_report();
 // The linker's or compiler's own name and description of a code; empty if unknown or not found.
 NativeError describe_code(cccl_native_domain_t domain, int code);
 
-// The path of a CUDA toolkit library such as "libcudart.so.13", or nothing.
-std::optional<std::string> find_toolkit_library(std::string_view soname);
-
 }  // namespace cccl_c::jit

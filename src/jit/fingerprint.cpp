@@ -121,12 +121,14 @@ std::optional<std::string> compilers_of(const Recipe& recipe, const Flags& flags
     }
     return text;
   }
-  std::string text = identity_of(find_library(kNvrtc, flags.include_dirs));
+  const Found nvrtc = find_nvrtc(flags.include_dirs);
+  std::string text = identity_of(nvrtc);
   if (std::ranges::any_of(recipe.pieces,
                           [](const Piece& piece) { return piece.type == CCCL_OP_LTOIR; }) ||
       std::ranges::any_of(recipe.spec.functions(),
                           [](const Function* f) { return is_linked(*f); })) {
-    text += ' ' + identity_of(find_library(kNvJitLink, flags.include_dirs));
+    // Another is used only for inputs that this one refuses, so it cannot make a stored build wrong.
+    text += ' ' + identity_of(find_linkers(nvrtc.path, flags.include_dirs, 1).front());
   }
   return text;
 }

@@ -56,13 +56,16 @@ class GpuCompilation {
     Strings list;
     std::ranges::transform(supported, std::back_inserter(list), spell);
     throw Error(CCCL_ERROR_UNSUPPORTED,
-                "compute capability {} is not supported; NVRTC {}.{} compiles for {}",
-                spell(recipe_.cc), nvrtc_.version().major, nvrtc_.version().minor,
+                "compute capability {} is not supported; NVRTC {} compiles for {}",
+                spell(recipe_.cc), nvrtc_.version().text(),
                 fmt::join(list, ", "))
         .argument("cc_major")
         .hint(
-            "pass one of those as cc_major and cc_minor, CCCL_CC_CURRENT for this GPU, or "
-            "CCCL_CC_HOST for the CPU");
+            "{}pass one of those as cc_major and cc_minor, CCCL_CC_CURRENT for this GPU, or "
+            "CCCL_CC_HOST for the CPU",
+            recipe_.cc >= 100 && nvrtc_.version() < Version{12, 8}
+                ? "for Blackwell, install NVRTC 12.8 or later; otherwise "
+                : "");
   }
 
   [[nodiscard]] bool is_exact() const { return recipe_.spec.determinism == CCCL_GPU_TO_GPU; }
@@ -149,11 +152,10 @@ class GpuCompilation {
 
   [[nodiscard]] Compiled from_ltoir(const Body& body) const {
     const std::string probe_ltoir = check_inputs();
-    const NvJitLink linker = open_linker();
     const auto link_with = [&](const std::string& ours, NvJitLink::Output output) {
       std::vector<LinkInput> inputs{{"cccl_c", ours}};
       for (const Piece* piece : ltoir_) inputs.push_back({piece->argument, piece->bytes});
-      return link(linker, inputs, output).output;
+      return link(inputs, output).output;
     };
     const std::string probe = link_with(probe_ltoir, NvJitLink::Output::ptx);
     const Findings found = examine(probe);
@@ -167,14 +169,13 @@ class GpuCompilation {
   // Adds the guards to the kernels' PTX, and assembles it.
   [[nodiscard]] Compiled guarded(const std::string& kernels, const Findings& found) const {
     const GuardedPtx ptx(kernels);
-    const NvJitLink linker = open_linker();
     const LinkInput input{"cccl_c.ptx", {ptx.text().c_str(), ptx.text().size() + 1}};
     Strings options{"-Xptxas=-v"};
     if (std::ranges::any_of(source_.flags.options, is_debug_flag)) options.emplace_back("-g");
-    Outcome outcome = link(linker, {&input, 1}, NvJitLink::Output::cubin, std::move(options));
+    Outcome outcome = link({&input, 1}, NvJitLink::Output::cubin, std::move(options));
     const std::optional<StackNeeds> stack = ptx.stack_needs(outcome.log);
     if (!stack) {
-      throw unusable(kNvJitLink, linker.path(), "it does not say how much stack recursion takes")
+      throw unusable(kNvJitLink, linker().path(), "it does not say how much stack recursion takes")
           .log(outcome.log);
     }
     Compiled compiled{
@@ -183,19 +184,17 @@ class GpuCompilation {
     return compiled;
   }
 
-  [[nodiscard]] NvJitLink open_linker() const {
-    NvJitLink linker(source_.flags.include_dirs);
-    linker.require_match(nvrtc_);
-    return linker;
+  [[nodiscard]] NvJitLink& linker() const {
+    return linker_ ? *linker_ : linker_.emplace(nvrtc_, source_.flags.include_dirs);
   }
 
-  [[nodiscard]] Outcome link(const NvJitLink& linker, std::span<const LinkInput> inputs,
-                             NvJitLink::Output output, Strings options = {}) const {
+  [[nodiscard]] Outcome link(std::span<const LinkInput> inputs, NvJitLink::Output output,
+                             Strings options = {}) const {
     const Strings& callers = source_.flags.link_options;
     options.insert(options.end(), callers.begin(), callers.end());
     if (is_exact()) options.emplace_back("-fma=0");
-    Outcome outcome = linker.link(inputs, recipe_.cc, output, options);
-    if (!outcome.succeeded) throw explain_link(source_, outcome, ltoir_);
+    Outcome outcome = linker().link(inputs, recipe_.cc, output, options);
+    if (!outcome.succeeded) throw explain_link(source_, linker(), outcome, ltoir_);
     return outcome;
   }
 
@@ -225,6 +224,7 @@ class GpuCompilation {
   const Recipe& recipe_;
   const Source& source_;
   Nvrtc nvrtc_;
+  mutable std::optional<NvJitLink> linker_;  // opened on first use
   std::vector<const Piece*> ltoir_;
 };
 

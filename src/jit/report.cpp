@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "support/driver_library.hpp"
 #include "jit/compile.hpp"
 #include "jit/toolchain/host_compiler.hpp"
 #include "jit/toolchain/nvjitlink.hpp"
@@ -18,32 +19,35 @@ std::string entry(std::string_view title, const std::function<std::string()>& de
 }
 
 std::string version_and_path(const auto& library) {
-  return fmt::format("{}.{} at {}", library.version().major, library.version().minor,
-                     library.path());
+  return fmt::format("{} at {}", library.version().text(), library.path());
 }
 
 std::string describe_nvrtc() {
   const Nvrtc nvrtc({});
   const std::vector<int> all = nvrtc.architectures();
   if (all.empty()) throw unusable(kNvrtc, nvrtc.path(), "it supports no architecture");
+  if (const int driver = driver_version(Loading::allowed);
+      driver != 0 && major_of(driver) < nvrtc.version().major) {
+    throw unusable(kNvrtc, nvrtc.path(),
+                   fmt::format("it is version {}, whose code a driver for CUDA {} cannot run",
+                               nvrtc.version().text(), spell_cuda_version(driver)));
+  }
   // Only a compilation shows whether libnvrtc-builtins is there.
   (void)nvrtc.compile("", {}, all.front(), Nvrtc::Output::ptx, {"--minimal"});
   return fmt::format("{}, for sm_{}", version_and_path(nvrtc), fmt::join(all, " sm_"));
 }
 
 std::string describe_linker() {
-  const NvJitLink linker({});
-  if (!find_library(kNvrtc, {}).path.empty()) linker.require_match(Nvrtc({}));
-  return version_and_path(linker);
+  if (find_nvrtc({}).path.empty()) return "not sought, since it must fit NVRTC";
+  return version_and_path(NvJitLink(Nvrtc({}), {}));
 }
 
 std::string describe_headers() {
   const Strings folders = find_toolkit_headers({});
   if (!folders.empty()) return fmt::to_string(fmt::join(folders, ", "));
   throw Error(CCCL_ERROR_TOOLCHAIN, "not found; only source that includes them needs them")
-      .hint(
-          "install CUDA Toolkit 13 and set CUDA_HOME, or install the nvidia-cuda-cccl and "
-          "nvidia-cuda-runtime wheels");
+      .hint("{}, or set CUDA_HOME to a toolkit",
+            how_to_install({"nvidia-cuda-cccl", "nvidia-cuda-runtime"}));
 }
 
 std::string describe_host_compiler() {

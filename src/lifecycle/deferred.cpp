@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "cuda/stream.hpp"
 #include "cuda/mailbox.hpp"
 #include "error/process.hpp"
 
@@ -176,13 +177,9 @@ void attach(const std::shared_ptr<Channel>& channel, const GraphKey& key, CUgrap
   std::map<GraphKey, std::shared_ptr<Channel>> entry{{key, channel}};
   decltype(State::doorbells) doorbell;
   if (channel->mailbox) doorbell.emplace(channel->mailbox->doorbell(), channel);
-  CUuserObject object = nullptr;
-  CCCL_C_CUDA(cuUserObjectCreate, &object, channel.get(), mark_dead, 1,
-              CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+  cuda::GraphResource resource(channel.get(), mark_dead);
   channel->graphs_reference = channel;
-  with_context(
-      [&] { CCCL_C_CUDA(cuGraphRetainUserObject, graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE); },
-      [&](Error&) { cuda::driver().cuUserObjectRelease(object, 1); });
+  resource.give_to(graph);
   const std::lock_guard lock(mutex);
   fallible_graphs += doorbell.size();
   state().graphs.merge(entry);
@@ -233,14 +230,7 @@ void defer(const Launch& launch) {
 void capture(const Launch& launch, bool reports) {
   release_dead_graphs();
   const cuda::ContextScope& scope = launch.scope;
-  CUstreamCaptureStatus status{};
-  cuuint64_t id = 0;
-  CUgraph graph = nullptr;
-  CCCL_C_CUDA(cuStreamGetCaptureInfo, scope.stream(), &status, &id, &graph, nullptr, nullptr,
-              nullptr);
-  if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) {
-    cuda::raise(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "cuStreamGetCaptureInfo");
-  }
+  const auto [id, graph] = cuda::capture_of(scope.stream());
   auto channel = std::make_shared<Channel>();
   channel->source.build = launch.build;
   channel->context = scope.context_id();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "error/thread.hpp"
 #include "cuda/context.hpp"
 
 namespace cccl_c::deferred {
@@ -33,7 +34,7 @@ Error dropped_failure(const char* what) {
 
 uint64_t this_thread_id() noexcept {
   static constinit std::atomic<uint64_t> last = 0;
-  thread_local constinit uint64_t id = 0;
+  uint64_t& id = this_thread().id;
   if (id == 0) id = ++last;
   return id;
 }

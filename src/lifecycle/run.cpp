@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bitset>
 
+#include "error/thread.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/stream.hpp"
 #include "lifecycle/debug/run.hpp"
@@ -15,15 +16,10 @@
 namespace cccl_c {
 namespace {
 
-constexpr int kModeFromEnvironment = -1;
-thread_local constinit int thread_mode = kModeFromEnvironment;
-
 // With several GPUs, a run on a default stream may follow its data out of the thread's context.
 // These are the devices where this thread has left such work.
 std::bitset<256>& visited_devices(cccl_stream_t default_stream) {
-  thread_local constinit std::bitset<256> legacy;
-  thread_local constinit std::bitset<256> per_thread;
-  return default_stream == CU_STREAM_PER_THREAD ? per_thread : legacy;
+  return this_thread().visited_devices.at(default_stream == CU_STREAM_PER_THREAD ? 1 : 0);
 }
 
 void check_storage(const Spec& spec, const Call& call, size_t given, size_t needed) {
@@ -152,6 +148,7 @@ void synchronize(cccl_stream_t stream, const Build* build) {
   const bool is_default = cuda::is_default_stream(stream);
   const cuda::Driver* driver = is_default ? cuda::active_driver() : &cuda::driver();
   if (driver == nullptr) {
+    cuda::wait_with_outdated_driver(stream);
     deferred::report({stream, deferred::host_stream_id(stream)}, nullptr, tag);
     return;
   }
@@ -173,17 +170,18 @@ void synchronize(cccl_stream_t stream, const Build* build) {
 }
 
 cccl_check_mode_t check_mode() noexcept {
-  if (thread_mode == kModeFromEnvironment) {
+  std::optional<cccl_check_mode_t>& mode = this_thread().check_mode;
+  if (!mode) {
     const char* set = std::getenv("CCCL_C_CHECK");
     const auto is = [&](const char* name) { return set != nullptr && strcasecmp(set, name) == 0; };
-    thread_mode = is("debug")      ? CCCL_CHECK_DEBUG
+    mode = is("debug")      ? CCCL_CHECK_DEBUG
                   : is("strict")   ? CCCL_CHECK_STRICT
                   : is("deferred") ? CCCL_CHECK_DEFERRED
                                    : CCCL_CHECK_DEFAULT;
   }
-  return static_cast<cccl_check_mode_t>(thread_mode);
+  return *mode;
 }
 
-void set_check_mode(cccl_check_mode_t mode) noexcept { thread_mode = mode; }
+void set_check_mode(cccl_check_mode_t mode) noexcept { this_thread().check_mode = mode; }
 
 }  // namespace cccl_c

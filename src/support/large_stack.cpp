@@ -31,12 +31,10 @@ struct Call {
   std::exception_ptr failure;
 };
 
-constinit thread_local Call* current = nullptr;
 constinit std::atomic<uintptr_t> latest_guard = 0;
 
 // Not instrumented, since the sanitizer's record of this frame ends before the function does.
-[[gnu::no_sanitize_address]] void enter() {
-  Call& call = *current;
+[[gnu::no_sanitize_address]] void enter(Call& call) {
   const void* bottom = nullptr;
   size_t size = 0;
   if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(nullptr, &bottom, &size);
@@ -49,13 +47,14 @@ constinit std::atomic<uintptr_t> latest_guard = 0;
 }
 
 // Not swapcontext, for which AddressSanitizer prints a warning.
-[[gnu::noinline]] void switch_to(char* stack, size_t size) {
+[[gnu::noinline]] void switch_to(char* stack, size_t size, Call& call) {
   ucontext_t caller;
   ucontext_t callee;
   getcontext(&callee);
   callee.uc_stack = {.ss_sp = stack, .ss_size = size};
   callee.uc_link = &caller;
-  makecontext(&callee, enter, 0);
+  // On 64-bit processors, glibc passes whole pointers.
+  makecontext(&callee, reinterpret_cast<void (*)()>(enter), 1, &call);
   volatile bool has_returned = false;
   void* frames = nullptr;
   getcontext(&caller);
@@ -79,12 +78,10 @@ void on_large_stack(const std::function<void()>& body) {
   latest_guard = reinterpret_cast<uintptr_t>(guard);
 
   Call call{body};
-  current = &call;
   {
     const Uncancellable uncancellable;
-    switch_to(guard + kGuardBytes, size);
+    switch_to(guard + kGuardBytes, size, call);
   }
-  current = nullptr;
   munmap(guard, kGuardBytes + size);
   if (call.failure) std::rethrow_exception(call.failure);
 }

@@ -1,8 +1,10 @@
 // The libraries that the process has loaded.
 #pragma once
 
+#include <dlfcn.h>
 #include <link.h>
 
+#include <atomic>
 #include <cstdint>
 #include <string_view>
 
@@ -22,6 +24,33 @@ inline uint64_t libraries_loaded() {
       &count);
   return count;
 }
+
+// A library that stays loaded once it is found. Each function gives a handle, or null.
+class OptionalLibrary {
+ public:
+  void* load(const char* name, int flags = 0) {
+    if (handle_ != nullptr) return handle_;
+    const NoFork no_fork;
+    void* const handle = dlopen(name, RTLD_NOW | RTLD_LOCAL | flags);
+    if (handle != nullptr) handle_ = handle;
+    return handle;
+  }
+
+  // Only if the process has loaded it.
+  void* find(const char* name) {
+    if (handle_ != nullptr) return handle_;
+    const uint64_t now = libraries_loaded();
+    if (searched_at_ != now && load(name, RTLD_NOLOAD) == nullptr) {
+      dlerror();
+      searched_at_ = now;
+    }
+    return handle_;
+  }
+
+ private:
+  std::atomic<void*> handle_ = nullptr;
+  std::atomic<uint64_t> searched_at_ = 0;
+};
 
 inline bool has_library(std::string_view part_of_path) {
   const NoFork no_fork;

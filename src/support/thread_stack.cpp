@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
+
+#include "error/thread.hpp"
 
 namespace cccl_c {
 namespace {
@@ -12,16 +13,20 @@ namespace {
 // With no limit, the main thread's stack is said to reach down to the heap, which later grows.
 constexpr size_t kMostTrustedBytes = size_t{256} << 20;
 
+ThreadState::Stack ask_for_stack() {
+  ThreadState::Stack stack;
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return stack;
+  pthread_attr_getstack(&attributes, &stack.bottom, &stack.size);
+  pthread_attr_destroy(&attributes);
+  return stack;
+}
+
 // From the stack's lowest address, or SIZE_MAX for one outside it.
 size_t height_in_stack(const void* address) {
-  constinit thread_local bool has_asked = false;
-  constinit thread_local void* bottom = nullptr;
-  constinit thread_local size_t size = 0;
-  pthread_attr_t attributes;
-  if (!std::exchange(has_asked, true) && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    pthread_attr_getstack(&attributes, &bottom, &size);
-    pthread_attr_destroy(&attributes);
-  }
+  std::optional<ThreadState::Stack>& stack = this_thread().stack;
+  if (!stack) stack = ask_for_stack();
+  const auto [bottom, size] = *stack;
   const size_t trusted = std::min(size, kMostTrustedBytes);
   const size_t height =
       reinterpret_cast<uintptr_t>(address) - (reinterpret_cast<uintptr_t>(bottom) + size - trusted);

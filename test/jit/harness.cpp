@@ -58,7 +58,7 @@ Compiler::Compiler(const std::string& name)
     : cc_(name == "nvrtc" ? kGpu : CCCL_CC_HOST),
       setting_("CCCL_C_CXX", name == "nvrtc" ? nullptr : name.c_str()) {
   const jit::Found found =
-      cc_ == kGpu ? jit::find_library(jit::kNvrtc, {}) : jit::find_host_compiler();
+      cc_ == kGpu ? jit::find_nvrtc({}) : jit::find_host_compiler();
   if (found.path.empty()) SKIP(name << " is not installed");
 }
 

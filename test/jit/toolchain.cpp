@@ -65,11 +65,11 @@ TEST_CASE("source needs no nvJitLink, and compiling leaves the process as it was
 TEST_CASE("a library of another version is refused with both versions") {
   const jit::PrivateFolder folder;
   const std::string path =
-      fake_library(folder, "int nvrtcVersion(int* a, int* b) { *a = 12; *b = 4; return 0; }");
+      fake_library(folder, "int nvrtcVersion(int* a, int* b) { *a = 12; *b = 3; return 0; }");
   const Setting setting("CCCL_C_NVRTC_LIBRARY", path.c_str());
   const Refusal refusal = refusal_of(recipe_of(kGpu, kAdd));
   CHECK(refusal.status == CCCL_ERROR_TOOLCHAIN);
-  CHECK_THAT(refusal.message, ContainsSubstring(path) && ContainsSubstring("12.4, and 13.x"));
+  CHECK_THAT(refusal.message, ContainsSubstring(path) && ContainsSubstring("12.3, and 12.4 to 13.x"));
 }
 
 TEST_CASE("NVRTC out of memory keeps its native code") {
@@ -101,15 +101,15 @@ TEST_CASE("an architecture that NVRTC lacks gets the supported list") {
 
 TEST_CASE("libraries are sought in the caller's toolkit, then CUDA_HOME, then the loader's path") {
   const jit::PrivateFolder folder;
-  for (const char* name : {"own/lib64/libx.so", "home/lib/libx.so", "path/libx.so"})
+  for (const char* name : {"own/lib64/libx.so.1", "home/lib/libx.so.1", "path/libx.so.1"})
     folder.write(name, "x");
   const Setting loader("LD_LIBRARY_PATH", (":" + folder.path("path")).c_str());
-  CHECK(jit::find_toolkit_library("libx.so") == folder.path("path/libx.so"));
+  CHECK(jit::find_library("libx.so", 1, {}).path == folder.path("path/libx.so.1"));
   const Setting home("CUDA_HOME", folder.path("home").c_str());
-  CHECK(jit::find_toolkit_library("libx.so") == folder.path("home/lib/libx.so"));
-  CHECK(jit::find_library({.file = "libx.so"}, std::array{folder.path("own/include/")}).path ==
-        folder.path("own/lib64/libx.so"));
-  CHECK(!jit::find_toolkit_library("liby.so"));
+  CHECK(jit::find_library("libx.so", 1, {}).path == folder.path("home/lib/libx.so.1"));
+  CHECK(jit::find_library("libx.so", 1, std::array{folder.path("own/include/")}).path ==
+        folder.path("own/lib64/libx.so.1"));
+  CHECK(jit::find_library("libx.so", 2, {}).path.empty());
 }
 
 TEST_CASE("a host compiler that fails without a cause in the source is the toolchain's fault") {

@@ -7,7 +7,7 @@
 CCCL_C_BEGIN
 
 #define CCCL_C_VERSION_MAJOR 1
-#define CCCL_C_VERSION_MINOR 0
+#define CCCL_C_VERSION_MINOR 1
 #define CCCL_C_VERSION_PATCH 0
 
 /* Of the loaded library: 10000 * major + 100 * minor + patch, and "major.minor.patch". */

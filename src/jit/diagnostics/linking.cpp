@@ -7,6 +7,7 @@
 #include <cstring>
 #include <memory>
 
+#include "support/driver_library.hpp"
 #include "jit/diagnostics/outline.hpp"
 #include "jit/diagnostics/wording.hpp"
 #include "jit/source/decode.hpp"
@@ -77,7 +78,8 @@ Error undefined_function(const Source& source, const std::string& symbol) {
   return error;
 }
 
-Error explain(const Source& source, std::string_view log, std::span<const Piece* const> ltoir) {
+Error explain(const Source& source, const NvJitLink& linker, const Outcome& outcome, std::span<const Piece* const> ltoir) {
+  const std::string_view log = outcome.log;
   if (const Strings symbols = unresolved_in(log); !symbols.empty()) {
     return undefined_functions(source, symbols);
   }
@@ -103,11 +105,15 @@ Error explain(const Source& source, std::string_view log, std::span<const Piece*
   }
   const std::string_view lines = trim(log, " \n");
   const std::string_view said = lines.substr(lines.rfind('\n') + 1);
-  if (contains_any(log, {"version", "newer"})) {
-    return Error(CCCL_ERROR_LINK, "{} looks like LTO-IR from another CUDA version: {}",
-                 piece.argument, said)
+  if (NvJitLink::is_too_old_for(outcome) || contains_any(log, {"version", "newer"})) {
+    const int driver = driver_version(Loading::allowed);
+    return Error(CCCL_ERROR_LINK,
+                 "{} looks like LTO-IR from another CUDA version than nvJitLink {} at {}: {}",
+                 piece.argument, linker.version().text(), linker.path(), said)
         .argument(piece.argument)
-        .hint("compile it with a CUDA 13 toolkit that is no newer than nvJitLink");
+        .hint("compile it with CUDA {} or older, or install an nvJitLink as new as its compiler{}",
+              linker.version().text(),
+              major_of(driver) == 12 ? "; LTO-IR from CUDA 13 also needs driver 580 or later" : "");
   }
   if ((named != ltoir.end() || ltoir.size() == 1) && !contains_any(log, {"link error", "ptxas"}))
     return damaged(piece);
@@ -177,7 +183,7 @@ void require_functions(const Source& source, const Listing& probe) {
   problems.raise_if_any();
 }
 
-Error explain_link(const Source& source, const Outcome& outcome,
+Error explain_link(const Source& source, const NvJitLink& linker, const Outcome& outcome,
                    std::span<const Piece* const> ltoir) {
   Error error = contains_any(outcome.log, {"out of memory", "OUT_OF_MEMORY"})
                     ? Error(CCCL_ERROR_OUT_OF_HOST_MEMORY, "nvJitLink ran out of memory")
@@ -185,7 +191,7 @@ Error explain_link(const Source& source, const Outcome& outcome,
                 : ltoir.empty()
                     ? Error(CCCL_ERROR_LINK, "the link failed: {}", before(outcome.log, "\n"))
                           .hint("pass the LTO-IR of each function")
-                    : explain(source, outcome.log, ltoir);
+                    : explain(source, linker, outcome, ltoir);
   return error.log(outcome.log).edit([&](ErrorDetails& details) {
     details.native = outcome.native;
   });

@@ -1,6 +1,7 @@
 // Bad LTO-IR, and functions that are missing, doubled or of the wrong signature.
 #pragma once
 
+#include "jit/toolchain/nvjitlink.hpp"
 #include "jit/probe/listing.hpp"
 #include "jit/source/source.hpp"
 #include "jit/toolchain/nvrtc.hpp"
@@ -14,7 +15,7 @@ void require_ltoir(const Piece& piece);
 // names only the first that is missing, and takes any signature.
 void require_functions(const Source& source, const Listing& probe);
 
-Error explain_link(const Source& source, const Outcome& outcome,
+Error explain_link(const Source& source, const NvJitLink& linker, const Outcome& outcome,
                    std::span<const Piece* const> ltoir);
 
 // The symbols that the log of ptxas or of the host's linker calls undefined.

@@ -1,6 +1,8 @@
 #include "jit/helper/in_process.hpp"
 
+#include <cxxabi.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -33,14 +35,11 @@ void finish_calls() {
 // Objects that the call in progress makes are destroyed before any handler of ours runs. Only the
 // exiting thread's own objects come earlier still, and that thread is nearly always the main one.
 [[gnu::constructor]] void watch_main_thread() {
-  struct Watch {
-    ~Watch() {
-      if (calls != 0) finish_calls();
-    }
+  const auto at_thread_exit = [](void*) {
+    if (calls != 0) finish_calls();
   };
-  if (gettid() == getpid()) {
-    thread_local const Watch watch;
-  }
+  // The last argument is any address in this library.
+  if (syscall(SYS_gettid) == getpid()) abi::__cxa_thread_atexit(at_thread_exit, nullptr, &calls);
 }
 
 struct Call {

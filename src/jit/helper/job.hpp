@@ -33,7 +33,7 @@ struct Job {
   std::vector<std::string> results;  // what to fetch: "CUBIN" from NVRTC, or a program's files
   std::vector<std::string> environment;
   std::string folder;  // a library's working folder, or the place for a program's
-  int code = 0;        // for nvrtc_error_name
+  int code = 0;        // for nvrtc_error_name; for a link, the linker's major version
 
   [[nodiscard]] bool is_for_linker() const {
     return kind == Kind::link || kind == Kind::linker_version;

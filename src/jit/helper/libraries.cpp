@@ -72,8 +72,8 @@ class Session {
 
   template <class Function>
   Function* symbol(std::string name) {
-    // Every nvJitLink 13.x exports the names of 13.0.
-    if (job_.kind == Job::Kind::link) name = "__" + name + "_13_0";
+    // Every nvJitLink exports the names of its major version's first release.
+    if (job_.kind == Job::Kind::link) name = "__" + name + '_' + std::to_string(job_.code) + "_0";
     void* address = dlsym(handle_, name.c_str());
     if (address == nullptr) stop(End::unusable, "it has no function " + name);
     return reinterpret_cast<Function*>(address);

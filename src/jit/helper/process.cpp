@@ -10,6 +10,11 @@
 
 #include "jit/toolchain/files.hpp"
 
+// From glibc 2.29.
+// NOLINTNEXTLINE(readability-redundant-declaration)
+extern "C" [[gnu::weak, gnu::visibility("default")]] int posix_spawn_file_actions_addchdir_np(
+    posix_spawn_file_actions_t*, const char*) noexcept;
+
 namespace cccl_c::jit {
 
 Descriptor above_standard_streams(int number) {
@@ -27,6 +32,8 @@ std::pair<Descriptor, Descriptor> socket_pair() {
   return {std::move(first), above_standard_streams(second.release())};
 }
 
+bool can_spawn_in_folder() noexcept { return posix_spawn_file_actions_addchdir_np != nullptr; }
+
 int spawn(const Command& command, pid_t& id) noexcept {
   // A compiler that inherits an ignored SIGCHLD cannot wait for its own stages.
   posix_spawnattr_t attributes;
@@ -41,7 +48,7 @@ int spawn(const Command& command, pid_t& id) noexcept {
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  int code = posix_spawn_file_actions_addchdir_np(&actions, command.folder);
+  int code = command.folder != nullptr ? posix_spawn_file_actions_addchdir_np(&actions, command.folder) : 0;
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO && code == 0; ++stream) {
     const int from = stream == STDIN_FILENO ? command.input : command.output;
     code = from >= 0 ? posix_spawn_file_actions_adddup2(&actions, from, stream)

@@ -17,11 +17,13 @@ std::pair<Descriptor, Descriptor> socket_pair();
 struct Command {
   char* const* arguments;
   char* const* environment;
-  const char* folder;
+  const char* folder;  // null for the caller's, as it must be unless can_spawn_in_folder
   int input = -1;   // /dev/null if negative
   int output = -1;  // likewise, for both other streams
   const char* path = arguments[0];
 };
+
+bool can_spawn_in_folder() noexcept;
 
 // Starts a session with default signal handling. Gives an errno.
 int spawn(const Command& command, pid_t& id) noexcept;

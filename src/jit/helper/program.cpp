@@ -24,6 +24,9 @@ class Group {
   Group(const Job& job, const std::string& folder) {
     std::vector<std::string> arguments = job.options;
     arguments.insert(arguments.begin(), job.tool);
+    if (!can_spawn_in_folder()) {
+      arguments.insert(arguments.begin(), {"/bin/sh", "-c", R"(cd "$0" && exec "$@")", folder});
+    }
     std::vector<std::string> environment = job.environment;
     std::erase_if(environment,
                   [](const std::string& entry) { return entry.starts_with("TMPDIR="); });
@@ -35,7 +38,7 @@ class Group {
     const Descriptor write_end = above_standard_streams(ends[1]);
     fcntl(output_.get(), F_SETFL, O_NONBLOCK);
     check_errno(spawn(
-        {c_list(arguments).data(), c_list(environment).data(), folder.c_str(), -1, write_end.get()},
+        {c_list(arguments).data(), c_list(environment).data(), can_spawn_in_folder() ? folder.c_str() : nullptr, -1, write_end.get()},
         id_));
   }
   Group(const Group&) = delete;

@@ -3,11 +3,13 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <clocale>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -29,7 +31,7 @@ using Path = std::array<char, PATH_MAX>;
 bool descend(Path& path) noexcept {
   const Descriptor folder = open_file(path.data(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
   alignas(dirent64) std::array<char, 1024> entries;
-  const ssize_t size = getdents64(folder.get(), entries.data(), entries.size());
+  const ssize_t size = syscall(SYS_getdents64, folder.get(), entries.data(), entries.size());
   for (ssize_t at = 0; at < size;) {
     const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + at);
     at += entry->d_reclen;
@@ -65,8 +67,8 @@ void check_errno(int code) {
 
 const char* explain_errno(int code) {
   if (code == ENOMEM) throw std::bad_alloc();
-  const char* text = strerrordesc_np(code);
-  return text != nullptr ? text : "unknown error";
+  // glibc gives this locale without allocating.
+  return strerror_l(code, newlocale(LC_ALL_MASK, "C", nullptr));
 }
 
 Stamp stamp_of(const std::string& path) {

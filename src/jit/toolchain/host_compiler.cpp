@@ -5,6 +5,7 @@
 #include <climits>
 #include <utility>
 
+#include "error/thread.hpp"
 #include "jit/text.hpp"
 #include "jit/toolchain/perform.hpp"
 
@@ -49,13 +50,11 @@ std::optional<Error> failure_of_stage(std::string_view log) {
   return std::nullopt;
 }
 
-constinit thread_local HeadersRead* watcher = nullptr;
-
 }  // namespace
 
-HeadersRead::HeadersRead() noexcept : outer_(std::exchange(watcher, this)) {}
+HeadersRead::HeadersRead() noexcept : outer_(std::exchange(this_thread().headers_read, this)) {}
 
-HeadersRead::~HeadersRead() { watcher = outer_; }
+HeadersRead::~HeadersRead() { this_thread().headers_read = outer_; }
 
 void HeadersRead::add(std::string_view rule) {
   is_complete_ = is_complete_ && contains(rule, "unit/cccl_c.cpp");
@@ -97,6 +96,7 @@ Outcome HostCompiler::compile(std::string_view unit, std::span<const Header> hea
                           !contains(name, "..") && name.size() < NAME_MAX;
     if (is_plain) job.files.push_back({"cccl_c/" + name, text});
   }
+  HeadersRead* const watcher = this_thread().headers_read;
   if (watcher != nullptr) {
     job.options.insert(job.options.end(), {"-MD", "-MF", "rule"});
     job.results.emplace_back("rule");

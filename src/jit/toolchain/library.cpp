@@ -6,21 +6,16 @@
 
 namespace cccl_c::jit {
 
-Library::Library(const Tool& tool, std::span<const std::string> include_dirs, Explain explain)
-    : tool_(&tool), explain_(explain) {
-  const Found found = find_library(tool, include_dirs);
-  if (found.path.empty()) throw not_found(tool, found);
-  path_ = found.path;
-
+Library::Library(const Tool& tool, const Found& found, Explain explain)
+    : tool_(&tool), explain_(explain), path_(found.path) {
+  if (path_.empty()) throw not_found(tool, found);
   const Reply reply =
       call({&tool == &kNvrtc ? Job::Kind::nvrtc_version : Job::Kind::linker_version});
   version_ = {reply.numbers.at(0), reply.numbers.at(1)};
-  if (version_.major != 13) {
-    throw unusable(
-        tool, path_,
-        fmt::format("it is version {}.{}, and 13.x is needed", version_.major, version_.minor));
+  if (version_ < Version{12, 4} || version_.major > 13) {
+    throw unusable(tool, path_,
+                   fmt::format("it is version {}, and 12.4 to 13.x is needed", version_.text()));
   }
-  keep_using(tool, path_);
 }
 
 Reply Library::call(Job job) const {

@@ -12,6 +12,7 @@ struct Version {
   int major = 0;
   int minor = 0;
   auto operator<=>(const Version&) const = default;
+  [[nodiscard]] std::string text() const { return fmt::format("{}.{}", major, minor); }
 };
 
 class Library {
@@ -19,8 +20,8 @@ class Library {
   // The error for a reply whose code is a failure of the library's own.
   using Explain = Error (*)(const Reply& reply, const std::string& path);
 
-  // Refuses a version that is not the one of our headers.
-  Library(const Tool& tool, std::span<const std::string> include_dirs, Explain explain);
+  // Refuses one that was not found, or whose version is not supported.
+  Library(const Tool& tool, const Found& found, Explain explain);
 
   // Throws unless the job finishes.
   [[nodiscard]] Reply call(Job job) const;

@@ -1,4 +1,4 @@
-// Finds compilers and headers, without loading or starting anything.
+// Finds compilers and headers, without loading or starting any.
 #pragma once
 
 #include <span>
@@ -14,17 +14,15 @@ using Strings = std::vector<std::string>;
 
 struct Tool {
   const char* title;
-  const char* file;      // a soname, or the usual name of a program
-  const char* variable;  // names the only one to try; may be null
-  const char* fix;
+  const char* file;      // a soname less its version, or the usual name of a program
+  const char* variable;  // names the only one to try
+  const char* wheel;     // NVIDIA's, which holds it
 };
 
-inline constexpr Tool kNvrtc{"NVRTC", "libnvrtc.so.13", "CCCL_C_NVRTC_LIBRARY",
-                             "install CUDA Toolkit 13 or the nvidia-cuda-nvrtc wheel"};
-inline constexpr Tool kNvJitLink{"nvJitLink", "libnvJitLink.so.13", "CCCL_C_NVJITLINK_LIBRARY",
-                                 "install CUDA Toolkit 13 or the nvidia-nvjitlink wheel"};
-inline constexpr Tool kHostCompiler{"the host compiler", "c++", "CCCL_C_CXX",
-                                    "install g++ 12 or clang++ 14, or later"};
+inline constexpr Tool kNvrtc{"NVRTC", "libnvrtc.so", "CCCL_C_NVRTC_LIBRARY", "nvidia-cuda-nvrtc"};
+inline constexpr Tool kNvJitLink{"nvJitLink", "libnvJitLink.so", "CCCL_C_NVJITLINK_LIBRARY",
+                                 "nvidia-nvjitlink"};
+inline constexpr Tool kHostCompiler{"the host compiler", "c++", "CCCL_C_CXX", nullptr};
 
 struct Found {
   std::string path;            // empty if there is none
@@ -32,14 +30,26 @@ struct Found {
   std::optional<Stamp> stamp;  // if the search took it, which saves a cache hit a system call
 };
 
-// `include_dirs` may lie in a toolkit, whose libraries are then preferred.
-Found find_library(const Tool& tool, std::span<const std::string> include_dirs);
+// CUDA 13's, unless the driver can only run the code of CUDA 12's. `include_dirs` may lie in a
+// toolkit, whose libraries are then preferred.
+Found find_nvrtc(std::span<const std::string> include_dirs);
 // Later searches give this path, as they would a library that is loaded.
-void keep_using(const Tool& tool, const std::string& path);
+void keep_using_nvrtc(const std::string& path);
+
+// Up to `most` different linkers for this NVRTC's code, the one beside it first. If there is none,
+// the one entry has no path.
+std::vector<Found> find_linkers(const std::string& nvrtc, std::span<const std::string> include_dirs,
+                                size_t most = SIZE_MAX);
+
+// Any library of the toolkit, such as "libcudart.so", with this major version.
+Found find_library(std::string_view file, int major, std::span<const std::string> include_dirs);
 Found find_host_compiler();
 
 // The toolkit's include folders, CCCL's among them. Empty if there are none.
 Strings find_toolkit_headers(std::span<const std::string> include_dirs);
+
+// The start of a hint, for a toolkit or wheel that suits this machine's driver.
+std::string how_to_install(std::initializer_list<std::string_view> wheels);
 
 // TOOLCHAIN errors that name the paths and the fix.
 Error not_found(const Tool& tool, const Found& found);

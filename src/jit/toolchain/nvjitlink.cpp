@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "jit/text.hpp"
+
 namespace cccl_c::jit {
 namespace {
 
@@ -47,10 +49,33 @@ Error explain_nvjitlink(const Reply& reply, const std::string& path) {
   });
 }
 
+// Takes linkers off the list up to the first that is at least `oldest`. If there is none, throws the
+// fault of the first.
+Library take_linker(std::vector<Found>& linkers, Version oldest, std::string_view reader_of) {
+  std::optional<Error> first_fault;
+  while (!linkers.empty()) {
+    const Found found = std::move(linkers.front());
+    linkers.erase(linkers.begin());
+    try {
+      Library linker(kNvJitLink, found, explain_nvjitlink);
+      if (linker.version() >= oldest) return linker;
+      throw unusable(
+          kNvJitLink, linker.path(),
+          fmt::format("it is version {}, older than {}", linker.version().text(), reader_of));
+    } catch (const Error& error) {
+      if (error.status() != CCCL_ERROR_TOOLCHAIN) throw;
+      if (!first_fault) first_fault = error;
+    }
+  }
+  throw Error(first_fault.value());
+}
+
 }  // namespace
 
-NvJitLink::NvJitLink(std::span<const std::string> include_dirs)
-    : library_(kNvJitLink, include_dirs, explain_nvjitlink) {}
+NvJitLink::NvJitLink(const Nvrtc& nvrtc, std::span<const std::string> include_dirs)
+    : others_(find_linkers(nvrtc.path(), include_dirs)),
+      library_(take_linker(others_, nvrtc.version(),
+                           fmt::format("NVRTC {} at {}", nvrtc.version().text(), nvrtc.path()))) {}
 
 NativeError NvJitLink::describe(int code) {
   for (const Code& known : kCodes) {
@@ -59,21 +84,34 @@ NativeError NvJitLink::describe(int code) {
   return {CCCL_DOMAIN_NVJITLINK, code};
 }
 
-void NvJitLink::require_match(const Nvrtc& nvrtc) const {
-  if (version() >= nvrtc.version()) return;
-  throw unusable(
-      kNvJitLink, path(),
-      fmt::format("it is version {}.{}, older than NVRTC {}.{} at {}", version().major,
-                  version().minor, nvrtc.version().major, nvrtc.version().minor, nvrtc.path()));
+bool NvJitLink::is_too_old_for(const Outcome& outcome) {
+  return !outcome.succeeded &&
+         (contains(outcome.log, "newer version") ||
+          (outcome.native && outcome.native->code == NVJITLINK_ERROR_OUTDATED_LIBRARY));
 }
 
 Outcome NvJitLink::link(std::span<const LinkInput> inputs, int cc, Output output,
-                        Strings options) const {
+                        const Strings& options) {
+  for (;;) {
+    Outcome outcome = try_link(inputs, cc, output, options);
+    if (!is_too_old_for(outcome) || others_.empty()) return outcome;
+    try {
+      library_ = take_linker(others_, {version().major, version().minor + 1}, "the LTO-IR");
+    } catch (const Error& error) {
+      if (error.status() != CCCL_ERROR_TOOLCHAIN) throw;
+      return outcome;
+    }
+  }
+}
+
+Outcome NvJitLink::try_link(std::span<const LinkInput> inputs, int cc, Output output,
+                            Strings options) const {
+  options.push_back(fmt::format("-arch=sm_{}", cc));
   // With its cache on, nvJitLink calls cuInit.
-  options.insert(options.end(), {fmt::format("-arch=sm_{}", cc), "-no-cache"});
+  if (version() >= Version{12, 6}) options.emplace_back("-no-cache");
   if (!inputs.front().name.ends_with(".ptx")) options.emplace_back("-lto");
   if (output == Output::ptx) options.emplace_back("-ptx");
-  Job job{.kind = Job::Kind::link, .options = std::move(options)};
+  Job job{.kind = Job::Kind::link, .options = std::move(options), .code = version().major};
   for (const LinkInput& input : inputs) job.files.push_back({input.name, std::string(input.bytes)});
   job.results.emplace_back(output == Output::cubin ? "LinkedCubin" : "LinkedPtx");
 

@@ -16,22 +16,27 @@ class NvJitLink {
  public:
   enum class Output : uint8_t { cubin, ptx };
 
-  explicit NvJitLink(std::span<const std::string> include_dirs);
+  // The first that is found and can read this compiler's output.
+  NvJitLink(const Nvrtc& nvrtc, std::span<const std::string> include_dirs);
 
   [[nodiscard]] const std::string& path() const { return library_.path(); }
   [[nodiscard]] Version version() const { return library_.version(); }
   // The library has no function for this.
   static NativeError describe(int code);
 
-  // Refuses a compiler whose output this linker is too old to read.
-  void require_match(const Nvrtc& nvrtc) const;
-
   // The inputs are LTO-IR, or else PTX with names that end in ".ptx".
-  // Throws for each failure but those of the inputs.
+  // Throws for each failure but those of the inputs. If they are newer than this linker, it changes
+  // to a newer one where there is any.
   [[nodiscard]] Outcome link(std::span<const LinkInput> inputs, int cc, Output output,
-                             Strings options) const;
+                             const Strings& options);
+
+  static bool is_too_old_for(const Outcome& outcome);
 
  private:
+  [[nodiscard]] Outcome try_link(std::span<const LinkInput> inputs, int cc, Output output,
+                                 Strings options) const;
+
+  std::vector<Found> others_;  // not yet tried
   Library library_;
 };
 

@@ -9,6 +9,9 @@
 namespace cccl_c::jit {
 namespace {
 
+// CUDA 12 knows older GPUs than the kernels are written for.
+constexpr int kOldestArchitecture = 75;
+
 const char* explanation_of(int code) {
   switch (code) {
     case NVRTC_ERROR_OUT_OF_MEMORY: return "the compiler ran out of host memory";
@@ -45,22 +48,27 @@ Error explain_nvrtc(const Reply& reply, const std::string& path) {
 }  // namespace
 
 Nvrtc::Nvrtc(std::span<const std::string> include_dirs)
-    : library_(kNvrtc, include_dirs, explain_nvrtc) {}
+    : library_(kNvrtc, find_nvrtc(include_dirs), explain_nvrtc) {
+  keep_using_nvrtc(path());
+}
 
 NativeError Nvrtc::describe(int code) const {
   return native_of(library_.call({.kind = Job::Kind::nvrtc_error_name, .code = code}));
 }
 
 std::vector<int> Nvrtc::architectures() const {
-  return library_.call({Job::Kind::nvrtc_architectures}).numbers;
+  std::vector<int> all = library_.call({Job::Kind::nvrtc_architectures}).numbers;
+  std::erase_if(all, [](int cc) { return cc < kOldestArchitecture; });
+  return all;
 }
 
 Outcome Nvrtc::compile(const std::string& unit, std::span<const Header> headers, int cc,
                        Output output, Strings options) const {
-  // The last two keep NVRTC from calling cuInit and from raising the process's stack limit.
+  // NVRTC would raise the process's stack limit, and call cuInit for its cache.
   options.insert(options.end(),
                  {fmt::format("-arch={}_{}", output == Output::ptx ? "compute" : "sm", cc),
-                  "--no-cache", "--modify-stack-limit=false"});
+                  "--modify-stack-limit=false"});
+  if (version() >= Version{12, 9}) options.emplace_back("--no-cache");
   if (output == Output::ltoir) options.insert(options.end(), {"-dlto", "-rdc=true"});
   // Threads take address space that a limit may not leave.
   if (memory_limit() < rlim_t{4} << 30) {

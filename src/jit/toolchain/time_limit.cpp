@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "error/thread.hpp"
 #include "error/cancel.hpp"
 #include "error/error.hpp"
 #include "jit/text.hpp"
@@ -13,9 +14,6 @@ namespace {
 
 constexpr uint32_t kDefaultMilliseconds = 600'000;
 
-constinit thread_local std::optional<uint32_t> chosen;
-constinit thread_local const TimeLimit* innermost = nullptr;
-
 }  // namespace
 
 std::optional<uint32_t> milliseconds_in(const char* variable) noexcept {
@@ -25,14 +23,15 @@ std::optional<uint32_t> milliseconds_in(const char* variable) noexcept {
 }
 
 uint32_t build_timeout() noexcept {
+  const std::optional<uint32_t> chosen = this_thread().build_timeout;
   return chosen ? *chosen : milliseconds_in("CCCL_C_BUILD_TIMEOUT").value_or(kDefaultMilliseconds);
 }
 
-void set_build_timeout(uint32_t milliseconds) noexcept { chosen = milliseconds; }
+void set_build_timeout(uint32_t milliseconds) noexcept { this_thread().build_timeout = milliseconds; }
 
-TimeLimit::TimeLimit() noexcept : outer_(std::exchange(innermost, this)) {}
+TimeLimit::TimeLimit() noexcept : outer_(std::exchange(this_thread().time_limit, this)) {}
 
-TimeLimit::~TimeLimit() { innermost = outer_; }
+TimeLimit::~TimeLimit() { this_thread().time_limit = outer_; }
 
 void TimeLimit::check() const {
   if (outer_ != nullptr) return outer_->check();

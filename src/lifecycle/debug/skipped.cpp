@@ -2,17 +2,14 @@
 
 #include <utility>
 
+#include "error/thread.hpp"
 #include "error/log.hpp"
 #include "error/object.hpp"
 
 namespace cccl_c::debug {
-namespace {
-
-thread_local constinit uint32_t skipped = 0;
-
-}  // namespace
 
 void note_skipped(uint32_t checks, std::string_view function, const Error* cause) {
+  uint32_t& skipped = this_thread().skipped_checks;
   uint32_t fresh = checks & ~skipped;
   skipped |= checks;
   for (; fresh != 0; fresh &= fresh - 1) {
@@ -22,7 +19,7 @@ void note_skipped(uint32_t checks, std::string_view function, const Error* cause
   }
 }
 
-uint32_t take_skipped() noexcept { return std::exchange(skipped, 0); }
+uint32_t take_skipped() noexcept { return std::exchange(this_thread().skipped_checks, 0); }
 
 const char* description_of(cccl_skipped_check_t check) noexcept {
   switch (check) {

@@ -103,7 +103,7 @@ Memory::Memory(const Target& target, size_t bytes, const void* contents) : targe
     return;
   }
   const CUstream stream = target.scope->stream();
-  data_ = on_device_.emplace(std::max<size_t>(bytes, 1), target.scope->device(), stream).data();
+  data_ = on_device_.emplace(std::max<size_t>(bytes, 1), *target.scope).data();
   if (contents == nullptr) return;
   CCCL_C_CUDA(cuMemcpyHtoDAsync, reinterpret_cast<CUdeviceptr>(data_), contents, bytes, stream);
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "cuda/memory.hpp"
+#include "cuda/scratch.hpp"
 #include "lifecycle/enqueue.hpp"
 #include "model/inspections.hpp"
 

@@ -44,6 +44,7 @@ void prepare() {
   sigfillset(&signals);
   sigprocmask(SIG_SETMASK, &signals, nullptr);
   close_other_descriptors();
+  if (chdir("/") != 0) _exit(1);  // so as not to keep the caller's folder busy
   prctl(PR_SET_NAME, "cccl_c-helper");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   set_soft_limit(RLIMIT_CORE, 0);

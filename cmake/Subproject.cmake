@@ -1,0 +1,20 @@
+# Inside another project. What is set here holds for this folder and those below it alone.
+get_property(has_several_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
+
+# Unoptimised, the CPU algorithms and even the launches are many times slower.
+if(has_several_configurations)
+  if(Debug IN_LIST CMAKE_CONFIGURATION_TYPES)
+    message(STATUS "cccl_c is not optimised in the Debug configuration, and is then much slower")
+  endif()
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+  message(STATUS "cccl_c is compiled with the Release flags, since no build type is set")
+  string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}")
+else()
+  string(REGEX MATCHALL " -O[^ ]*" levels " -O0 ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${configuration}}")
+  list(GET levels -1 level)
+  if(level MATCHES "-O[0g]")
+    message(WARNING "cccl_c is not optimised in this build, and will be many times slower. For "
+                    "speed, set CMAKE_BUILD_TYPE to Release or RelWithDebInfo.")
+  endif()
+endif()

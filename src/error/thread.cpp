@@ -1,0 +1,87 @@
+#include "error/thread.hpp"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <functional>
+#include <memory>
+
+#include "error/object.hpp"
+
+namespace cccl_c {
+
+// glibc refuses a key that it never made, so the reserve also serves a process with no key left.
+constinit pthread_key_t detail::thread_key = ~pthread_key_t{0};
+
+namespace {
+
+// For threads whose first call finds no memory. An owner is a kernel thread id, or 0.
+constexpr size_t kReserveThreads = 1024;
+constinit std::array<ThreadState, kReserveThreads> reserve{};
+constinit std::array<std::atomic<long>, kReserveThreads> reserve_owners{};
+
+void clear(ThreadState& state) {
+  const ErrorObject unread(state.error);
+  state = {};
+}
+
+void end_thread(void* data) {
+  auto* const state = static_cast<ThreadState*>(data);
+  // It stays for one more round, since other keys' destructors may still call the library.
+  if (!std::exchange(state->is_ending, true) && pthread_setspecific(detail::thread_key, state) == 0)
+    return;
+  clear(*state);
+  if (std::less()(state, reserve.data()) || std::less()(&reserve.back(), state)) {
+    return std::free(state);
+  }
+  reserve_owners.at(state - reserve.data()) = 0;
+}
+
+// Before other constructors, which may use it.
+[[gnu::constructor(101)]] void make_thread_key() {
+  if (pthread_key_t key{}; pthread_key_create(&key, end_thread) == 0) detail::thread_key = key;
+}
+
+// Setting a key may take memory too. A thread that never managed to has left its state behind.
+bool has_ended(long thread) {
+  return syscall(SYS_tgkill, getpid(), thread, 0) != 0 && errno == ESRCH;
+}
+
+ThreadState* claim_reserve(long thread) {
+  for (size_t i = 0; i < kReserveThreads; ++i) {
+    long owner = reserve_owners.at(i);
+    if (owner != 0 && (!has_ended(owner) || reserve.at(i).is_attached)) continue;
+    if (!reserve_owners.at(i).compare_exchange_strong(owner, thread)) continue;
+    clear(reserve.at(i));
+    return &reserve.at(i);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+ThreadState& detail::attach_thread_state() noexcept {
+  const auto attach = [](ThreadState* state) {
+    return state->is_attached = pthread_setspecific(thread_key, state) == 0;
+  };
+  const long thread = syscall(SYS_gettid);
+  const auto* const own = std::ranges::find(reserve_owners, thread);
+  ThreadState* state =
+      own != reserve_owners.end() ? &reserve.at(own - reserve_owners.begin()) : nullptr;
+  for (; state == nullptr; sched_yield()) {
+    // Not operator new, whose nothrow form throws inside, which needs this state.
+    if (auto* const made = static_cast<ThreadState*>(std::malloc(sizeof(ThreadState)))) {
+      if (attach(std::construct_at(made))) return *made;
+      std::free(made);
+    }
+    state = claim_reserve(thread);
+  }
+  attach(state);
+  return *state;
+}
+
+}  // namespace cccl_c
