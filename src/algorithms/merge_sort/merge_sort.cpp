@@ -1,5 +1,6 @@
 #include "algorithms/merge_sort/merge_sort.hpp"
 
+#include "cpu/sort.hpp"
 #include "launch/sort.hpp"
 
 namespace cccl_c::merge_sort {
@@ -17,6 +18,6 @@ constinit const Algorithm algorithm{.description = {.name = "merge_sort",
                                                     .after_failure = FailureState::elements_kept,
                                                     .compiler_threads = 5},
                                     .gpu = gpu_backend<SortLaunch>(),
-                                    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage}};
+                                    .cpu = {cpu::sort_all, cpu::sort_storage}};
 
 }  // namespace cccl_c::merge_sort

@@ -1,5 +1,6 @@
 #include "algorithms/radix_sort/radix_sort.hpp"
 
+#include "cpu/sort.hpp"
 #include "launch/sort.hpp"
 #include "model/host_memory.hpp"
 #include "model/rules.hpp"
@@ -28,6 +29,6 @@ constinit const Algorithm algorithm{.description = {.name = "radix_sort",
                                                     .compiler_threads = 5,
                                                     .check_build = sorts::check_by_image},
                                     .gpu = gpu_backend<SortLaunch>(),
-                                    .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage}};
+                                    .cpu = {cpu::sort_all, cpu::sort_storage}};
 
 }  // namespace cccl_c::radix_sort

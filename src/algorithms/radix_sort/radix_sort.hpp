@@ -10,7 +10,4 @@ extern const Algorithm algorithm;
 
 void refuse_decomposer(const cccl_op_t& decomposer);
 
-size_t cpu_storage(const Spec& spec, const Call& call);
-void run_on_cpu(const cpu::Code& code, const Call& call);
-
 }  // namespace cccl_c::radix_sort

@@ -6,8 +6,6 @@ namespace cccl_c::segmented_scan {
 
 using namespace cpu;
 
-size_t cpu_storage(const Spec& /*spec*/, const Call& /*call*/) { return 1; }
-
 void run_on_cpu(const Code& code, const Call& call) {
   constexpr uint64_t kStretchBytes = 16 << 10;
   const Combiner single(code, call, 0);

@@ -168,7 +168,7 @@ class WideOffsets {
   WideRagged ragged_;
 };
 
-constexpr cpu::Backend kCpu{.run = run_on_cpu, .storage_bytes = cpu_storage};
+constexpr cpu::Backend kCpu{run_on_cpu};
 
 }  // namespace
 

@@ -12,7 +12,6 @@ enum : uint64_t { kExclusive, kInclusive };  // Call::options
 extern const Algorithm by_offsets;
 extern const Algorithm equal;
 
-size_t cpu_storage(const Spec& spec, const Call& call);
 void run_on_cpu(const cpu::Code& code, const Call& call);
 
 }  // namespace cccl_c::segmented_scan

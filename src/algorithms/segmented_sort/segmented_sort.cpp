@@ -1,6 +1,7 @@
 #include "algorithms/segmented_sort/segmented_sort.hpp"
 
 #include "algorithms/segmented_sort/launch.hpp"
+#include "cpu/sort.hpp"
 
 namespace cccl_c::segmented_sort {
 namespace {
@@ -26,7 +27,7 @@ constexpr Algorithm sort(const char* name, std::span<const IteratorParameter> it
                       .compiler_threads = 5,
                       .check_build = takes_comparator ? nullptr : sorts::check_by_image},
       .gpu = gpu_backend<Launch>(),
-      .cpu = {.run = run_on_cpu, .storage_bytes = cpu_storage}};
+      .cpu = {cpu::sort_segments, cpu::sort_storage}};
 }
 
 }  // namespace

@@ -10,7 +10,4 @@ extern const Algorithm by_image;       // with offsets and no operator
 extern const Algorithm by_comparator;  // with offsets
 extern const Algorithm equal;          // with a comparator
 
-size_t cpu_storage(const Spec& spec, const Call& call);
-void run_on_cpu(const cpu::Code& code, const Call& call);
-
 }  // namespace cccl_c::segmented_sort

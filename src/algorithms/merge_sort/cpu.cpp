@@ -1,9 +1,0 @@
-#include "algorithms/merge_sort/merge_sort.hpp"
-#include "cpu/sort.hpp"
-
-namespace cccl_c::merge_sort {
-
-size_t cpu_storage(const Spec& spec, const Call& call) { return cpu::sort_storage(spec, call); }
-void run_on_cpu(const cpu::Code& code, const Call& call) { cpu::sort_all(code, call); }
-
-}  // namespace cccl_c::merge_sort
