@@ -50,7 +50,12 @@ class Compaction final : private Chain {
   // The size of the job, for its TaskGroup.
   static uint64_t bytes_of(const Code& code, const Call& call);
 
-  [[nodiscard]] const Parts& tiles() const { return tiles_; }
+  // Calls visit(tile, begin, count) in a task for each tile.
+  template <class Visit>
+  void for_each_tile(Visit visit) {
+    tasks_.for_each(tiles_.count(),
+                    [&](uint64_t tile) { visit(tile, tiles_.begin(tile), tiles_.size(tile)); });
+  }
 
   // Waits until all earlier tiles have called this too, so an output may be an input that they have
   // copied by then. False if the run has failed.

@@ -43,9 +43,7 @@ void run_on_cpu(const Code& code, const Call& call) {
   TileFrame outer;
   auto& open_runs = outer.make<OpenRuns>(fold, tasks);
 
-  tasks.for_each(compaction.tiles().count(), [&](uint64_t tile) {
-    const uint64_t begin = compaction.tiles().begin(tile);
-    const uint64_t count = compaction.tiles().size(tile);
+  compaction.for_each_tile([&](uint64_t tile, uint64_t begin, uint64_t count) {
     TileFrame frame;
     auto& buffers = frame.make<std::array<TileBuffer, 3>>();
     auto& flags = frame.make<Flags>();

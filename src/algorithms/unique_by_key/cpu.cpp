@@ -13,9 +13,7 @@ void run_on_cpu(const Code& code, const Call& call) {
   TaskGroup tasks(code, call, Compaction::bytes_of(code, call));
   Compaction compaction(code, call, tasks);
 
-  tasks.for_each(compaction.tiles().count(), [&](uint64_t tile) {
-    const uint64_t begin = compaction.tiles().begin(tile);
-    const uint64_t count = compaction.tiles().size(tile);
+  compaction.for_each_tile([&](uint64_t tile, uint64_t begin, uint64_t count) {
     TileFrame frame;
     auto& input = frame.make<TileBuffer>();
     auto& kept = frame.make<TileBuffer>();
