@@ -62,10 +62,6 @@ uint64_t register_bytes(const Type& type) {
   return type.is_struct() ? type.size * how_many(type.alignment, 4) : type.size;
 }
 
-bool is_plain(const Spec& spec, Slot in) {
-  return !spec.iterators[in].custom && keeps_type(spec, in);
-}
-
 }  // namespace
 
 bool SortTuning::add_radix(const Spec& spec) {
@@ -165,7 +161,7 @@ bool can_work_in_outputs(const Image& image, const SortTuning& tuning) {
 
 bool can_work_in_inputs(const Image& image, const SortTuning& tuning, const Call& call) {
   return call.shape.may_overwrite && can_work_in_outputs(image, tuning) &&
-         is_plain(image.spec(), kKeysIn) && is_plain(image.spec(), kItemsIn);
+         !reads_iterator(image.spec());
 }
 
 }  // namespace cccl_c

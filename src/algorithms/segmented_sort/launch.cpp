@@ -199,8 +199,8 @@ void Launch::launch_radix(Launcher& launcher) {
   const auto& data = launcher.call().iterators;
   const uint64_t jobs = args_.radix.capacity;
   const auto may_read = [&](SortBuffer buffer) {
-    return spec_.iterators[kKeysIn].custom || spec_.iterators[kItemsIn].custom ||
-           data[kKeysIn] == buffer.keys || (has_items(spec_) && data[kItemsIn] == buffer.items);
+    return reads_iterator(spec_) || data[kKeysIn] == buffer.keys ||
+           (has_items(spec_) && data[kItemsIn] == buffer.items);
   };
   uint32_t passes = key_bits(spec_) / 8;
   // Columns cannot be gathered onto themselves. Sorting by the same byte again changes nothing.
