@@ -13,8 +13,6 @@ inline constexpr bool is_builtin<BuiltinFold<kind, T>> = true;
 
 template <class Op, class T>
 struct SerialFold {
-  // Floats are folded in short groups: rounding errors stay small, and the groups overlap in time.
-  static constexpr u64 kGroup = 32;
   static constexpr u64 kLanes = 64 / smaller<u64>(sizeof(T), 64);
 
   static CCCL_RT_INLINE T in_sequence(Op& op, const T* values, u64 count) {
@@ -27,8 +25,8 @@ struct SerialFold {
   static CCCL_RT_INLINE T in_order(Op& op, const T* values, u64 count) {
     if constexpr (is_float<T> || is_blob<T>) {  // a struct may hold floats
       T total{};
-      for (u64 i = 0; i < count; i += kGroup) {
-        const T group = in_sequence(op, values + i, smaller(kGroup, count - i));
+      for (u64 i = 0; i < count; i += kFoldGroup) {
+        const T group = in_sequence(op, values + i, smaller(kFoldGroup, count - i));
         total = i == 0 ? group : op(total, group);
       }
       return total;
@@ -71,15 +69,15 @@ struct SerialFold {
     auto op = from_state<Op>(state);
     const auto* in = static_cast<const T*>(values);
     auto* out = static_cast<T*>(results);
-    const u64 first_group = is_float<T> ? smaller(kGroup, count) : count;
+    const u64 first_group = is_float<T> ? smaller(kFoldGroup, count) : count;
     T total = out[0] = in[0];
 #pragma GCC unroll 4
     for (u64 i = 1; i < first_group; ++i) out[i] = total = op(total, in[i]);
-    for (u64 begin = first_group; begin < count; begin += kGroup) {
+    for (u64 begin = first_group; begin < count; begin += kFoldGroup) {
       const T before = total;
       T group = in[begin];
       out[begin] = total = op(before, group);
-      const u64 end = smaller(begin + kGroup, count);
+      const u64 end = smaller(begin + kFoldGroup, count);
       for (u64 i = begin + 1; i < end; ++i) {
         group = op(group, in[i]);
         out[i] = total = op(before, group);

@@ -62,7 +62,7 @@ class Fold : Caller {
   static void reduce(const void* bound, const void* values, u64 count, void* result) {
     const Fold fold(bound);
     const Type& type = fold.op.operand;
-    const Parts groups{count, type.is_struct() || type.facts().is_float ? kGroup : count};
+    const Parts groups{count, type.is_struct() || type.facts().is_float ? rt::kFoldGroup : count};
     Value total;
     if (groups.count() == 1) {
       fold.total(nullptr, fold.at(values, 0), 1, count, total.data);
@@ -74,7 +74,7 @@ class Fold : Caller {
 
   static void scan(const void* bound, const void* values, u64 count, void* results) {
     const Fold fold(bound);
-    const Parts groups{count, fold.op.operand.facts().is_float ? kGroup : count};
+    const Parts groups{count, fold.op.operand.facts().is_float ? rt::kFoldGroup : count};
     for (u64 i = 0; i < groups.count(); ++i) {
       const u64 begin = groups.begin(i);
       std::byte* out = fold.at(results, begin);
@@ -133,8 +133,6 @@ class Fold : Caller {
   }
 
  private:
-  static constexpr u64 kGroup = 32;
-
   [[nodiscard]] std::byte* at(const void* values, u64 i) const {
     return element(const_cast<void*>(values), i, op.operand.size);
   }

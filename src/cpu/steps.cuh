@@ -22,6 +22,9 @@ struct Range {
 // Converts `count` elements. Each side is a pointer's data or an iterator's state.
 using Transfer = void (*)(void* from, u64 from_index, void* to, u64 to_index, u64 count);
 
+// Floats are folded in short groups: rounding errors stay small, and the groups overlap in time.
+inline constexpr u64 kFoldGroup = 32;
+
 // In both of these, `state` is the operator's or null, and a count is at least 1.
 struct FoldSteps {
   // `result` may be one of the values.

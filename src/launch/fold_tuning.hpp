@@ -17,7 +17,7 @@ struct StepTuning {
   static StepTuning of(const Spec& spec) {
     const uint64_t size = spec.iterators.front().value.size;
     // Such elements come from an iterator, which mostly reads a few bytes, so a row can be long.
-    if (size > 32) return {9, 1};
+    if (size > kWidestByValue) return {9, 1};
     constexpr uint64_t kItemsInFlight = 32;
     const uint64_t in_flight = std::min(how_many(size, size > 8 ? 256 : 128), kItemsInFlight);
     // If operands may not commute, lanes meet once for each row, so rows are longer.

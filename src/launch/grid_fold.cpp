@@ -11,7 +11,8 @@ GridFoldTuning GridFoldTuning::of(const Spec& spec) {
   const Iterator& in = spec.iterators.front();
   StepTuning step = StepTuning::of(spec);
   // Such elements have too much work for each byte to end a block often.
-  if (in.value.size > 32) return {.threads = 256, .step = step, .blocks = 1024, .steps = 64};
+  if (in.value.size > kWidestByValue)
+    return {.threads = 256, .step = step, .blocks = 1024, .steps = 64};
   // A lane's row of these, such as pixels, then loads as three vectors.
   if (!in.custom && (in.value.size == 3 || in.value.size == 6)) step = {48 / in.value.size, 2};
   // Blocks that end soon keep the GPU's reads close together, and let faster SMs take more.

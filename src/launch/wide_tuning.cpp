@@ -22,7 +22,9 @@ constexpr uint64_t kScanRun = 104;
 constexpr uint64_t kSegmentRun = 256;
 
 // Bytes would each take a register.
-bool fits_registers(const Type& type) { return type.size <= 512 && type.alignment >= 4; }
+bool fits_registers(const Type& type) {
+  return type.size <= kWidestInRegisters && type.alignment >= 4;
+}
 
 // At least `least` elements, and a multiple of `unit` bytes.
 uint64_t in_whole_units(uint64_t least, uint64_t size, uint64_t unit) {

@@ -11,7 +11,7 @@
 namespace cccl_c {
 
 // Such an element takes too many shuffles, registers or bytes of stack to be passed by value.
-inline bool is_wide(const Type& type, uint64_t widest_by_value = 32) {
+inline bool is_wide(const Type& type, uint64_t widest_by_value = kWidestByValue) {
   return type.size > widest_by_value || type.size / type.alignment > 32;
 }
 

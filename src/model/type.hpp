@@ -35,6 +35,11 @@ inline constexpr std::array<TypeFacts, CCCL_BFLOAT16 + 1> kTypeFacts{{
     {"bfloat16", "bf16", 2, true},
 }};
 
+// GPU kernels pass elements by value up to the first size, and keep a wide fold's total in
+// registers up to the second.
+inline constexpr uint64_t kWidestByValue = 32;
+inline constexpr uint64_t kWidestInRegisters = 512;
+
 struct Type {
   cccl_type_enum kind = CCCL_INT8;
   uint64_t size = 1;

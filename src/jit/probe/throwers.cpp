@@ -29,7 +29,8 @@ size_t most_inlined(const Recipe& recipe) {
   for (const Slot slot : slots_of(spec.operators)) {
     if (spec.description->operators[slot].role != Role::fold) continue;
     const Type operand = spec.signature(slot).operands.front();
-    if (operand.size > 32) return kMostInlined + 2 * std::min<size_t>(operand.size, 512);
+    if (operand.size <= kWidestByValue) continue;
+    return kMostInlined + 2 * std::min(operand.size, kWidestInRegisters);
   }
   return kMostInlined;
 }
