@@ -5,16 +5,6 @@
 
 using namespace cccl_c;
 
-namespace {
-
-const char* read_key(const char* key) {
-  require(key, "key", "a string");
-  check_host_bytes(key, 1, "key");
-  return key;
-}
-
-}  // namespace
-
 cccl_status_t cccl_cache_get_counter(cccl_cache_counter_t counter, uint64_t* value) {
   return guard(__func__, [&] {
     check_enum(counter, CCCL_CACHE_EVICTIONS, "counter", "cccl_cache_counter_t");
@@ -29,14 +19,15 @@ void cccl_cache_clear_memory() {
 }
 
 cccl_status_t cccl_cache_store(const char* key, const void* buffer, size_t size) {
-  return guard(__func__, [&] { cache::store_bytes(read_key(key), read_buffer(buffer, size)); });
+  return guard(__func__,
+               [&] { cache::store_bytes(read_string(key, "key"), read_buffer(buffer, size)); });
 }
 
 cccl_status_t cccl_cache_load(const char* key, void** buffer, size_t* size) {
   return guard(__func__, [&] {
     require_address(buffer, "buffer", "the address of a pointer to fill");
     require_address(size, "size", "the address of a size_t to fill");
-    const std::optional<std::string> bytes = cache::load_bytes(read_key(key));
+    const std::optional<std::string> bytes = cache::load_bytes(read_string(key, "key"));
     *buffer = bytes ? hand_out(*bytes) : nullptr;
     *size = bytes ? bytes->size() : 0;
   });

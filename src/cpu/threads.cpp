@@ -18,7 +18,7 @@
 #include "cpu/thread_settings.hpp"
 #include "cpu/tile_stack.hpp"
 #include "error/process.hpp"
-#include "jit/toolchain/files.hpp"
+#include "support/cancellation.hpp"
 
 namespace cccl_c::cpu {
 namespace {
@@ -195,7 +195,7 @@ class Offer {
   Offer& operator=(const Offer&) = delete;
 
   void wait(Callback<> meanwhile) {
-    const jit::Uncancellable whole;
+    const Uncancellable whole;
     std::unique_lock lock(pool_.mutex, std::defer_lock);
     spin_then_lock(lock, [&] { return job_.working == 0; });
     if (pool_.open == &job_) pool_.open = nullptr;

@@ -150,7 +150,7 @@ uint64_t limit_of(const Spec& spec, const Call& call, Slot slot) {
   const IteratorParameter& parameter = spec.description->iterators[slot];
   const Iterator& iterator = spec.iterators[slot];
   if (parameter.element == Element::count && iterator.value.size == 4) {
-    return iterator.value.kind == CCCL_INT32 ? INT32_MAX : UINT32_MAX;
+    return iterator.value.greatest();
   }
   const bool is_null = !iterator.custom && call.iterators.at(slot) == nullptr;
   if (parameter.extent == Extent::items && call.shape.is_open) return is_null ? 0 : limits::kItems;

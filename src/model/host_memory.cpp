@@ -57,8 +57,6 @@ size_t allowed_bytes(TryAccess access, const void* address, size_t size) {
 
 }  // namespace
 
-bool host_can_read(const void* address) noexcept { return host_can_read(address, 1); }
-
 bool host_can_read(const void* address, size_t size) noexcept {
   return ends_allow(try_read, address, size);
 }

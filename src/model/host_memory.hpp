@@ -7,10 +7,8 @@
 namespace cccl_c {
 
 // False for device memory and for addresses that are not mapped.
-bool host_can_read(const void* address) noexcept;
-
 // These look at the first and the last byte. `size` is not 0.
-bool host_can_read(const void* address, size_t size) noexcept;
+bool host_can_read(const void* address, size_t size = 1) noexcept;
 bool host_can_write(const void* address, size_t size) noexcept;
 
 // How many bytes can be used, found by trying each page until that is at least `size`.

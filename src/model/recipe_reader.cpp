@@ -32,12 +32,6 @@ void check_list(const Entry* list, size_t count, std::string_view argument) {
   if (count != 0) check_host_bytes(static_cast<const void*>(list), count * sizeof(Entry), argument);
 }
 
-const char* read_string(const char* text, std::string_view argument) {
-  require(text, argument, "a string");
-  check_host_bytes(text, 1, argument);
-  return text;
-}
-
 std::string read_code(const void* code, size_t size, std::string_view argument) {
   require(code, argument, "C++ source or LTO-IR");
   if (size == 0) {

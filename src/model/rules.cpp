@@ -46,6 +46,12 @@ void require_address(const void* pointer, std::string_view argument, std::string
   }
 }
 
+const char* read_string(const char* text, std::string_view argument) {
+  require(text, argument, "a string");
+  check_host_bytes(text, 1, argument);
+  return text;
+}
+
 void check_enum(int value, int last, std::string_view argument, std::string_view enum_name) {
   if (value < 0 || value > last) {
     throw invalid(argument, "is {}, which is no {} (0 to {})", value, enum_name, last)

@@ -26,6 +26,7 @@ Error invalid(std::string_view argument, fmt::format_string<Args...> format,
 void require(const void* pointer, std::string_view argument, std::string_view expected);
 // For a pointer that the library follows on the CPU.
 void require_address(const void* pointer, std::string_view argument, std::string_view expected);
+const char* read_string(const char* text, std::string_view argument);
 void check_enum(int value, int last, std::string_view argument, std::string_view enum_name);
 // `in_memory` says that the items are behind a pointer.
 void check_item_count(uint64_t n, std::string_view argument, bool in_memory);

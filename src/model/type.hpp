@@ -53,6 +53,10 @@ struct Type {
   [[nodiscard]] bool is_struct() const { return kind == CCCL_STORAGE; }
   [[nodiscard]] bool is_integer() const { return kind <= CCCL_UINT64; }
   [[nodiscard]] bool is_signed_integer() const { return kind <= CCCL_INT64; }
+  // Of an integer.
+  [[nodiscard]] uint64_t greatest() const {
+    return UINT64_MAX >> (64 - 8 * size + (is_signed_integer() ? 1 : 0));
+  }
   // Whether the bytes of one are a value of the other.
   [[nodiscard]] bool same_bytes_as(const Type& other) const {
     return kind == other.kind && size == other.size;

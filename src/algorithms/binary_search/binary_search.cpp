@@ -33,11 +33,10 @@ void check_build(const Spec& spec, Problems& problems) {
 
 void check_run(const Spec& spec, const RunArguments& arguments) {
   const Type& type = spec.iterators[kOut].value;
-  const uint64_t greatest = UINT64_MAX >> (64 - 8 * type.size + (type.is_signed_integer() ? 1 : 0));
-  if (arguments.n <= greatest || type.size == 8) return;
+  if (arguments.n <= type.greatest() || type.size == 8) return;
   check_item_count(arguments.n, "num_items", !spec.iterators[kData].custom);
   throw invalid("d_out", "has type {}, which holds at most {}, but a position can be num_items, {}",
-                type, greatest, arguments.n)
+                type, type.greatest(), arguments.n)
       .hint("give it a wider type, such as CCCL_INT64");
 }
 
