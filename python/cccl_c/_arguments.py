@@ -92,7 +92,7 @@ class Conversion:
         self._algorithm, self._parameters = algorithm, algorithm.parameters
         self._arrays, self._stream = arrays, stream
         site = Site(arrays, stream, algorithm.outputs, states, for_gpu, algorithm.ignores_shapes)
-        self._given = resolve_all(self._parameters, arrays, site)
+        self._site, self._given = site, resolve_all(self._parameters, arrays, site)
         self._like = site.like = self._find_place() or site.like or _ANY_HOST_ARRAY
         self._tables = [
             (p.name, v)
@@ -166,10 +166,7 @@ class Conversion:
 
     def may_fail_later(self) -> bool:
         """Whether a failure of this call would be left for `synchronize`."""
-        if _streams.is_deferring():
-            return True
-        stream = self._stream or self._like.stream
-        return self._like.device != HOST and bool(stream and _streams.is_capturing(stream))
+        return _streams.is_deferring() or self._site.is_capturing()
 
     def note_writes(self) -> None:
         for view, _ in self._written:
@@ -265,8 +262,7 @@ class Conversion:
         order = _axes.order(strides, chosen, ignores_order)
         if order == sorted(order):
             return
-        # A reduction's results lack the chosen axes.
-        fewer = _axes.inverse(_axes.inverse([each for each in order if each not in chosen]))
+        fewer = _axes.without(order, chosen)
         for index, view in views.items():
             self._given[index] = view.transposed(order if len(view.shape) == ndim else fewer)
         self._extent = self._measure(tuple(map(order.index, chosen)))

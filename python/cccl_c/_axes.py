@@ -63,5 +63,10 @@ def order(strides: Sequence[int], axes: tuple[int, ...], ignores_order: bool) ->
 
 
 def inverse(order: Sequence[int]) -> list[int]:
-    """The order that undoes it. Taken twice, it renumbers any axes from 0."""
+    """The order that undoes it."""
     return sorted(range(len(order)), key=order.__getitem__)
+
+
+def without(order: Sequence[int], axes: tuple[int, ...]) -> list[int]:
+    """The order of a reduction's results, whose remaining axes are numbered from 0."""
+    return inverse(inverse([each for each in order if each not in axes]))

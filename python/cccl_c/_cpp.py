@@ -337,7 +337,7 @@ def widen(dtype: DType, wide: DType) -> DeviceFunction:
 
 def prototype(function: DeviceFunction, pointers: int) -> str:
     """Declares a function in LTO-IR that takes so many pointers after its state."""
-    if function.pieces[-1].is_source or function.is_llvm():
+    if function.pieces[-1].is_source:
         return ""
     parameters = ", ".join(["void*"] * (pointers + bool(function.state)))
     return f'extern "C" __device__ void {function.name}({parameters});\n'

@@ -100,8 +100,6 @@ class Specialization:
             )
             for types, call in (*fills, (spec, c_call))
         ]
-        used = {each.parameter for each in c_call.iterators}
-        self._allocations = [each for each in self._allocations if each[0] in used]
         for layout, source, *_ in c_call.iterators:
             if source in results and self._types[source]:
                 _check_output(self._parameters[source].name, layout, results[source], spec)

@@ -231,6 +231,4 @@ def result_order(call: Call, inputs: Inputs, ndim: int) -> list[int]:
     strides = x.of(inputs).stride()
     axes = _axes.normalize(axis, len(strides), "x")
     order = _axes.order(strides, axes, False)
-    if len(order) == ndim:
-        return order
-    return _axes.inverse(_axes.inverse([each for each in order if each not in axes]))
+    return order if len(order) == ndim else _axes.without(order, axes)
