@@ -14,11 +14,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from targets import warm_up
+from targets import Call, warm_up
 
 import cccl_c as cc
 
-Call = Callable[[], object]
 GUARD = 'if (*b > 1 << 30) throw std::range_error("too large");'
 
 

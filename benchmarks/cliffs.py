@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from report import Row, parse
+from report import Row, load
 
 AXES = {
     "size": "bytes of an element",
@@ -83,4 +83,4 @@ def summary(rows: list[Row]) -> str:
 
 
 if __name__ == "__main__":
-    print(summary(parse(Path(sys.argv[1]).read_text(encoding="utf-8-sig"))))
+    print(summary(load(Path(sys.argv[1]))))

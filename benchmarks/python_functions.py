@@ -16,11 +16,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from targets import warm_up
+from targets import Call, warm_up
 
 import cccl_c as cc
 
-Call = Callable[[], object]
 Row = tuple[str, int, float, str, float]
 N = 1 << 24
 BID = np.dtype([("price", "f4"), ("row", "i4")])

@@ -93,6 +93,10 @@ def parse(text: str) -> list[Row]:
     return [parse_row(each) for each in csv.DictReader(io.StringIO(text)) if each["n"] != "n"]
 
 
+def load(path: Path) -> list[Row]:
+    return parse(path.read_text(encoding="utf-8-sig"))
+
+
 def cell(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
 
@@ -177,9 +181,9 @@ def main() -> None:
     parser.add_argument("--below", type=float, help="keep only ratios under this")
     options = parser.parse_args()
 
-    rows = parse(options.results.read_text(encoding="utf-8-sig"))
+    rows = load(options.results)
     if options.baseline:
-        rows = against(rows, parse(options.baseline.read_text(encoding="utf-8-sig")))
+        rows = against(rows, load(options.baseline))
     if options.below:
         rows = [row for row in rows if row.ratio and row.ratio < options.below]
     print(table(rows) if options.show == "all" else grids(rows, options.show), end="")

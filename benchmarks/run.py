@@ -14,7 +14,7 @@ from pathlib import Path
 from cliffs import summary
 from families import by_family
 from plots import plot
-from report import Row, grids, parse, to_csv
+from report import Row, grids, load, parse, to_csv
 from tables import table
 
 Command = list[str | Path]
@@ -120,7 +120,7 @@ def main() -> int:
     if not options.from_csv:
         every = commands(options.build)
         endings = measure({part: every[part] for part in chosen}, folder / "results.csv")
-    rows = parse((options.from_csv or folder / "results.csv").read_text(encoding="utf-8-sig"))
+    rows = load(options.from_csv or folder / "results.csv")
     print(grids([row for row in rows if row.suite not in ("sweep", "jobs")], "ratio"), end="")
     for part, ending in endings.items():
         print(f"{part:10}{ending}", file=sys.stderr)
