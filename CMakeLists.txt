@@ -57,7 +57,7 @@ list(FILTER core_sources EXCLUDE REGEX "/src/(jit/helper/main/[^/]*|cpu/simd/tar
 add_library(cccl_c_core STATIC ${core_sources} "${generated}/embedded_files.inc")
 target_include_directories(cccl_c_core PUBLIC include src PRIVATE "${generated}")
 target_include_directories(cccl_c_core SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS}
-                                                     "${XXHASH_INCLUDE_DIR}")
+                                                     "${CCCL_C_XXHASH_INCLUDE_DIR}")
 target_compile_definitions(cccl_c_core PUBLIC XXH_INLINE_ALL)
 target_compile_options(cccl_c_core PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
 target_link_libraries(cccl_c_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
@@ -65,16 +65,15 @@ include(cmake/Simd.cmake)
 
 # {fmt} is compiled once, from its own header with every inline function kept. Header-only use
 # would add seconds to each file that formats, and libfmt.so would have to ship with the library.
-get_target_property(fmt_include fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
-target_include_directories(cccl_c_core SYSTEM PUBLIC "${fmt_include}")
-target_sources(cccl_c_core PRIVATE "${fmt_include}/fmt/format-inl.h")
+target_include_directories(cccl_c_core SYSTEM PUBLIC "${CCCL_C_FMT_INCLUDE_DIR}")
+target_sources(cccl_c_core PRIVATE "${CCCL_C_FMT_INCLUDE_DIR}/fmt/format-inl.h")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set(keep_inline_functions -fkeep-inline-functions)
 else()
   # With aliases, Clang leaves out the complete-object form of an inline destructor.
   set(keep_inline_functions -O0 -femit-all-decls -Xclang=-mno-constructor-aliases)
 endif()
-set_source_files_properties("${fmt_include}/fmt/format-inl.h" PROPERTIES
+set_source_files_properties("${CCCL_C_FMT_INCLUDE_DIR}/fmt/format-inl.h" PROPERTIES
   LANGUAGE CXX
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS FMT_HEADER_ONLY
@@ -129,7 +128,7 @@ endforeach()
 if(CCCL_C_FUZZ)
   target_compile_options(cccl_c_core PRIVATE -fsanitize=fuzzer-no-link)
   target_compile_options(cccl_c PRIVATE -fsanitize=fuzzer-no-link)
-  set_property(SOURCE ${host_sources} "${fmt_include}/fmt/format-inl.h" APPEND
+  set_property(SOURCE ${host_sources} "${CCCL_C_FMT_INCLUDE_DIR}/fmt/format-inl.h" APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
   set_property(SOURCE ${host_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
   add_link_options(-fsanitize=fuzzer-no-link)

@@ -1,5 +1,7 @@
 add_library(bench_plan STATIC plan.cpp)
-target_link_libraries(bench_plan PUBLIC cccl_c fmt::fmt-header-only ${CMAKE_DL_LIBS})
+target_link_libraries(bench_plan PUBLIC cccl_c ${CMAKE_DL_LIBS})
+target_include_directories(bench_plan SYSTEM PUBLIC "${CCCL_C_FMT_INCLUDE_DIR}")
+target_compile_definitions(bench_plan PUBLIC FMT_HEADER_ONLY)
 set_target_properties(bench_plan PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(bench_numpy MODULE against_numpy.cpp)

@@ -1,14 +1,15 @@
 #include <cccl/c/environment.h>
 
-#include "support/namesakes.hpp"
 #include "buffers.hpp"
 #include "cuda/explain.hpp"
 #include "cuda/report.hpp"
 #include "error/slot.hpp"
+#include "error/spare.hpp"
 #include "error/text.hpp"
 #include "jit/toolchain/time_limit.hpp"
 #include "lifecycle/cache.hpp"
 #include "lifecycle/run.hpp"
+#include "namesakes.hpp"
 
 using namespace cccl_c;
 
@@ -50,6 +51,7 @@ uint32_t cccl_set_build_timeout(uint32_t milliseconds) {
 }
 
 cccl_error_t* cccl_error_from_native(cccl_native_domain_t domain, int code) {
+  if (code != 0 && !can_throw()) return spare_error(CCCL_ERROR_OUT_OF_HOST_MEMORY).release();
   try {
     check_enum(domain, CCCL_DOMAIN_NVJITLINK, "domain", "cccl_native_domain_t");
   } catch (const Error& error) {

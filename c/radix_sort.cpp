@@ -13,20 +13,21 @@ cccl_status_t cccl_device_radix_sort(Result build, void* d_temp_storage, size_t*
                                      cccl_op_t decomposer, uint64_t num_items, int begin_bit,
                                      int end_bit, bool is_overwrite_okay, int* selector,
                                      cccl_stream_t stream) {
-  sorts::ByImage order{};
-  return run_export(radix_sort::algorithm, build.handle,
-                    {.function = __func__,
-                     .storage = d_temp_storage,
-                     .storage_bytes = temp_storage_bytes,
-                     .iterators = {&d_keys_in, &d_values_in, &d_keys_out, &d_values_out},
-                     .n = num_items,
-                     .shape = {.may_overwrite = is_overwrite_okay},
-                     .parameters = &order,
-                     .stream = stream},
-                    [&](const Spec& spec, RunArguments& arguments) {
-                      radix_sort::refuse_decomposer(decomposer);
-                      order = sorts::read_order(spec, arguments, begin_bit, end_bit, selector);
-                    });
+  sorts::Order order(selector);
+  return order.finish(
+      run_export(radix_sort::algorithm, build.handle,
+                 {.function = __func__,
+                  .storage = d_temp_storage,
+                  .storage_bytes = temp_storage_bytes,
+                  .iterators = {&d_keys_in, &d_values_in, &d_keys_out, &d_values_out},
+                  .n = num_items,
+                  .shape = {.may_overwrite = is_overwrite_okay},
+                  .parameters = order.parameters(),
+                  .stream = stream},
+                 [&](const Spec& spec, RunArguments& arguments) {
+                   radix_sort::refuse_decomposer(decomposer);
+                   order.read(spec, arguments, begin_bit, end_bit);
+                 }));
 }
 
 CCCL_C_DEFINE_BUILDS(radix_sort, radix_sort::algorithm,

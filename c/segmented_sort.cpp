@@ -14,21 +14,21 @@ cccl_status_t cccl_device_segmented_sort(Result build, void* d_temp_storage,
                                          uint64_t num_segments, cccl_iterator_t start_offset_in,
                                          cccl_iterator_t end_offset_in, bool is_overwrite_okay,
                                          int* selector, cccl_stream_t stream) {
-  sorts::ByImage order{};
-  return run_export(segmented_sort::by_image, build.handle,
-                    {.function = __func__,
-                     .storage = d_temp_storage,
-                     .storage_bytes = temp_storage_bytes,
-                     .iterators = {&d_keys_in, &d_values_in, &d_keys_out, &d_values_out,
-                                   &start_offset_in, &end_offset_in},
-                     .n = num_items,
-                     .shape = {.count = num_segments, .may_overwrite = is_overwrite_okay},
-                     .parameters = &order,
-                     .stream = stream},
-                    [&](const Spec& spec, RunArguments& arguments) {
-                      order =
-                          sorts::read_order(spec, arguments, 0, sorts::key_bits(spec), selector);
-                    });
+  sorts::Order order(selector);
+  return order.finish(
+      run_export(segmented_sort::by_image, build.handle,
+                 {.function = __func__,
+                  .storage = d_temp_storage,
+                  .storage_bytes = temp_storage_bytes,
+                  .iterators = {&d_keys_in, &d_values_in, &d_keys_out, &d_values_out,
+                                &start_offset_in, &end_offset_in},
+                  .n = num_items,
+                  .shape = {.count = num_segments, .may_overwrite = is_overwrite_okay},
+                  .parameters = order.parameters(),
+                  .stream = stream},
+                 [&](const Spec& spec, RunArguments& arguments) {
+                   order.read(spec, arguments, 0, sorts::key_bits(spec));
+                 }));
 }
 
 cccl_status_t cccl_device_segmented_merge_sort(

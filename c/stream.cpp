@@ -4,8 +4,8 @@
 #include <array>
 #include <cstring>
 
-#include "cuda/scratch.hpp"
 #include "cuda/memory.hpp"
+#include "cuda/scratch.hpp"
 #include "cuda/stream_storage.hpp"
 #include "error/slot.hpp"
 #include "lifecycle/registry.hpp"
@@ -162,6 +162,11 @@ class ManagedRun {
   std::span<char> spare_stack_;  // as storage, it saves a short run the trial of its pages
 };
 
+void require_writable(void* address, size_t size, const char* argument) {
+  check_host_bytes(address, size, argument);
+  cuda::check_on_host({.argument = argument, .data = address, .count = size, .written = true});
+}
+
 void check_options(const cccl_stream_run_t* options) {
   require_address(options, "options", "the address of a cccl_stream_run_t");
   if (options->result_bytes > CCCL_MAX_RESULT_BYTES) {
@@ -261,7 +266,7 @@ cccl_status_t cccl_buffer_read(const cccl_buffer_t* buffer, void* contents) {
   return guard(__func__, [&] {
     require_address(buffer, "buffer", "what cccl_buffer_create gave");
     if (buffer->size() == 0) return;
-    check_host_bytes(contents, buffer->size(), "contents");
+    require_writable(contents, buffer->size(), "contents");
     buffer->read(contents);
   });
 }

@@ -1,27 +1,29 @@
 # Each dependency is taken from the system if it is there, and fetched otherwise.
 include("${CMAKE_CURRENT_LIST_DIR}/Fetch.cmake")
 
-function(cccl_c_add_header_library target folder)
-  add_library(${target} INTERFACE IMPORTED)
-  target_include_directories(${target} INTERFACE "${folder}")
-endfunction()
-
 find_package(Threads REQUIRED)
 
 # The library takes three headers from the toolkit and loads the rest at run time. FindCUDAToolkit
-# would also demand nvcc and cudart.
+# would also demand nvcc and cudart, which only programs need.
+if(CCCL_C_EXAMPLES OR CCCL_C_TESTS OR CCCL_C_BENCHMARKS)
+  set(oldest_cuda 13000)
+else()
+  set(oldest_cuda 12040)
+endif()
 function(cccl_c_check_cuda_headers result folder)
+  set(version 0)
   if(EXISTS "${folder}/cuda.h" AND EXISTS "${folder}/nvrtc.h")
-    file(STRINGS "${folder}/cuda.h" version REGEX "^#define CUDA_VERSION +(1[3-9]|[2-9].)...$")
+    file(STRINGS "${folder}/cuda.h" version REGEX "^#define CUDA_VERSION +[0-9]+$")
+    string(REGEX MATCH "[0-9]+" version "${version}")
   endif()
-  if(NOT version)
+  if(NOT version GREATER_EQUAL oldest_cuda)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 
-find_program(nvcc nvcc NO_CACHE)
-if(nvcc)
-  file(REAL_PATH "${nvcc}" nvcc)
+find_program(cccl_c_nvcc nvcc NO_CACHE)
+if(cccl_c_nvcc)
+  file(REAL_PATH "${cccl_c_nvcc}" nvcc)
   cmake_path(SET beside_nvcc NORMALIZE "${nvcc}/../..")
 endif()
 find_path(CCCL_C_CUDA_INCLUDE_DIR nvJitLink.h
@@ -37,7 +39,7 @@ else()
   set(CCCL_C_CUDA_FETCHED TRUE)
 endif()
 cmake_path(GET CUDAToolkit_INCLUDE_DIRS PARENT_PATH CUDAToolkit_ROOT)
-if(CCCL_C_EXAMPLES OR CCCL_C_TESTS OR CCCL_C_BENCHMARKS)
+if(oldest_cuda EQUAL 13000)
   # Programs get their GPU memory from the CUDA runtime.
   find_package(CUDAToolkit 13 REQUIRED)
   if(NOT CMAKE_CUDA_COMPILER)
@@ -45,27 +47,36 @@ if(CCCL_C_EXAMPLES OR CCCL_C_TESTS OR CCCL_C_BENCHMARKS)
   endif()
 endif()
 
-# Version 11 moved fmt::join out of <fmt/format.h>.
-find_package(fmt 9...<11 CONFIG QUIET)
-if(NOT fmt_FOUND)
+# By its headers, so that a parent project's own fmt::fmt, of any version, is not disturbed. Version
+# 11 moved fmt::join out of <fmt/format.h>.
+function(cccl_c_check_fmt result folder)
+  set(version "")
+  if(EXISTS "${folder}/fmt/core.h")
+    file(STRINGS "${folder}/fmt/core.h" version REGEX "^#define FMT_VERSION (9|10)....$")
+  endif()
+  if(NOT version)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_path(CCCL_C_FMT_INCLUDE_DIR fmt/format-inl.h VALIDATOR cccl_c_check_fmt)
+if(NOT CCCL_C_FMT_INCLUDE_DIR)
   cccl_c_fetch(fmt
     CONDA fmt=9.1.0
     CONDA_SHA256 bd48506faffa86e07f7b40d54f2d7e13b0fc956eda9760236750f5ea20db7129
     URL https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz
     SHA256 5dea48d1fcddc3ec571ce2058e13910a0d4a6bab4cc09a809d8b1dd1c88ae6f2)
-  cccl_c_add_header_library(fmt::fmt-header-only "${fetched}/include")
-  set_property(TARGET fmt::fmt-header-only PROPERTY INTERFACE_COMPILE_DEFINITIONS FMT_HEADER_ONLY=1)
+  set(CCCL_C_FMT_INCLUDE_DIR "${fetched_include}")
 endif()
 
-find_path(XXHASH_INCLUDE_DIR xxhash.h)
-if(NOT XXHASH_INCLUDE_DIR)
+find_path(CCCL_C_XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT CCCL_C_XXHASH_INCLUDE_DIR)
   cccl_c_fetch(xxhash
     CONDA xxhash=0.8.1
     CONDA_SHA256 ca4938dd9913ec38436d9edc46c9da49faa9cc001970cd5180f37532b0c8f741
     URL https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.1.tar.gz
     SHA256 3bb6b7d6f30c591dd65aaaff1c8b7a5b94d81687998ca9400082c739a690436c)
-  find_path(XXHASH_INCLUDE_DIR xxhash.h PATHS "${fetched}" "${fetched}/include"
-            NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  set(CCCL_C_XXHASH_INCLUDE_DIR "${fetched_include}")
 endif()
 
 # Only its headers are used.
@@ -76,15 +87,14 @@ function(cccl_c_check_highway result folder)
   endif()
 endfunction()
 
-find_path(HIGHWAY_INCLUDE_DIR hwy/base.h VALIDATOR cccl_c_check_highway)
-if(NOT HIGHWAY_INCLUDE_DIR)
+find_path(CCCL_C_HIGHWAY_INCLUDE_DIR hwy/base.h VALIDATOR cccl_c_check_highway)
+if(NOT CCCL_C_HIGHWAY_INCLUDE_DIR)
   cccl_c_fetch(highway
     CONDA libhwy=1.4.0
     CONDA_SHA256 06ab9eb5db305b29f0f671dced4a43eca4b0c1990351bad963d25341057f74d4
     URL https://github.com/google/highway/archive/refs/tags/1.4.0.tar.gz
     SHA256 e72241ac9524bb653ae52ced768b508045d4438726a303f10181a38f764a453c)
-  find_path(HIGHWAY_INCLUDE_DIR hwy/base.h PATHS "${fetched}" "${fetched}/include"
-            NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  set(CCCL_C_HIGHWAY_INCLUDE_DIR "${fetched_include}")
 endif()
 
 if(NOT CCCL_C_TESTS)
@@ -98,7 +108,8 @@ if(NOT nlohmann_json_FOUND)
     CONDA_SHA256 55ac71e0431267b30b3bc9ea0238d1b9dc69644938d213511749c71b91506a7b
     URL https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz
     SHA256 d69f9deb6a75e2580465c6c4c5111b89c4dc2fa94e3a85fcd2ffcd9a143d9273)
-  cccl_c_add_header_library(nlohmann_json::nlohmann_json "${fetched}/include")
+  add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)
+  target_include_directories(nlohmann_json::nlohmann_json INTERFACE "${fetched}/include")
 endif()
 
 find_package(Catch2 3.4 CONFIG QUIET)

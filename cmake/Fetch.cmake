@@ -13,9 +13,9 @@ endfunction()
 
 # cccl_c_fetch(NAME CONDA spec CONDA_SHA256 hash URL url SHA256 hash)
 #
-# Sets `fetched` to a folder with either the conda-forge package or the unpacked release. The
-# package is preferred where micromamba is at hand: it needs no compiling, and networks that allow
-# only package registries can reach it.
+# Sets `fetched` to a folder with either the conda-forge package or the unpacked release, and
+# `fetched_include` to its headers. The package is preferred where micromamba is at hand: it needs no
+# compiling, and networks that allow only package registries can reach it.
 function(cccl_c_fetch name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "CONDA;CONDA_SHA256;URL;SHA256" "")
   cccl_c_announce_fetch(${name})
@@ -36,15 +36,21 @@ function(cccl_c_fetch name)
   endif()
   if(EXISTS "${prefix}/.done")
     set(fetched "${prefix}" PARENT_SCOPE)
+    set(fetched_include "${prefix}/include" PARENT_SCOPE)
     return()
   endif()
 
-  # SOURCE_SUBDIR names no folder, so the release is unpacked without joining this build.
-  FetchContent_Declare(${name} URL ${arg_URL} URL_HASH SHA256=${arg_SHA256} SOURCE_SUBDIR none
+  # SOURCE_SUBDIR names no folder, so the release is unpacked without joining this build. The prefix
+  # keeps it apart from a parent project's copy.
+  FetchContent_Declare(cccl_c_${name} URL ${arg_URL} URL_HASH SHA256=${arg_SHA256} SOURCE_SUBDIR none
                        DOWNLOAD_DIR "${CCCL_C_DEPS_DIR}/${name}-archive")
-  FetchContent_MakeAvailable(${name})
-  FetchContent_GetProperties(${name} SOURCE_DIR source)
+  FetchContent_MakeAvailable(cccl_c_${name})
+  FetchContent_GetProperties(cccl_c_${name} SOURCE_DIR source)
   set(fetched "${source}" PARENT_SCOPE)
+  if(IS_DIRECTORY "${source}/include")
+    string(APPEND source /include)
+  endif()
+  set(fetched_include "${source}" PARENT_SCOPE)
 endfunction()
 
 # Sets `fetched` to a CUDA toolkit assembled from NVIDIA's wheels.

@@ -3,7 +3,7 @@
 add_library(cccl_c_simd OBJECT src/cpu/simd/targets.cpp)
 target_sources(cccl_c_core PRIVATE $<TARGET_OBJECTS:cccl_c_simd>)
 target_include_directories(cccl_c_simd PRIVATE include src)
-target_include_directories(cccl_c_simd SYSTEM PRIVATE "${HIGHWAY_INCLUDE_DIR}")
+target_include_directories(cccl_c_simd SYSTEM PRIVATE "${CCCL_C_HIGHWAY_INCLUDE_DIR}")
 target_compile_options(cccl_c_simd PRIVATE -O2 -g0 -fno-sanitize=all -Wall -Wextra)
 set_target_properties(cccl_c_simd PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -16,6 +16,13 @@ static void check(cccl_status_t status) {
   if (status != CCCL_SUCCESS) fail(cccl_get_error());
 }
 
+static const char* why_not_on_gpu(void) {
+  int gpus = 0;
+  if (cccl_get_device_count(&gpus) != CCCL_SUCCESS) return cccl_get_error();
+  if (cudaGetDeviceCount(&gpus) == cudaSuccess) return NULL;
+  return "the library can use this GPU, but the demo's CUDA 13 runtime needs a newer driver";
+}
+
 /* The library runs where the data is, so this alone chooses between the GPU and the CPU. */
 static double* allocate(size_t n, bool on_gpu) {
   void* memory = NULL;
@@ -86,13 +93,12 @@ int main(int argc, char** argv) {
   const size_t n = input.count;
   if (n == 0) return 1;
 
-  int gpus = 0;
-  const bool on_gpu = cccl_get_device_count(&gpus) == CCCL_SUCCESS && gpus > 0;
+  const char* const why_not = why_not_on_gpu();
+  const bool on_gpu = why_not == NULL;
   if (on_gpu) {
     printf("target:  GPU\n");
   } else {
-    const char* why = cccl_get_error();
-    printf("target:  CPU (%.*s)\n", (int)strcspn(why, "\n"), why);
+    printf("target:  CPU (%.*s)\n", (int)strcspn(why_not, "\n"), why_not);
   }
 
   double* values = allocate(n, on_gpu);

@@ -27,12 +27,27 @@ function(cccl_c_keep_tagged list_name)
   set(${list_name} "${tagged}" PARENT_SCOPE)
 endfunction()
 
-# cccl_c_add_catch_test(TARGET SOURCES file... [LIBRARIES target...] [TIMEOUT seconds])
+function(cccl_c_discover_cases target spec label timeout)
+  if(spec)
+    list(PREPEND spec TEST_SPEC)
+  endif()
+  # Skips are told by the summary line: before Catch2 3.8, their exit status is also that of four
+  # failed assertions.
+  catch_discover_tests(
+    ${target} ${spec}
+    DISCOVERY_MODE PRE_TEST
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    PROPERTIES SKIP_REGULAR_EXPRESSION "1.skipped" TIMEOUT ${timeout}
+               LABELS ${label} ENVIRONMENT "${CCCL_C_TEST_ENVIRONMENT}"
+               ENVIRONMENT_MODIFICATION "CUDA_HOME=set:${CUDAToolkit_ROOT}")
+endfunction()
+
+# cccl_c_add_catch_test(TARGET SOURCES file... [LIBRARIES target...] [TIMEOUT seconds] [HAS_LONG])
 #
-# Each test case becomes a CTest test labelled TARGET. The shared library is linked unless
-# LIBRARIES names cccl_c_core.
+# Each test case becomes a CTest test labelled TARGET, or with HAS_LONG, `long` if it has that tag.
+# The shared library is linked unless LIBRARIES names cccl_c_core.
 function(cccl_c_add_catch_test target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" TIMEOUT "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg HAS_LONG TIMEOUT "SOURCES;LIBRARIES")
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 600)
   endif()
@@ -40,10 +55,10 @@ function(cccl_c_add_catch_test target)
     list(APPEND arg_LIBRARIES cccl_c)
   endif()
   set(sources ${arg_SOURCES})
-  set(spec "")
+  set(tag "")
   if(CCCL_C_TEST_TAG)
     cccl_c_keep_tagged(sources)
-    set(spec TEST_SPEC "[${CCCL_C_TEST_TAG}]")
+    set(tag "[${CCCL_C_TEST_TAG}]")
   endif()
   if(NOT sources)
     # The caller may go on to set its properties.
@@ -59,15 +74,11 @@ function(cccl_c_add_catch_test target)
   endif()
   add_dependencies(cccl_c_catch_tests ${target})
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
-  # Skips are told by the summary line: before Catch2 3.8, their exit status is also that of four
-  # failed assertions.
-  catch_discover_tests(
-    ${target} ${spec}
-    DISCOVERY_MODE PRE_TEST
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-    PROPERTIES SKIP_REGULAR_EXPRESSION "1.skipped" TIMEOUT ${arg_TIMEOUT}
-               LABELS ${target} ENVIRONMENT "${CCCL_C_TEST_ENVIRONMENT}"
-               ENVIRONMENT_MODIFICATION "CUDA_HOME=set:${CUDAToolkit_ROOT}")
+  if(arg_HAS_LONG)
+    cccl_c_discover_cases(${target} "${tag}[long]" long ${arg_TIMEOUT})
+    string(APPEND tag "~[long]")
+  endif()
+  cccl_c_discover_cases(${target} "${tag}" ${target} ${arg_TIMEOUT})
 endfunction()
 
 # cccl_c_add_test(NAME COMMAND arg... [PROPERTIES name value...])

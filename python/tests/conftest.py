@@ -7,13 +7,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from installing import ROOT
 
 import cccl_c as cc
 
 # JAX would otherwise reserve most of the GPU, and starve the other libraries.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 def pytest_runtest_setup(item):

@@ -1,73 +1,145 @@
-"""Installs the last commit as a user would. Slow, so it runs only with `pytest -m packaging`."""
+"""Installs the package as a user would. Slow, so it runs only with `pytest -m packaging`."""
 
-import os
+import re
 import subprocess
 import sys
+import tarfile
 import zipfile
-from pathlib import Path
 
 import pytest
+from installing import BUILD, ROOT, driver_for, run, toolkit
 
 pytestmark = [pytest.mark.packaging, pytest.mark.timeout(1800)]
 
-ROOT = Path(__file__).resolve().parents[2]
 USE = """
 import pathlib, sys, numpy as np, cccl_c as cc
 assert cc.library_path().startswith(sys.prefix) and "cccl_reduce(" in cc.cdef()
 add = "void add(const int* a, const int* b, int* r) { assert(*a >= 0); *r = *a + *b; }"
 x = np.array([3, 1, 2], "int32")
-print(cc.merge_sort(x).tolist(), cc.reduce(x, add))
+try:
+    cc.reduce(-x, add)
+except cc.OperatorError:
+    print(cc.merge_sort(x).tolist(), cc.reduce(x, add))
 """
-USE_NVRTC = """
-cc.ReducePlan(x, add, arch="sm_90")
+USE_THE_EXTRA = """
+includes = ["cuda_fp16.h", "cuda_bf16.h", "cuda/std/tuple", "cub/thread/thread_operators.cuh"]
+cc.ReducePlan(x, "".join(f"#include <{name}>\\n" for name in includes) + add, arch="sm_90")
+cc.ReducePlan(x, "#include <cuda/std/tuple>\\n#include <cuda_fp16.h>\\n" + add)
 report = dict(line.split(": ", 1) for line in cc.environment_report().splitlines()[1:])
-assert f" at {sys.prefix}" in report["NVRTC"] and report["helper process"] == "in use", report
+for tool in ("NVRTC", "nvJitLink"):
+    assert report[tool].startswith(sys.argv[1]) and f" at {sys.prefix}" in report[tool], report
+assert all(path.startswith(sys.prefix) for path in report["toolkit headers"].split(", ")), report
+assert report["helper process"] == "in use", report
 """
 
 
-def run(folder, *command):
-    hidden = ("CCCL_C_", "CUDA_", "PYTHONPATH", "LD_LIBRARY_PATH", "PIP_NO_CACHE_DIR")
-    environment = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
-    environment["CCCL_C_CACHE"] = "off"
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def new_environment(folder):
-    run(folder.parent, sys.executable, "-m", "venv", folder)
-    return folder / "bin/python"
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("packaging")
-
-
-@pytest.fixture(scope="module")
-def installed_from_git(folder):
-    """An environment's Python. pip keeps the wheel of a named commit, so one build serves all."""
-    if not (ROOT / ".git").exists():
-        pytest.skip("not a git checkout")
-    url = f"git+{ROOT.as_uri()}@{run(ROOT, 'git', 'rev-parse', 'HEAD').strip()}"
-    python = new_environment(folder / "plain")
-    run(folder, python, "-m", "pip", "install", "--cache-dir", folder / "cache", url)
+def new_environment(folder, *requirements, **settings):
+    """Its Python."""
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    python = folder / "bin/python"
+    pip = sys.executable, "-m", "pip", "--python", python
+    run(*pip, "install", "--no-compile", *requirements, **settings)
     return python
 
 
-def test_pip_install_from_git(folder, installed_from_git):
-    packages = run(folder, installed_from_git, "-m", "pip", "freeze").splitlines()
-    assert [line[:4] for line in packages] == ["cccl", "nump"]
-    assert run(folder, installed_from_git, "-c", USE) == "[1, 2, 3] 6\n"
+@pytest.fixture(scope="module")
+def dist(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(ROOT / "dev", "wheel", folder)
+    return folder
 
 
-@pytest.mark.usefixtures("installed_from_git")
-def test_a_wheel_with_the_nvrtc_extra(folder):
-    python = new_environment(folder / "extra")
-    (wheel,) = folder.glob("cache/wheels/**/cccl_c-*-cp311-abi3-linux_*.whl")
+@pytest.fixture(scope="module")
+def wheel(dist):
+    (path,) = dist.glob("cccl_c-*-cp311-abi3-manylinux_2_28_*.whl")
+    return path
+
+
+@pytest.fixture(scope="module")
+def package(wheel, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unpacked")
     with zipfile.ZipFile(wheel) as archive:
-        others = {n for n in archive.namelist() if not n.endswith(".py") and "dist-info" not in n}
-    expected = "libcccl_c.so.1", "_native.abi3.so", "_native.pyi", "cccl_c.cdef", "py.typed"
-    assert others == {f"cccl_c/{name}" for name in expected}
-    run(folder, python, "-m", "pip", "install", f"{wheel}[cu13]")
-    assert run(folder, python, "-c", USE + USE_NVRTC) == "[1, 2, 3] 6\n"
+        archive.extractall(folder)
+    return folder / "cccl_c"
+
+
+def test_the_sdist_holds_no_build_products(dist):
+    (path,) = dist.glob("*.tar.gz")
+    with tarfile.open(path) as archive:
+        folders = {name.split("/")[1] for name in archive.getnames()}
+    assert {"src", "include", "cmake", "LICENSE"} <= folders
+    assert not folders & {"build", ".deps", ".venv", ".git"}
+
+
+def test_the_wheel_needs_no_cpp_or_openmp_runtime(wheel, package):
+    assert re.search(r"manylinux_2_(28|2[0-7]|17)_", run("auditwheel", "show", wheel))
+    others = {path.name for path in package.rglob("*.*") if path.suffix != ".py"}
+    binaries = {"libcccl_c.so.1", "_native.abi3.so"}
+    assert others == binaries | {"_native.pyi", "cccl_c.cdef", "py.typed"}
+    for name in binaries:
+        text = run("readelf", "--wide", "--dynamic", "--segments", package / name)
+        needed = re.findall(r"\(NEEDED\).*\[(.*?)\.so", text)
+        assert all(re.fullmatch(r"lib(c|m|dl|rt|pthread|gcc_s)|ld-linux.*", n) for n in needed)
+        assert not re.search(r"\bTLS\b|RPATH|RUNPATH", text), text
+
+
+def test_the_wheel_alone_serves_the_cpu(wheel, tmp_path):
+    python = new_environment(tmp_path / "env", wheel)
+    installed = {path.name[:5] for path in tmp_path.glob("env/lib/*/site-packages/*.dist-info")}
+    assert installed == {"cccl_", "numpy"}
+    assert run(python, "-c", USE) == "[1, 2, 3] 6\n"
+
+
+@pytest.mark.parametrize("major", ["12", "13"])
+def test_an_extra_brings_the_compilers_and_the_headers(wheel, tmp_path, major):
+    python = new_environment(tmp_path / "env", f"{wheel}[cu{major}]")
+    driver = driver_for(f"{major}.4", tmp_path)
+    assert run(python, "-c", USE + USE_THE_EXTRA, major, **driver) == "[1, 2, 3] 6\n"
+
+
+def test_the_wheel_loads_late_and_fails_with_no_memory(package):
+    tests = BUILD / "test/errors"
+    said = run(tests / "test_late_load", package / "libcccl_c.so.1", tests / "libtls_filler.so")
+    assert said == "with its own C++ runtime\n"
+
+
+@pytest.mark.parametrize(
+    ("program", "cases"),
+    [("throws/test_throws", "[host]"), ("host/test_host", "~[gpu]")],
+)
+def test_exceptions_pass_between_the_wheels_runtime_and_the_systems(package, program, cases):
+    path = BUILD / "test" / program
+    assert str(package) in run("ldd", path, LD_LIBRARY_PATH=package)
+    run(path, cases, LD_LIBRARY_PATH=package, CCCL_C_SOURCE_DIR=ROOT, CCCL_C_CACHE="memory")
+
+
+def test_the_wheels_library_runs_on_glibc_2_28(package, tmp_path):
+    toolchain = ROOT / ".deps/manylinux"
+    if not toolchain.exists():
+        pytest.skip("this system's own glibc is 2.28")
+    (compiler,) = toolchain.glob("bin/*-conda-linux-gnu-gcc")
+    (loader,) = toolchain.glob("*/sysroot/lib64/ld-2.28.so")
+    program = tmp_path / "consumer"
+    source = ROOT / "test/package/consumer/main.c"
+    run(compiler, source, "-I", ROOT / "include", package / "libcccl_c.so.1", "-o", program)
+    folders = f"{loader.parent}:{package}:{toolchain / 'lib'}"
+    # The helper would start with the system's glibc.
+    said = run(loader, "--library-path", folders, program, CCCL_C_HELPER="off")
+    assert said.endswith("gcd 6\n")
+
+
+def test_pip_install_from_git_with_the_headers_of_cuda_12_4(tmp_path):
+    head = subprocess.run(["git", "rev-parse", "HEAD"], cwd=ROOT, capture_output=True, text=True)
+    if head.returncode != 0:
+        pytest.skip("not a git checkout")
+    headers = tmp_path / "cuda/include"
+    headers.mkdir(parents=True)
+    for path in toolkit("12.4").glob("*/include/*.h"):
+        (headers / path.name).symlink_to(path)
+    python = new_environment(
+        tmp_path / "env",
+        f"git+{ROOT.as_uri()}@{head.stdout.strip()}",
+        CUDAToolkit_ROOT=headers.parent,
+        SKBUILD_CMAKE_BUILD_TYPE="None",  # packaging is under test here, not speed
+    )
+    assert run(python, "-c", USE) == "[1, 2, 3] 6\n"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "cuda/scratch.hpp"
 #include "cuda/memory.hpp"
+#include "cuda/scratch.hpp"
 #include "error/process.hpp"
 #include "lifecycle/history.hpp"
 #include "lifecycle/run.hpp"
@@ -109,7 +109,8 @@ void execute_on_host(const Request& request, Call call, const Regions& regions) 
   const auto is_pinned = [](const Region& region) {
     return cuda::locate_if_cuda_is_active(region.data).kind == cuda::Memory::pinned;
   };
-  if (call.stream == nullptr && (cuda::active_driver() != nullptr || cuda::outdated_driver() != nullptr) &&
+  if (call.stream == nullptr &&
+      (cuda::active_driver() != nullptr || cuda::outdated_driver() != nullptr) &&
       std::ranges::any_of(regions.all(), is_pinned)) {
     call.stream = CU_STREAM_LEGACY;
   }

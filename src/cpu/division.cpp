@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cpu/exceptions.hpp"
+#include "cpu/replacements.hpp"
 #include "jit/runtime/division_fault.cuh"
 
 namespace cccl_c::cpu {
@@ -61,11 +62,6 @@ T divide(T dividend, T divisor, T* rest) {
   const T result = quotient(dividend, divisor);
   if (rest != nullptr) *rest = dividend - result * divisor;
   return result;
-}
-
-template <class Function>
-void* address_of(Function* function) {
-  return reinterpret_cast<void*>(function);
 }
 
 }  // namespace

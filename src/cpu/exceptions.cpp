@@ -9,9 +9,9 @@
 #include <exception>
 #include <utility>
 
-#include "error/thread.hpp"
 #include "cpu/place.hpp"
 #include "cpu/tile_stack.hpp"
+#include "error/thread.hpp"
 
 namespace cccl_c::cpu {
 namespace {

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "error/thread.hpp"
 #include "cpu/steps.cuh"
 #include "cpu/stop.hpp"
+#include "error/thread.hpp"
 #include "support/callback.hpp"
 
 namespace cccl_c::cpu {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "support/static_runtime.hpp"
 #include "cpu/exceptions.hpp"
 #include "cpu/host_operator.hpp"
 #include "cpu/replacements.hpp"
@@ -11,6 +10,7 @@
 #include "jit/glue.hpp"
 #include "model/inspections.hpp"
 #include "support/large_stack.hpp"
+#include "support/static_runtime.hpp"
 #include "support/thread_stack.hpp"
 
 namespace cccl_c::cpu {

@@ -21,8 +21,10 @@ extern "C" void __assert_fail(const char*, const char*, unsigned, const char*) n
 #pragma GCC visibility push(default)
 extern "C" {
 [[gnu::weak]] int pthread_mutex_clocklock(pthread_mutex_t*, clockid_t, const timespec*) noexcept;
-[[gnu::weak]] int pthread_rwlock_clockrdlock(pthread_rwlock_t*, clockid_t, const timespec*) noexcept;
-[[gnu::weak]] int pthread_rwlock_clockwrlock(pthread_rwlock_t*, clockid_t, const timespec*) noexcept;
+[[gnu::weak]] int pthread_rwlock_clockrdlock(pthread_rwlock_t*, clockid_t,
+                                             const timespec*) noexcept;
+[[gnu::weak]] int pthread_rwlock_clockwrlock(pthread_rwlock_t*, clockid_t,
+                                             const timespec*) noexcept;
 }
 #pragma GCC visibility pop
 // NOLINTEND(readability-redundant-declaration)
@@ -116,11 +118,6 @@ int register_destructor(void (*destroy)(void*), void* object, void* library) {
   };
   return real(run, entry,
               library);  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): `run` owns it
-}
-
-template <class Function>
-void* address_of(Function* function) {
-  return reinterpret_cast<void*>(function);
 }
 
 }  // namespace

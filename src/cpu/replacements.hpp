@@ -9,4 +9,9 @@ namespace cccl_c::cpu {
 // Null for a symbol that stays as it is.
 void* replacement_for(std::string_view symbol);
 
+template <class Function>
+void* address_of(Function* function) {
+  return reinterpret_cast<void*>(function);
+}
+
 }  // namespace cccl_c::cpu

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <link.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,20 +36,6 @@ struct Scratch {
   std::string path;
 };
 
-bool write_all(int descriptor, std::string_view bytes) {
-  // A write past this limit would raise a fatal signal.
-  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size() > limit.rlim_cur) {
-    errno = EFBIG;
-    return false;
-  }
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return true;
-}
-
 // dlopen returns the old library for a path that it has seen, and descriptors are reused. So the
 // path spells out the inode number, which no loaded file shares, in steps that lead nowhere.
 std::string unique_path(std::string_view path, ino_t inode) {
@@ -63,18 +48,19 @@ std::string unique_path(std::string_view path, ino_t inode) {
 // Null on failure, with the reason added to `problems`.
 void* fill_and_open(int descriptor, std::string_view path, std::string_view image,
                     std::string_view place, std::string& problems) {
-  struct stat facts {};
   std::string reason;
-  if (descriptor < 0 || !write_all(descriptor, image) || fstat(descriptor, &facts) != 0) {
-    if (errno == ENOMEM) throw std::bad_alloc();
-    reason = std::generic_category().message(errno);
-  } else {
+  try {
+    struct stat facts {};
+    if (descriptor < 0 || fstat(descriptor, &facts) != 0) jit::check_errno(errno);
+    jit::write_file(descriptor, image);
     const std::string unique = unique_path(path, facts.st_ino);
     const NoFork no_fork;
     if (void* handle = dlopen(unique.c_str(), RTLD_NOW | RTLD_LOCAL)) return handle;
     const char* text = dlerror();
     reason = text != nullptr ? text : "dlopen failed";
     if (reason.starts_with(unique)) reason.erase(0, unique.size() + 2);
+  } catch (const std::system_error& error) {
+    reason = jit::explain_errno(error.code().value());
   }
   problems += fmt::format("{}from {}: {}", problems.empty() ? "" : "; ", place, reason);
   return nullptr;
@@ -100,7 +86,7 @@ void* open_in_folder(const char* folder, std::string_view image, std::string& pr
 }  // namespace
 
 SharedObject::SharedObject(std::string image, Resolver resolve) : elf_(image) {
-  const jit::Uncancellable whole;
+  const Uncancellable whole;
   std::string problems;
   handle_.reset(open_in_memory(image, problems));
   for (const char* folder : {static_cast<const char*>(secure_getenv("TMPDIR")), "/tmp"}) {
@@ -123,7 +109,7 @@ SharedObject::SharedObject(std::string image, Resolver resolve) : elf_(image) {
 void* SharedObject::find(const char* symbol) const { return dlsym(handle_.get(), symbol); }
 
 void SharedObject::Unload::operator()(void* handle) const noexcept {
-  const jit::Uncancellable whole;
+  const Uncancellable whole;
   const NoFork no_fork;
   dlclose(handle);
 }

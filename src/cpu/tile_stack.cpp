@@ -2,9 +2,9 @@
 
 #include <iterator>
 
-#include "error/thread.hpp"
 #include "cpu/code.hpp"
 #include "error/process.hpp"
+#include "error/thread.hpp"
 
 // These are null without AddressSanitizer.
 // NOLINTBEGIN(bugprone-reserved-identifier)

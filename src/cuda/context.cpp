@@ -71,6 +71,12 @@ bool ContextScope::is_capturing() const {
   return capture_ != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+void ContextScope::refuse_capture(const char* reason) const {
+  if (!is_capturing()) return;
+  throw refusal(CCCL_ERROR_UNSUPPORTED, "stream", "is being captured into a graph, {}", reason)
+      .hint("make this call before the capture begins or after it ends");
+}
+
 uint64_t ContextScope::context_id() const {
   unsigned long long id = 0;
   CCCL_C_CUDA(cuCtxGetId, context_, &id);
@@ -95,6 +101,12 @@ void OutsideCapture::exchange() noexcept {
   exchanged_ = in_use != nullptr && (swap() || (exchanged_ && swap()));
 }
 
+OwnedStream make_stream() {
+  CUstream stream = nullptr;
+  CCCL_C_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  return {stream, driver().cuStreamDestroy};
+}
+
 uint64_t stream_id(CUstream stream) {
   unsigned long long id = 0;
   CCCL_C_CUDA(cuStreamGetId, stream, &id);
@@ -103,11 +115,7 @@ uint64_t stream_id(CUstream stream) {
 
 uint64_t newest_stream_id() {
   const OutsideCapture outside;
-  CUstream stream = nullptr;
-  CCCL_C_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
-  const std::unique_ptr<CUstream_st, decltype(Api::cuStreamDestroy)> owner(
-      stream, driver().cuStreamDestroy);
-  return stream_id(stream);
+  return stream_id(make_stream().get());
 }
 
 void check_stream(CUstream stream) {

@@ -1,6 +1,8 @@
 // Which context and device a call works in.
 #pragma once
 
+#include <memory>
+
 #include "cuda/driver.hpp"
 
 namespace cccl_c::cuda {
@@ -26,6 +28,8 @@ class ContextScope {
 
   [[nodiscard]] CUstream stream() const { return stream_; }
   [[nodiscard]] bool is_capturing() const;
+  // `reason` continues "is being captured into a graph, ".
+  void refuse_capture(const char* reason) const;
   // Unlike the handle, never reused, and new after a reset.
   [[nodiscard]] uint64_t context_id() const;
   [[nodiscard]] bool is_callers() const { return context_ == callers_; }
@@ -58,6 +62,10 @@ class OutsideCapture {
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
   bool exchanged_ = false;
 };
+
+using OwnedStream = std::unique_ptr<CUstream_st, decltype(Api::cuStreamDestroy)>;
+// One that does not wait for the legacy stream.
+OwnedStream make_stream();
 
 // Unlike the handle, never reused. Not for a capturing stream, whose capture it would end.
 uint64_t stream_id(CUstream stream);

@@ -23,15 +23,8 @@ struct Initialised : Driver {
   unsigned generation = fork_generation();
 };
 
-// Threads that race to fill these each do the work, and the first result stays.
 constinit std::atomic<const Api*> loaded = nullptr;
 constinit std::atomic<const Initialised*> initialised = nullptr;
-
-template <class T>
-bool publish(std::atomic<const T*>& slot, std::unique_ptr<T> made) {
-  const T* none = nullptr;
-  return slot.compare_exchange_strong(none, made.get()) && made.release() != nullptr;
-}
 
 #define CCCL_C_SPELL(name) #name
 const Api* load(Loading loading) {
@@ -98,7 +91,8 @@ void initialise() {
   const Api* api = load(Loading::allowed);
   if (api == nullptr || api->cuInit == nullptr || api->cuDriverGetVersion == nullptr) {
     const char* reason = api == nullptr ? dlerror() : nullptr;
-    throw Error(CCCL_ERROR_NO_DEVICE, "the NVIDIA driver ({}) could not be loaded", driver_library_name())
+    throw Error(CCCL_ERROR_NO_DEVICE, "the NVIDIA driver ({}) could not be loaded",
+                driver_library_name())
         .cause(Error(CCCL_ERROR_NO_DEVICE, "{}", reason != nullptr ? reason : "it lacks cuInit"))
         .hint("{}install the driver, or start the container with its GPUs; {}",
               std::string_view(driver_library_name()) != kDriverLibrary

@@ -8,8 +8,15 @@
 #include <string>
 #include <vector>
 
-// cuda.h renames some of these to their current version, here as everywhere. The log came with
-// CUDA 12.9.
+// Only drivers from CUDA 12.9 have a log.
+#if CUDA_VERSION < 12090
+enum CUlogLevel : int;
+using CUlogsCallbackHandle = struct CUlogsCallbackEntry_st*;
+CUresult cuLogsRegisterCallback(void (*)(void*, CUlogLevel, char*, size_t), void*,
+                                CUlogsCallbackHandle*);
+#endif
+
+// cuda.h renames some of these to their current version, here as everywhere.
 // clang-format off
 #define CCCL_C_DRIVER_FUNCTIONS(X) CCCL_C_REQUIRED_DRIVER_FUNCTIONS(X) X(cuLogsRegisterCallback)
 #define CCCL_C_REQUIRED_DRIVER_FUNCTIONS(X) \
@@ -19,7 +26,7 @@
   X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuCtxGetId) \
   X(cuCtxGetLimit) X(cuCtxSetLimit) \
   X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamGetId) \
-  X(cuStreamGetCtx) X(cuStreamSynchronize) X(cuStreamIsCapturing) X(cuStreamGetCaptureInfo) \
+  X(cuStreamGetCtx) X(cuStreamSynchronize) X(cuStreamIsCapturing) X(cuStreamGetCaptureInfo_v3) \
   X(cuThreadExchangeStreamCaptureMode) X(cuUserObjectCreate) X(cuUserObjectRelease) \
   X(cuGraphRetainUserObject) X(cuPointerGetAttributes) X(cuMemHostRegister) \
   X(cuMemHostUnregister) \
@@ -98,6 +105,6 @@ inline void check(CUresult result, const char* call) {
 
 }  // namespace cccl_c::cuda
 
-#define CCCL_C_CUDA(function, ...)       \
-  (::cccl_c::cuda::forget_log(), \
+#define CCCL_C_CUDA(function, ...) \
+  (::cccl_c::cuda::forget_log(),   \
    ::cccl_c::cuda::check(::cccl_c::cuda::driver().function(__VA_ARGS__), #function))

@@ -4,13 +4,23 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
-#include "jit/toolchain/locate.hpp"
 #include "cuda/driver.hpp"
 #include "jit/compile.hpp"
+#include "jit/toolchain/locate.hpp"
 
 namespace cccl_c::cuda {
 namespace {
+
+struct Advice {
+  int code;
+  const char* name;  // as we know it, for when the library cannot tell
+  cccl_status_t status;
+  const char* hint;
+  // What is known of the context, where the status alone would say something else.
+  const char* context = nullptr;
+};
 
 constexpr const char* kBadAccess =
     "restart the process. A kernel went outside its memory: check the pointers in operator and "
@@ -171,13 +181,14 @@ NativeError describe(cccl_native_domain_t domain, int code, const Advice* advice
   return native;
 }
 
-}  // namespace
-
+// The runtime numbers its errors as the driver does, so the two share a table.
 std::span<const Advice> advice_for(cccl_native_domain_t domain) {
   if (domain == CCCL_DOMAIN_NVRTC) return kNvrtcAdvice;
   if (domain == CCCL_DOMAIN_NVJITLINK) return kLinkerAdvice;
   return kDriverAdvice;
 }
+
+}  // namespace
 
 Error explain(cccl_native_domain_t domain, int code, std::string_view call) {
   const std::span<const Advice> table = advice_for(domain);

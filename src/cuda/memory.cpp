@@ -47,7 +47,8 @@ Memory locate_with(const Api& api, const void* pointer) {
       &type, &is_managed, &memory.ordinal, &memory.device_address, &memory.begin, &memory.size};
   forget_log();
   check(api.cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(),
-              reinterpret_cast<CUdeviceptr>(pointer)), "cuPointerGetAttributes");
+                                   reinterpret_cast<CUdeviceptr>(pointer)),
+        "cuPointerGetAttributes");
   memory.kind = is_managed != 0                ? Memory::managed
                 : type == CU_MEMORYTYPE_DEVICE ? Memory::device
                 : type == CU_MEMORYTYPE_HOST   ? Memory::pinned
@@ -101,9 +102,7 @@ void check_on_host(const Region& region) {
   if (region.is_open && host_can_write(byte_before(region), 1)) return;
   if (host_can_read(region.data, region.bytes())) {
     // The driver changes the protection of its own pages as it moves them.
-    if (!region.written ||
-        locate_if_cuda_is_active(region.data).kind != Memory::unknown)
-      return;
+    if (!region.written || locate_if_cuda_is_active(region.data).kind != Memory::unknown) return;
     throw invalid(region.argument, "({}) is read-only memory, but it is to be written", region.data)
         .hint("pass a copy of constant data, or map the file with PROT_WRITE");
   }

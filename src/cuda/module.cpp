@@ -3,10 +3,10 @@
 #include <atomic>
 #include <utility>
 
-#include "jit/toolchain/locate.hpp"
-#include "jit/text.hpp"
-#include "support/driver_library.hpp"
 #include "cuda/context.hpp"
+#include "jit/text.hpp"
+#include "jit/toolchain/locate.hpp"
+#include "support/driver_library.hpp"
 
 namespace cccl_c::cuda {
 
@@ -23,7 +23,7 @@ constinit std::atomic<Module::Library*> retired = nullptr;
 // CUDA 13 on.
 void check_driver_runs(std::string_view cubin) {
   const int supported = driver().version;
-  if (major_of(supported) >= major_of(CUDA_VERSION)) return;
+  if (major_of(supported) >= 13) return;
   const std::string_view release =
       jit::before(jit::after(cubin, "Cuda compilation tools, release "), ",");
   if (jit::number_in<int>(jit::before(release, ".")).value_or(0) <= major_of(supported)) return;

@@ -39,7 +39,7 @@ GraphCapture capture_of(CUstream stream) {
   CUstreamCaptureStatus status{};
   cuuint64_t id = 0;
   CUgraph graph = nullptr;
-  CCCL_C_CUDA(cuStreamGetCaptureInfo, stream, &status, &id, &graph, nullptr, nullptr, nullptr);
+  CCCL_C_CUDA(cuStreamGetCaptureInfo_v3, stream, &status, &id, &graph, nullptr, nullptr, nullptr);
   if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) {
     raise(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "cuStreamGetCaptureInfo");
   }
@@ -79,11 +79,7 @@ void wait_before_host_work(CUstream stream) {
         .hint("pass NULL for work on the CPU");
   }
   const ContextScope scope(stream, driver->devices.front());
-  if (scope.is_capturing()) {
-    throw refusal(CCCL_ERROR_UNSUPPORTED, "stream",
-                  "is being captured into a graph, which cannot hold work on the CPU")
-        .hint("make this call before the capture begins or after it ends");
-  }
+  scope.refuse_capture("which cannot hold work on the CPU");
   CCCL_C_CUDA(cuStreamSynchronize, stream);
 }
 

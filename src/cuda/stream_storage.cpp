@@ -73,12 +73,9 @@ void Storage::free_on_device() {
     if (!scope.is_capturing()) free_on(nullptr);
     return;
   }
-  CUstream stream = nullptr;
-  CCCL_C_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
-  const std::unique_ptr<CUstream_st, decltype(Api::cuStreamDestroy)> owner(
-      stream, driver().cuStreamDestroy);
-  last_run_->hold(stream);
-  free_on(stream);
+  const OwnedStream stream = make_stream();
+  last_run_->hold(stream.get());
+  free_on(stream.get());
 }
 
 bool Storage::claim(const ContextScope* scope) {

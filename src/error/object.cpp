@@ -8,6 +8,7 @@
 #include "error/spare.hpp"
 #include "error/status.hpp"
 #include "error/text.hpp"
+#include "error/thread.hpp"
 
 namespace cccl_c {
 namespace {
@@ -131,6 +132,7 @@ ErrorObject render(const Error& error, std::string_view function, ErrorObject ca
 
 ErrorObject make_error(cccl_status_t status, const char* function, const char* argument,
                        const char* message, const char* hint, ErrorObject cause) noexcept {
+  if (!can_throw()) return spare_error(status);
   const auto text = [](const char* given) { return given != nullptr ? given : ""; };
   return render(Error(status, "{}", message != nullptr ? message : status_description(status))
                     .argument(text(argument))
@@ -139,7 +141,7 @@ ErrorObject make_error(cccl_status_t status, const char* function, const char* a
 }
 
 ErrorObject append_context(const cccl_error_t& error, std::string_view line) noexcept {
-  if (error.context.size() > kMaxContextLines) return nullptr;
+  if (error.context.size() > kMaxContextLines || !can_throw()) return nullptr;
   if (error.context.size() == kMaxContextLines) line = "[... more context cut]";
   try {
     return share(new HeapError(error, clean_text(line, kMaxContextLineBytes)));

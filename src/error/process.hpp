@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <mutex>
 
 namespace cccl_c {
@@ -19,6 +20,14 @@ union Immortal {
 
   T value;
 };
+
+// Fills an empty slot, and says whether it did. Threads that race each make a value, and the first
+// stays. A lock here could be inherited by fork.
+template <class T>
+bool publish(std::atomic<const T*>& slot, std::unique_ptr<T> made) {
+  const T* none = nullptr;
+  return slot.compare_exchange_strong(none, made.get()) && made.release() != nullptr;
+}
 
 // A static mutex that fork waits for, so that a child never inherits it locked.
 // Hold one at a time, and briefly.

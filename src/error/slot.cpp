@@ -5,9 +5,10 @@
 
 #include <mutex>
 
-#include "error/thread.hpp"
 #include "error/log.hpp"
 #include "error/process.hpp"
+#include "error/spare.hpp"
+#include "error/thread.hpp"
 
 namespace cccl_c::slot {
 namespace {
@@ -96,6 +97,8 @@ cccl_status_t raise(ErrorObject error) {
   }
   return status;
 }
+
+cccl_status_t raise_no_memory() { return raise(spare_error(CCCL_ERROR_OUT_OF_HOST_MEMORY)); }
 
 void add_context(std::string_view line) noexcept {
   const cccl_error_t* const current = this_thread().error;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "error/object.hpp"
+#include "error/thread.hpp"
 
 namespace cccl_c {
 
@@ -13,6 +14,7 @@ void put(ErrorObject error) noexcept;
 
 // Fills the slot with a new failure, and tells the log and the observer.
 cccl_status_t raise(ErrorObject error);
+cccl_status_t raise_no_memory();
 // Tells the log alone: an observer counts failures, and this is no new one.
 void add_context(std::string_view line) noexcept;
 // The exception being handled. Thread cancellation is thrown on.
@@ -25,6 +27,7 @@ void set_observer(cccl_error_callback_t callback, void* user_data) noexcept;
 // The body of every export that can fail. Not noexcept, as cancellation must unwind through it.
 template <class Body>
 cccl_status_t guard(const char* function, Body&& body) {
+  if (!can_throw()) return slot::raise_no_memory();
   ErrorObject failure;
   try {
     body();

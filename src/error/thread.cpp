@@ -1,5 +1,7 @@
 #include "error/thread.hpp"
 
+#include <cxxabi.h>
+#include <link.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,6 +11,7 @@
 #include <cstdlib>
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "error/object.hpp"
 
@@ -62,14 +65,39 @@ ThreadState* claim_reserve(long thread) {
   return nullptr;
 }
 
+// Whether the library that keeps the record of exceptions has TLS that this thread still lacks.
+bool runtime_lacks_tls() {
+  const auto visit = [](dl_phdr_info* library, size_t, void*) -> int {
+    const auto address = reinterpret_cast<uintptr_t>(&abi::__cxa_get_globals) - library->dlpi_addr;
+    return library->dlpi_tls_modid != 0 && library->dlpi_tls_data == nullptr &&
+           std::ranges::any_of(
+               std::span(library->dlpi_phdr, library->dlpi_phnum),
+               [&](const auto& part) { return address - part.p_vaddr < part.p_memsz; });
+  };
+  return dl_iterate_phdr(visit, nullptr) != 0;
+}
+
 }  // namespace
+
+bool has_memory_for_tls() noexcept {
+  void* volatile trial = std::malloc(size_t{16} << 10);
+  const bool has_memory = trial != nullptr;
+  std::free(trial);
+  return has_memory;
+}
+
+bool detail::prepare_to_throw() noexcept {
+  if (!has_memory_for_tls() && runtime_lacks_tls()) return false;
+  [[maybe_unused]] const void* const volatile record = abi::__cxa_get_globals();
+  return this_thread().can_throw = true;
+}
 
 ThreadState& detail::attach_thread_state() noexcept {
   const auto attach = [](ThreadState* state) {
     return state->is_attached = pthread_setspecific(thread_key, state) == 0;
   };
   const long thread = syscall(SYS_gettid);
-  const auto* const own = std::ranges::find(reserve_owners, thread);
+  const auto* const own = std::find(reserve_owners.begin(), reserve_owners.end(), thread);
   ThreadState* state =
       own != reserve_owners.end() ? &reserve.at(own - reserve_owners.begin()) : nullptr;
   for (; state == nullptr; sched_yield()) {

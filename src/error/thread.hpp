@@ -60,6 +60,7 @@ struct ThreadState {
   ExceptionGlobals own_exceptions;  // see support/static_runtime.hpp
   ExceptionGlobals* shared_exceptions = nullptr;
 
+  bool can_throw = false;
   bool is_attached = false;  // to the pthread key, whose destructor frees it
   bool is_ending = false;
 };
@@ -67,6 +68,7 @@ struct ThreadState {
 namespace detail {
 extern constinit pthread_key_t thread_key;
 ThreadState& attach_thread_state() noexcept;
+bool prepare_to_throw() noexcept;
 }  // namespace detail
 
 // Works with no memory left, from atexit handlers, and from the destructors of an exiting thread.
@@ -74,5 +76,11 @@ inline ThreadState& this_thread() noexcept {
   void* const state = pthread_getspecific(detail::thread_key);
   return state != nullptr ? *static_cast<ThreadState*>(state) : detail::attach_thread_state();
 }
+
+bool has_memory_for_tls() noexcept;
+
+// If libstdc++ came with a dlopen, a thread's first exception allocates its dynamic TLS. This does
+// that in advance, and is false only if there is no memory for it.
+inline bool can_throw() noexcept { return this_thread().can_throw || detail::prepare_to_throw(); }
 
 }  // namespace cccl_c

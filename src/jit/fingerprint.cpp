@@ -12,6 +12,7 @@
 #include "jit/source/flags.hpp"
 #include "jit/source/includes.hpp"
 #include "jit/source/unit.hpp"
+#include "jit/targets.hpp"
 #include "jit/text.hpp"
 #include "jit/toolchain/host_compiler.hpp"
 
@@ -123,11 +124,9 @@ std::optional<std::string> compilers_of(const Recipe& recipe, const Flags& flags
   }
   const Found nvrtc = find_nvrtc(flags.include_dirs);
   std::string text = identity_of(nvrtc);
-  if (std::ranges::any_of(recipe.pieces,
-                          [](const Piece& piece) { return piece.type == CCCL_OP_LTOIR; }) ||
-      std::ranges::any_of(recipe.spec.functions(),
-                          [](const Function* f) { return is_linked(*f); })) {
-    // Another is used only for inputs that this one refuses, so it cannot make a stored build wrong.
+  if (has_ltoir(recipe)) {
+    // Another is used only for inputs that this one refuses, so it cannot make a stored build
+    // wrong.
     text += ' ' + identity_of(find_linkers(nvrtc.path, flags.include_dirs, 1).front());
   }
   return text;

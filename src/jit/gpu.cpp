@@ -40,9 +40,7 @@ class GpuCompilation {
   }
 
   Compiled finished(const Body& body) const {
-    const bool needs_linker =
-        !ltoir_.empty() || std::ranges::any_of(recipe_.spec.functions(),
-                                               [](const Function* f) { return is_linked(*f); });
+    const bool needs_linker = !ltoir_.empty() || has_ltoir(recipe_);
     Compiled compiled = needs_linker ? from_ltoir(body) : from_source(body);
     if (recipe_.is_debug() && compiled.throwers.empty()) compiled.throwers.emplace_back();
     return compiled;
@@ -57,8 +55,7 @@ class GpuCompilation {
     std::ranges::transform(supported, std::back_inserter(list), spell);
     throw Error(CCCL_ERROR_UNSUPPORTED,
                 "compute capability {} is not supported; NVRTC {} compiles for {}",
-                spell(recipe_.cc), nvrtc_.version().text(),
-                fmt::join(list, ", "))
+                spell(recipe_.cc), nvrtc_.version().text(), fmt::join(list, ", "))
         .argument("cc_major")
         .hint(
             "{}pass one of those as cc_major and cc_minor, CCCL_CC_CURRENT for this GPU, or "
@@ -229,6 +226,13 @@ class GpuCompilation {
 };
 
 }  // namespace
+
+bool has_ltoir(const Recipe& recipe) {
+  return std::ranges::any_of(recipe.pieces,
+                             [](const Piece& piece) { return piece.type == CCCL_OP_LTOIR; }) ||
+         std::ranges::any_of(recipe.spec.functions(),
+                             [](const Function* function) { return is_linked(*function); });
+}
 
 Compiled compile_for_gpu(const Recipe& recipe, const Body& body,
                          std::optional<std::span<const Piece>> blobs) {

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "support/driver_library.hpp"
 #include "jit/compile.hpp"
 #include "jit/toolchain/host_compiler.hpp"
 #include "jit/toolchain/nvjitlink.hpp"
 #include "jit/toolchain/perform.hpp"
+#include "support/driver_library.hpp"
 
 namespace cccl_c::jit {
 namespace {

@@ -5,6 +5,9 @@
 
 namespace cccl_c::jit {
 
+// Whether it has any, or waits for some.
+bool has_ltoir(const Recipe& recipe);
+
 // With no `blobs`, a function that lacks its code makes the result LTO-IR.
 Compiled compile_for_gpu(const Recipe& recipe, const Body& body,
                          std::optional<std::span<const Piece>> blobs);

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "error/process.hpp"
+#include "jit/toolchain/files.hpp"
 #include "jit/toolchain/host_compiler.hpp"
 #include "jit/toolchain/time_limit.hpp"
 #include "lifecycle/blob.hpp"
@@ -22,15 +23,8 @@ constexpr size_t kMostPayloadBytes = size_t{128} << 20;
 enum class Level : uint8_t { off, memory, disk };
 
 Level level() {
-  const char* set = std::getenv("CCCL_C_CACHE");
-  std::string value = set != nullptr ? set : "";
-  // Not tolower, which follows the caller's locale.
-  for (char& c : value) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  if (value == "memory") return Level::memory;
-  for (const std::string_view no : {"off", "0", "no", "false"}) {
-    if (value == no) return Level::off;
-  }
-  return Level::disk;
+  if (jit::variable_is("CCCL_C_CACHE", {"memory"})) return Level::memory;
+  return jit::is_switched_off("CCCL_C_CACHE") ? Level::off : Level::disk;
 }
 
 // The linker's hash of this library, which changes with any kernel, unlike a version number.

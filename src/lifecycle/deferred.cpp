@@ -5,8 +5,8 @@
 #include <map>
 #include <tuple>
 
-#include "cuda/stream.hpp"
 #include "cuda/mailbox.hpp"
+#include "cuda/stream.hpp"
 #include "error/process.hpp"
 
 namespace cccl_c::deferred {

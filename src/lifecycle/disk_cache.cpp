@@ -21,23 +21,19 @@ constexpr std::string_view kEntrySuffix = ".cccl_c";
 constexpr std::string_view kDraftSuffix = ".cccl_c-draft";
 constexpr time_t kDraftLifeSeconds = 600;  // an older one's writer has died
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::string folder_path() {
-  if (const auto own = variable("CCCL_C_CACHE_DIR"); !own.empty()) return std::string(own);
-  if (const auto xdg = variable("XDG_CACHE_HOME"); xdg.starts_with('/')) {
+  if (const auto own = jit::environment_variable("CCCL_C_CACHE_DIR"); !own.empty())
+    return std::string(own);
+  if (const auto xdg = jit::environment_variable("XDG_CACHE_HOME"); xdg.starts_with('/')) {
     return fmt::format("{}/cccl_c", xdg);
   }
-  const auto home = variable("HOME");
+  const auto home = jit::environment_variable("HOME");
   return home.empty() ? "" : fmt::format("{}/.cache/cccl_c", home);
 }
 
 // A number of bytes, optionally followed by K, M or G.
 uint64_t size_cap() {
-  const std::string_view text = variable("CCCL_C_CACHE_MAX_BYTES");
+  const std::string_view text = jit::environment_variable("CCCL_C_CACHE_MAX_BYTES");
   uint64_t number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   if (error != std::errc{}) return kDefaultMostBytes;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "error/thread.hpp"
 #include "cuda/context.hpp"
+#include "error/thread.hpp"
 
 namespace cccl_c::deferred {
 namespace {

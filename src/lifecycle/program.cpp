@@ -5,6 +5,7 @@
 #include "cuda/context.hpp"
 #include "cuda/mailbox.hpp"
 #include "cuda/stack.hpp"
+#include "error/process.hpp"
 #include "jit/glue.hpp"
 #include "lifecycle/cache.hpp"
 #include "model/inspections.hpp"
@@ -43,13 +44,9 @@ Image finished(Image image, jit::Compiled compiled) {
   return image;
 }
 
-// Threads that race each make one, and the first stays. A lock here could be inherited by fork.
 template <class T, class Make>
 void fill_once(std::atomic<const T*>& slot, Make make) {
-  if (slot != nullptr) return;
-  std::unique_ptr<T> made = make();
-  const T* none = nullptr;
-  if (slot.compare_exchange_strong(none, made.get())) static_cast<void>(made.release());
+  if (slot == nullptr) publish(slot, make());
 }
 
 }  // namespace

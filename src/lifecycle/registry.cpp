@@ -64,11 +64,6 @@ std::shared_ptr<const Build> find(cccl_build_handle_t handle, std::string_view f
   return locate(handle, family)->second;
 }
 
-std::shared_ptr<const Build> find(cccl_build_handle_t handle) {
-  const std::lock_guard lock(mutex);
-  return locate(handle, {})->second;
-}
-
 // In these two, the old build is released after the lock, since that may unload its code.
 
 void replace(cccl_build_handle_t handle, std::string_view family, Build build) {

@@ -23,8 +23,8 @@ namespace registry {
 cccl_build_handle_t add(Build build);
 
 // These throw CCCL_ERROR_INVALID_BUILD unless the handle is a live build of that family.
-std::shared_ptr<const Build> find(cccl_build_handle_t handle, std::string_view family);
-std::shared_ptr<const Build> find(cccl_build_handle_t handle);  // of any algorithm
+// With no family, a build of any algorithm will do.
+std::shared_ptr<const Build> find(cccl_build_handle_t handle, std::string_view family = {});
 void replace(cccl_build_handle_t handle, std::string_view family, Build build);
 void remove(cccl_build_handle_t handle, std::string_view family);
 

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <bitset>
 
-#include "error/thread.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/stream.hpp"
+#include "error/thread.hpp"
+#include "jit/toolchain/files.hpp"
 #include "lifecycle/debug/run.hpp"
 #include "lifecycle/deferred.hpp"
 #include "lifecycle/history.hpp"
@@ -51,12 +52,6 @@ void check_regions(const Regions& regions, Call& call, Check check) {
   }
   problems.raise_if_any();
   regions.check_overlaps();
-}
-
-void refuse_capture(const cuda::ContextScope& scope, const char* reason) {
-  if (!scope.is_capturing()) return;
-  throw refusal(CCCL_ERROR_UNSUPPORTED, "stream", "is being captured into a graph, {}", reason)
-      .hint("make this call before the capture begins or after it ends");
 }
 
 }  // namespace
@@ -155,7 +150,7 @@ void synchronize(cccl_stream_t stream, const Build* build) {
   with_context(
       [&] {
         const cuda::ContextScope scope(stream, driver->devices.front());
-        refuse_capture(scope, "so nothing can wait for it");
+        scope.refuse_capture("so nothing can wait for it");
         deferred::Query query{stream, deferred::wait(scope)};
         for (const cuda::Device& device : driver->devices) {
           if (!is_default || !visited_devices(stream).test(device.handle)) continue;
@@ -172,12 +167,11 @@ void synchronize(cccl_stream_t stream, const Build* build) {
 cccl_check_mode_t check_mode() noexcept {
   std::optional<cccl_check_mode_t>& mode = this_thread().check_mode;
   if (!mode) {
-    const char* set = std::getenv("CCCL_C_CHECK");
-    const auto is = [&](const char* name) { return set != nullptr && strcasecmp(set, name) == 0; };
+    const auto is = [](const char* name) { return jit::variable_is("CCCL_C_CHECK", {name}); };
     mode = is("debug")      ? CCCL_CHECK_DEBUG
-                  : is("strict")   ? CCCL_CHECK_STRICT
-                  : is("deferred") ? CCCL_CHECK_DEFERRED
-                                   : CCCL_CHECK_DEFAULT;
+           : is("strict")   ? CCCL_CHECK_STRICT
+           : is("deferred") ? CCCL_CHECK_DEFERRED
+                            : CCCL_CHECK_DEFAULT;
   }
   return *mode;
 }

@@ -6,8 +6,7 @@
 
 namespace cccl_c::sorts {
 
-ByImage read_order(const Spec& spec, const RunArguments& arguments, int begin_bit, int end_bit,
-                   int* selector) {
+void Order::read(const Spec& spec, const RunArguments& arguments, int begin_bit, int end_bit) {
   const int bits = key_bits(spec);
   if (begin_bit < 0 || begin_bit > end_bit || end_bit > bits) {
     throw Error(CCCL_ERROR_INVALID_ARGUMENT,
@@ -16,6 +15,7 @@ ByImage read_order(const Spec& spec, const RunArguments& arguments, int begin_bi
         .argument(end_bit < 0 || end_bit > bits ? "end_bit" : "begin_bit")
         .hint("pass 0 and {} to sort by the whole key", bits);
   }
+  int* const selector = callers_selector_;
   require(selector, "selector", "the address of an int, in host memory");
   if (!host_can_write(selector, sizeof *selector)) {
     throw invalid("selector", "({}) is not memory that the CPU can write",
@@ -23,8 +23,8 @@ ByImage read_order(const Spec& spec, const RunArguments& arguments, int begin_bi
         .hint("pass the address of an int, in host memory");
   }
   const bool is_idle = arguments.n == 0 || (has_offsets(spec) && arguments.shape.count == 0);
-  *selector = arguments.storage == nullptr || (is_idle && arguments.shape.may_overwrite) ? 0 : 1;
-  return {static_cast<uint32_t>(begin_bit), static_cast<uint32_t>(end_bit), selector};
+  selector_ = arguments.storage == nullptr || (is_idle && arguments.shape.may_overwrite) ? 0 : 1;
+  parameters_ = {static_cast<uint32_t>(begin_bit), static_cast<uint32_t>(end_bit), &selector_};
 }
 
 void check_by_image(const Spec& spec, Problems& problems) {

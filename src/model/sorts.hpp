@@ -46,9 +46,25 @@ inline const ByImage& by_image(const Call& call) {
 inline int key_bits(const Spec& spec) {
   return static_cast<int>(8 * spec.iterators[kKeysIn].value.size);
 }
-// Checks these arguments of a run, and sets *selector.
-ByImage read_order(const Spec& spec, const RunArguments& arguments, int begin_bit, int end_bit,
-                   int* selector);
+
+// The arguments of one run of such a sort. A run that fails leaves the caller's selector alone.
+class Order {
+ public:
+  explicit Order(int* selector) : callers_selector_(selector) {}
+
+  [[nodiscard]] const ByImage* parameters() const { return &parameters_; }
+  void read(const Spec& spec, const RunArguments& arguments, int begin_bit, int end_bit);
+  [[nodiscard]] cccl_status_t finish(cccl_status_t status) const {
+    if (status == CCCL_SUCCESS) *callers_selector_ = selector_;
+    return status;
+  }
+
+ private:
+  int* callers_selector_;
+  int selector_ = 0;
+  ByImage parameters_{};
+};
+
 // Description::check_build of such a sort.
 void check_by_image(const Spec& spec, Problems& problems);
 

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <atomic>
-#include <cstdlib>
 
 #include "error/thread.hpp"
 #include "support/libraries.hpp"
@@ -20,14 +19,6 @@ namespace {
 using GetGlobals = ExceptionGlobals* (*)();
 constinit std::atomic<GetGlobals> system_globals = nullptr;
 
-// The system's record is in dynamic TLS, whose first use aborts if there is no memory.
-bool has_memory_for_tls() {
-  void* volatile trial = std::malloc(size_t{64} << 10);
-  const bool has_memory = trial != nullptr;
-  std::free(trial);
-  return has_memory;
-}
-
 [[gnu::constructor]] void find_system_runtime_at_load() { find_system_runtime(); }
 
 }  // namespace
@@ -41,7 +32,8 @@ void find_system_runtime() noexcept {
 
 }  // namespace cccl_c
 
-// A thread keeps its own record until it can change to the system's, between two exceptions.
+// A thread keeps its own record until it can change to the system's, between two exceptions. That
+// one is in dynamic TLS, whose first use aborts if there is no memory.
 cccl_c::ExceptionGlobals* __wrap___cxa_get_globals() noexcept {
   using namespace cccl_c;
   ThreadState& thread = this_thread();

@@ -367,6 +367,23 @@ TARGET_TEST("Debug mode calls a function once if its elements hold addresses", "
   CHECK(cccl_take_skipped_checks() == CCCL_SKIPPED_SECOND_CALL);
 }
 
+TARGET_TEST("Debug mode says when it reads an iterator only once", "[debug]") {
+  Sample sample(target, Algorithm::reduce);
+  int64_t position = 0;
+  const std::string advance = "void step(long* at, const long* n) { *at += *n; }";
+  const std::string read = R"(void fetch(long* at, int* r) { if (*at < 0) printf("?"); *r = 1; })";
+  sample.call.in = {.size = sizeof position,
+                    .alignment = alignof(int64_t),
+                    .type = CCCL_ITERATOR,
+                    .advance = make_op(Code::source, "step", advance),
+                    .dereference = make_op(Code::source, "fetch", read),
+                    .value_type = cccl_make_type(CCCL_INT32),
+                    .state = &position};
+  cccl_take_skipped_checks();
+  CHECK(debugged(sample.call).text() == kNothing);
+  CHECK(cccl_take_skipped_checks() == CCCL_SKIPPED_SECOND_CALL);
+}
+
 TARGET_TEST("Debug mode says when only another grouping fails a check", "[debug]") {
   Sample sample(target, Algorithm::inclusive_scan, 3);
   for (size_t i = 0; i < 3; ++i) sample.set(i, i == 0 ? 100 : -5);

@@ -1,5 +1,6 @@
 // A machine that lacks something, a forked process, and a CUDA context in trouble.
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 
 #include <filesystem>
 
@@ -195,5 +196,18 @@ TEST_CASE("Source compiles for the CPU in a process with no PATH", "[environment
     Sample sample(Target::cpu, Algorithm::reduce);
     sample.call.op = sample_op(Algorithm::reduce);
     CHECK_NOTHROW(sample.run_and_verify(Build(sample.call)));
+  });
+}
+
+TEST_CASE("The report warns of NVIDIA's library in the same process", "[environment]") {
+  in_child("namesake", {}, [] {
+    CHECK_FALSE(contains(environment_report(), "warning"));
+    const TempFolder folder;
+    const std::string source = folder.write("theirs.c", "int cccl_device_reduce() { return 999; }");
+    const std::string library = folder.path() + "/libcccl.c.parallel.so";
+    REQUIRE(succeeds(fill_in("c++ -x c -shared -fPIC '$0' -o '$1'", {source, library})));
+    REQUIRE(dlopen(library.c_str(), RTLD_NOW) != nullptr);
+    CHECK(contains(environment_report(),
+                   "warning: NVIDIA's CCCL C library is loaded too, from " + library));
   });
 }

@@ -90,7 +90,7 @@ TARGET_TEST("Radix sort refuses bits outside the key", "[run][parameters]") {
               bits(0, -1, "end_bit"), bits(40, 40, "end_bit")});
 }
 
-TARGET_TEST("The selector is always written and never NULL", "[run][parameters]") {
+TARGET_TEST("The selector is written by each run that succeeds, and never NULL", "[run][parameters]") {
   for (const Algorithm algorithm : {Algorithm::radix_sort, Algorithm::segmented_sort}) {
     INFO(run_function(algorithm));
     Sample sample(target, algorithm, 0);
@@ -104,6 +104,12 @@ TARGET_TEST("The selector is always written and never NULL", "[run][parameters]"
       must(build.start(c, storage));
       CHECK(c.selector == (may_overwrite ? 0 : 1));
     }
+    Sample refused(target, algorithm, 100'000);
+    refused.call.selector = -1;
+    refused.call.in.state = nullptr;
+    CHECK(build.start(refused.call, storage) != CCCL_SUCCESS);
+    CHECK(refused.call.selector == -1);
+
     size_t bytes = storage.size();
     CHECK_THAT(attempt([&] {
       return algorithm == Algorithm::radix_sort

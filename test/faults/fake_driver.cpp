@@ -14,6 +14,8 @@ Word context = 0;
 int capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 Word pinned_begin = 0;
 Word pinned_size = 0;
+FakeMemory memory = FakeMemory::device;
+FakeCounts counts;
 
 template <class T>
 int answer(Word result, T value) {
@@ -30,23 +32,31 @@ int device_attribute(Word which) {
   }
 }
 
-// Whatever has not been pinned passes for device memory.
 int describe_pointer(std::span<const CUpointer_attribute> wanted, const Word* results,
                      Word address) {
-  for (size_t i = 0; i < wanted.size(); ++i) {
+  const FakeMemory kind = address - pinned_begin < pinned_size ? FakeMemory::pinned : memory;
+  for (size_t i = 0; i < wanted.size() && kind != FakeMemory::host; ++i) {
     if (wanted[i] == CU_POINTER_ATTRIBUTE_DEVICE_POINTER) answer(results[i], address);
+    if (wanted[i] == CU_POINTER_ATTRIBUTE_IS_MANAGED)
+      answer(results[i], kind == FakeMemory::managed);
     if (wanted[i] != CU_POINTER_ATTRIBUTE_MEMORY_TYPE) continue;
-    answer(results[i],
-           address - pinned_begin < pinned_size ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+    answer(results[i], kind == FakeMemory::pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
   }
   return CUDA_SUCCESS;
 }
 
 }  // namespace
 
+void set_fake_memory(FakeMemory kind) { memory = kind; }
+
+FakeCounts fake_counts() { return counts; }
+
 int fake_driver(std::string_view name, const Words& arguments) {
   const auto& [a, b, c, d, e, f, g, h] = arguments;
   const auto is = [&](auto... names) { return ((name.substr(0, name.find('_')) == names) || ...); };
+  counts.allocations += is("cuMemAlloc");
+  counts.launches += is("cuLaunchKernelEx");
+  counts.waits += is("cuStreamSynchronize");
   if (is("cuDriverGetVersion")) return answer(a, CUDA_VERSION);
   if (is("cuDeviceGetCount")) return answer(a, 1);
   if (is("cuDeviceGet", "cuCtxGetDevice")) return answer(a, 0);
@@ -59,7 +69,7 @@ int fake_driver(std::string_view name, const Words& arguments) {
   if (is("cuThreadExchangeStreamCaptureMode"))
     return answer(a, std::exchange(capture_mode, *pointer<int>(a)));
   if (is("cuDevicePrimaryCtxRetain", "cuLibraryLoadData", "cuLibraryGetKernel",
-         "cuKernelGetFunction", "cuMemPoolCreate", "cuMemAllocFromPoolAsync")) {
+         "cuKernelGetFunction", "cuMemPoolCreate", "cuMemAllocFromPoolAsync", "cuMemAlloc")) {
     return answer(a, &thing);
   }
   if (is("cuPointerGetAttributes")) {

@@ -50,7 +50,7 @@ auto open_files() {
 
 }  // namespace
 
-TEST_CASE("memory stays flat over 1000 failing builds", "[faults]") {
+TEST_CASE("memory stays flat over 1000 failing builds", "[faults][long]") {
   const Sample sample(Target::cpu, Algorithm::merge_sort);
   // All of the heap, the compilers' share too. A sanitizer's heap reads as empty.
   const auto heap = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };

@@ -314,12 +314,13 @@ bool register_cases() {
     add("any allocation may fail in $0 (gpu)", "[faults][gpu]", Machine::gpu, Domain::allocation);
     add("any driver call may fail in $0 (gpu)", "[faults][gpu]", Machine::gpu, Domain::driver);
     if (affordable(Target::cpu, {algorithm}).empty()) continue;
-    add("any allocation may fail in $0 (cpu)", "[faults][cpu]", Machine::cpu, Domain::allocation);
+    add("any allocation may fail in $0 (cpu)", "[faults][cpu][long]", Machine::cpu,
+        Domain::allocation);
     add("any call of a fake driver may fail in $0", "[faults]", Machine::fake_driver,
         Domain::driver);
     // The rest allocate on the way to the driver as these do.
     if (algorithm > Algorithm::segmented_reduce_bounded) continue;
-    add("any allocation may fail in $0 on the way to a fake driver", "[faults]",
+    add("any allocation may fail in $0 on the way to a fake driver", "[faults][long]",
         Machine::fake_driver, Domain::allocation);
     // All call the compilers in the same way. The partition adds a second operator.
     if (!is_swept_in_full(algorithm) && algorithm != Algorithm::three_way_partition) continue;

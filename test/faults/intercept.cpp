@@ -18,8 +18,6 @@ namespace fs = std::filesystem;
 bool driver_is_real = false;
 int64_t handles = 0;
 
-std::string shim_path() { return fs::read_symlink("/proc/self/exe").parent_path() / SHIM_NAME; }
-
 void* open_library(const std::string& file) {
   for (const std::string& folder :
        {toolkit_library_folder() + "/", std::string(), std::string("/usr/local/cuda/lib64/")}) {
@@ -64,6 +62,8 @@ int perform(Domain domain, const char* name, const Words& arguments) {
 }
 
 }  // namespace
+
+std::string shim_path() { return fs::read_symlink("/proc/self/exe").parent_path() / SHIM_NAME; }
 
 std::vector<std::string> shim_settings() {
   return {"CCCL_C_DRIVER_LIBRARY=" + shim_path(), "CCCL_C_NVRTC_LIBRARY=" + shim_path(),

@@ -19,6 +19,7 @@ T* pointer(Word word) {
   return reinterpret_cast<T*>(word);  // NOLINT(performance-no-int-to-ptr)
 }
 
+std::string shim_path();
 // Settings that make a child process reach the three libraries through the shim. The shim calls
 // back into this program, so the code that the helper would run must run here.
 std::vector<std::string> shim_settings();
@@ -36,6 +37,16 @@ int64_t held_handles();
 
 // Just enough of a driver to reach each call that can fail. It runs no kernel.
 int fake_driver(std::string_view name, const Words& arguments);
+// What it takes every pointer for.
+enum class FakeMemory { device, managed, pinned, host };
+void set_fake_memory(FakeMemory kind);
+struct FakeCounts {
+  int allocations = 0;  // other than from a pool
+  int launches = 0;
+  int waits = 0;
+};
+FakeCounts fake_counts();
+
 // The real compilers, except that the same input is not compiled again.
 int remembering_compiler(Domain domain, const char* name, const Words& arguments);
 

@@ -57,8 +57,7 @@ Setting::~Setting() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); 
 Compiler::Compiler(const std::string& name)
     : cc_(name == "nvrtc" ? kGpu : CCCL_CC_HOST),
       setting_("CCCL_C_CXX", name == "nvrtc" ? nullptr : name.c_str()) {
-  const jit::Found found =
-      cc_ == kGpu ? jit::find_nvrtc({}) : jit::find_host_compiler();
+  const jit::Found found = cc_ == kGpu ? jit::find_nvrtc({}) : jit::find_host_compiler();
   if (found.path.empty()) SKIP(name << " is not installed");
 }
 

@@ -69,7 +69,8 @@ TEST_CASE("a library of another version is refused with both versions") {
   const Setting setting("CCCL_C_NVRTC_LIBRARY", path.c_str());
   const Refusal refusal = refusal_of(recipe_of(kGpu, kAdd));
   CHECK(refusal.status == CCCL_ERROR_TOOLCHAIN);
-  CHECK_THAT(refusal.message, ContainsSubstring(path) && ContainsSubstring("12.3, and 12.4 to 13.x"));
+  CHECK_THAT(refusal.message,
+             ContainsSubstring(path) && ContainsSubstring("12.3, and 12.4 to 13.x"));
 }
 
 TEST_CASE("NVRTC out of memory keeps its native code") {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/array.hpp"
 #include "support/sample.hpp"
 
 namespace {
@@ -95,5 +96,39 @@ TEST_CASE("segments, radix sort, histogram and search compile for the oldest arc
     Build build(algorithm);
     CHECK_NOTHROW(must(try_compile(&build.result, call)));
     CHECK(build.result.reduce.payload_kind == CCCL_PAYLOAD_CUBIN);
+  }
+}
+
+// Hidden, since it is meant for other versions of NVRTC: see python/tests/test_cuda_versions.py.
+TEST_CASE("every family of kernels compiles", "[.families]") {
+  using namespace cccl_test;
+  setenv("CCCL_C_DRIVER_LIBRARY", "/absent/libcuda.so.1", 1);
+  const auto check_compiles = [](Call call) {
+    INFO(builder_of(call.algorithm));
+    call.cc_major = 9;
+    Build build(call.algorithm);
+    CHECK_NOTHROW(must(try_compile(&build.result, call)));
+    CHECK(build.result.reduce.payload_kind == CCCL_PAYLOAD_CUBIN);
+  };
+  for (const Algorithm algorithm : every_build()) {
+    Call call = Sample(Target::cpu, algorithm).call;
+    use_source(call, "assert(*a >= 0);");
+    check_compiles(call);
+  }
+  // Wide elements have kernels of their own.
+  const cccl_type_info wide = record(256, 8);
+  for (const Algorithm algorithm :
+       {Algorithm::reduce, Algorithm::inclusive_scan, Algorithm::segmented_reduce,
+        Algorithm::segmented_inclusive_scan}) {
+    Call call = Sample(Target::cpu, algorithm).call;
+    const std::array<int64_t, 32> zeros{};
+    call.in = call.out = cccl_make_pointer(nullptr, wide);
+    call.init = cccl_make_value(zeros.data(), wide);
+    call.op = cccl_make_source_op("add", R"(
+      struct Row { long cells[32]; };
+      void add(const Row* a, const Row* b, Row* r) {
+        for (int i = 0; i < 32; ++i) r->cells[i] = a->cells[i] + b->cells[i];
+      })");
+    check_compiles(call);
   }
 }

@@ -28,3 +28,7 @@ assert "libc" in needed, dynamic
 runtimes = r"lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|atomic)|ld-linux.*"
 others = [name for name in needed if not re.fullmatch(runtimes, name)]
 assert not others, f"depends on more than the compiler's run-time libraries: {others}"
+
+assert " TLS " not in read("--segments"), "thread_local needs TLS: use ThreadState"
+relocated = re.findall(r"\bcccl_\w+", read("--relocs"))
+assert not relocated, f"another library could take these calls: {relocated}"

@@ -5,6 +5,7 @@
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 #include <cstdlib>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 
@@ -42,6 +43,13 @@ void skip_without_gpu() {
 void must(cccl_status_t status) {
   if (status == CCCL_SUCCESS) return;
   throw std::runtime_error(std::string(cccl_status_name(status)) + ": " + cccl_get_error());
+}
+
+std::string environment_report() {
+  char* text = nullptr;
+  must(cccl_environment_report(&text));
+  const std::unique_ptr<char, void (*)(char*)> owner(text, cccl_environment_report_free);
+  return text;
 }
 
 void must_cuda(int code) {

@@ -5,6 +5,7 @@
 #include <cccl/c/cccl.h>
 
 #include <catch2/catch_test_macros.hpp>
+#include <string>
 
 namespace cccl_test {
 
@@ -22,6 +23,8 @@ void skip_without_gpu();
 void must(cccl_status_t status);
 // Takes a cudaError_t.
 void must_cuda(int code);
+
+std::string environment_report();
 
 // A stream that does not wait for the default one. On the CPU it is NULL.
 class Stream {

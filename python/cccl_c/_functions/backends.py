@@ -27,8 +27,8 @@ def missing(package: str, error: Exception) -> ToolchainError:
     target = "CPU" if package == "numba" else "GPU"
     return ToolchainError(
         f"a Python function on the {target} needs {package}: {error}",
-        hint="install cccl_c[numba-cpu] for host arrays, or cccl_c[numba] for GPU arrays too; an "
-        "operator in C++ needs neither",
+        hint="install cccl_c[numba-cpu] for host arrays, or cccl_c[numba] for GPU arrays too "
+        "(cccl_c[numba-cu12] with CUDA 12); an operator in C++ needs neither",
         argument="op",
     )
 

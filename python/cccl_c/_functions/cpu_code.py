@@ -10,8 +10,7 @@ import llvmlite.binding as llvm
 from .._abi import address_of
 from .._cpp import LLVM_MARK, CodePiece
 from .bindings import PythonFunction
-from .emitter import FIRST_SITE, STOPPED, FailureSite
-from .gpu_code import OTHER_EXCEPTION, exception_text, start_of
+from .emitter import FIRST_SITE, OTHER_EXCEPTION, STOPPED, FailureSite, exception_text, start_of
 from .hooks import SHOULD_STOP, Hooks
 from .loops import FAIL, string
 

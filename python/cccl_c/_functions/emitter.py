@@ -14,10 +14,12 @@ from llvmlite import ir
 from .._dtypes import DType, alignment, is_short_float, leaves, primitive, same_layout
 from .._errors import CompilationError, Error, TypeMismatchError, UnsupportedError
 from .backends import Backend
+from .bindings import Function, PythonFunction
 
 # Statuses. Numba's own are small.
 STOPPED = 1 << 20
 FIRST_SITE = STOPPED + 1
+OTHER_EXCEPTION = "an exception in a function that it calls"
 STATE, RESULT, _NUMBERS = 0, 3, 4
 _I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
@@ -40,6 +42,21 @@ class FailureSite(NamedTuple):
     line: int
     texts: tuple[str, ...]
     numbers: tuple[DType, ...] = ()
+
+
+def start_of(function: PythonFunction, text: str) -> FailureSite:
+    """For a failure whose place is not known."""
+    code = function.root.code.code if isinstance(function.root, Function) else None
+    return (
+        FailureSite(code.co_filename, code.co_firstlineno, (text,))
+        if code
+        else FailureSite("", 0, (text,))
+    )
+
+
+def exception_text(kind: Any, arguments: Any) -> str:
+    name = kind.__name__ if kind else "an exception"
+    return f"{name}: {', '.join(map(str, arguments))}" if arguments else name
 
 
 class Typed(NamedTuple):

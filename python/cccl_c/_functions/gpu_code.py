@@ -6,12 +6,11 @@ from typing import Any
 from .. import _cpp
 from .._cpp import CodePiece
 from .backends import OLDEST_GPU
-from .bindings import Function, PythonFunction
-from .emitter import FIRST_SITE, STOPPED, FailureSite
+from .bindings import PythonFunction
+from .emitter import FIRST_SITE, OTHER_EXCEPTION, STOPPED, FailureSite, exception_text, start_of
 from .hooks import Hooks
 
 _RETURNS_FAILURE = re.compile(r"^\s*ret i32 [1-9]", re.MULTILINE)
-OTHER_EXCEPTION = "an exception in a function that it calls"
 
 
 def prepare() -> None:
@@ -38,21 +37,6 @@ def _throw(condition: str, site: FailureSite) -> str:
         )
         thrown = f"cccl::error({_literal(text)}, {', '.join(numbers)})"
     return f"{line}  if ({condition}) throw {thrown};\n"
-
-
-def start_of(function: PythonFunction, text: str) -> FailureSite:
-    """For a failure whose place is not known."""
-    code = function.root.code.code if isinstance(function.root, Function) else None
-    return (
-        FailureSite(code.co_filename, code.co_firstlineno, (text,))
-        if code
-        else FailureSite("", 0, (text,))
-    )
-
-
-def exception_text(kind: Any, arguments: Any) -> str:
-    name = kind.__name__ if kind else "an exception"
-    return f"{name}: {', '.join(map(str, arguments))}" if arguments else name
 
 
 def _numbas_throws(function: PythonFunction, compiled: Any) -> str:

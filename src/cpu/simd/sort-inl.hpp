@@ -97,13 +97,27 @@ class Sort {
     hn::StoreN((map.*convert)(hn::LoadN(d, keys + i, n - i)), d, keys + i, n - i);
   }
 
+  // VQSortStatic for integers, but that keeps its random state in a thread_local.
+  static void quicksort(T* keys, size_t n, uint64_t* random_state) {
+    namespace vq = hn::detail;
+    constexpr size_t kLevelsBeforeHeapSort = 50;
+    const vq::MakeTraits<T, hwy::SortAscending> traits;
+    const hn::SortTag<T> tag;
+    HWY_ALIGN T buffer[hwy::SortConstants::BufBytes<T, 1>(HWY_MAX_BYTES) / sizeof(T)];
+    if (vq::HandleSpecialCases(tag, traits, keys, n, buffer)) return;
+    vq::Recurse<vq::RecurseMode::kSort>(tag, traits, keys, n, buffer, random_state,
+                                        kLevelsBeforeHeapSort);
+  }
+
   // One instance of vqsort serves every type and direction, since each takes seconds to compile.
   static void sort(void* data, rt::Lines lines, const Ranking& ranking) {
     auto* keys = static_cast<T*>(data);
     const uint64_t n = lines.ends[lines.count - 1];
     convert_all<&Map::rank>(keys, n, ranking);
+    uint64_t random_state[3] = {0x9E3779B97F4A7C15 * reinterpret_cast<uintptr_t>(keys),
+                                0xBF58476D1CE4E5B9 * n, 1};
     for (uint64_t line = 0, begin = 0; line < lines.count; begin = lines.ends[line++]) {
-      hn::VQSortStatic(keys + begin, lines.ends[line] - begin, hwy::SortAscending());
+      quicksort(keys + begin, lines.ends[line] - begin, random_state);
     }
     convert_all<&Map::key>(keys, n, ranking);
   }

@@ -7,12 +7,12 @@
 #include <cstring>
 #include <memory>
 
-#include "support/driver_library.hpp"
 #include "jit/diagnostics/outline.hpp"
 #include "jit/diagnostics/wording.hpp"
 #include "jit/source/decode.hpp"
 #include "jit/source/unit.hpp"
 #include "jit/text.hpp"
+#include "support/driver_library.hpp"
 #include "support/large_stack.hpp"
 
 namespace cccl_c::jit {
@@ -78,7 +78,8 @@ Error undefined_function(const Source& source, const std::string& symbol) {
   return error;
 }
 
-Error explain(const Source& source, const NvJitLink& linker, const Outcome& outcome, std::span<const Piece* const> ltoir) {
+Error explain(const Source& source, const NvJitLink& linker, const Outcome& outcome,
+              std::span<const Piece* const> ltoir) {
   const std::string_view log = outcome.log;
   if (const Strings symbols = unresolved_in(log); !symbols.empty()) {
     return undefined_functions(source, symbols);

@@ -1,9 +1,9 @@
 // Bad LTO-IR, and functions that are missing, doubled or of the wrong signature.
 #pragma once
 
-#include "jit/toolchain/nvjitlink.hpp"
 #include "jit/probe/listing.hpp"
 #include "jit/source/source.hpp"
+#include "jit/toolchain/nvjitlink.hpp"
 #include "jit/toolchain/nvrtc.hpp"
 
 namespace cccl_c::jit {

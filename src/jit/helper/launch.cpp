@@ -67,8 +67,8 @@ Descriptor launch_helper(char* const* environment, int idle_milliseconds) {
   auto [ours, theirs] = socket_pair();
   const std::string path = "/proc/self/fd/" + std::to_string(program.get());
   const std::vector<std::string> arguments{"cccl_c-helper", std::to_string(idle_milliseconds)};
-  check_errno(
-      spawn_orphan({c_list(arguments).data(), environment, nullptr, theirs.get(), -1, path.c_str()}));
+  check_errno(spawn_orphan(
+      {c_list(arguments).data(), environment, nullptr, theirs.get(), -1, path.c_str()}));
   return std::move(ours);
 }
 

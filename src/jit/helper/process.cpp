@@ -48,7 +48,9 @@ int spawn(const Command& command, pid_t& id) noexcept {
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  int code = command.folder != nullptr ? posix_spawn_file_actions_addchdir_np(&actions, command.folder) : 0;
+  int code = command.folder != nullptr
+                 ? posix_spawn_file_actions_addchdir_np(&actions, command.folder)
+                 : 0;
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO && code == 0; ++stream) {
     const int from = stream == STDIN_FILENO ? command.input : command.output;
     code = from >= 0 ? posix_spawn_file_actions_adddup2(&actions, from, stream)

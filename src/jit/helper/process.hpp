@@ -18,8 +18,8 @@ struct Command {
   char* const* arguments;
   char* const* environment;
   const char* folder;  // null for the caller's, as it must be unless can_spawn_in_folder
-  int input = -1;   // /dev/null if negative
-  int output = -1;  // likewise, for both other streams
+  int input = -1;      // /dev/null if negative
+  int output = -1;     // likewise, for both other streams
   const char* path = arguments[0];
 };
 

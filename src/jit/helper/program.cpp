@@ -37,9 +37,9 @@ class Group {
     output_ = Descriptor(ends[0]);
     const Descriptor write_end = above_standard_streams(ends[1]);
     fcntl(output_.get(), F_SETFL, O_NONBLOCK);
-    check_errno(spawn(
-        {c_list(arguments).data(), c_list(environment).data(), can_spawn_in_folder() ? folder.c_str() : nullptr, -1, write_end.get()},
-        id_));
+    check_errno(spawn({c_list(arguments).data(), c_list(environment).data(),
+                       can_spawn_in_folder() ? folder.c_str() : nullptr, -1, write_end.get()},
+                      id_));
   }
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;

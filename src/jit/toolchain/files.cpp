@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -24,6 +25,9 @@ namespace {
 Descriptor open_file(const char* path, int flags) {
   return Descriptor(open(path, flags | O_CLOEXEC, S_IRUSR | S_IWUSR));
 }
+
+// Whatever the caller's is. glibc gives this one without allocating.
+locale_t c_locale() { return newlocale(LC_ALL_MASK, "C", nullptr); }
 
 using Path = std::array<char, PATH_MAX>;
 
@@ -67,8 +71,7 @@ void check_errno(int code) {
 
 const char* explain_errno(int code) {
   if (code == ENOMEM) throw std::bad_alloc();
-  // glibc gives this locale without allocating.
-  return strerror_l(code, newlocale(LC_ALL_MASK, "C", nullptr));
+  return strerror_l(code, c_locale());
 }
 
 Stamp stamp_of(const std::string& path) {
@@ -134,6 +137,13 @@ std::string_view folder_of(std::string_view path) {
 std::string_view environment_variable(const char* name) {
   const char* value = secure_getenv(name);
   return value != nullptr ? value : "";
+}
+
+bool variable_is(const char* name, std::initializer_list<const char*> values) {
+  const char* const set = secure_getenv(name);
+  return set != nullptr && std::ranges::any_of(values, [&](const char* value) {
+           return strcasecmp_l(set, value, c_locale()) == 0;
+         });
 }
 
 std::string temporary_folder() {

@@ -11,8 +11,6 @@
 
 namespace cccl_c::jit {
 
-using cccl_c::Uncancellable;
-
 // What changes when a file is edited or replaced. All zero if nothing is there.
 struct Stamp {
   enum class Kind : uint8_t { missing, file, folder, other };
@@ -40,6 +38,11 @@ std::string_view folder_of(std::string_view path);
 
 // The variable's value; empty if it is not set.
 std::string_view environment_variable(const char* name);
+// Whether its value is one of these, in upper or lower case.
+bool variable_is(const char* name, std::initializer_list<const char*> values);
+inline bool is_switched_off(const char* name) {
+  return variable_is(name, {"off", "0", "no", "false"});
+}
 
 // TMPDIR if files can be made there, and else /tmp.
 std::string temporary_folder();

@@ -11,9 +11,9 @@
 #include <cstring>
 #include <functional>
 
-#include "support/driver_library.hpp"
 #include "error/process.hpp"
 #include "jit/toolchain/files.hpp"
+#include "support/driver_library.hpp"
 
 namespace cccl_c::jit {
 namespace {
@@ -61,7 +61,8 @@ std::string loaded_copy(std::string_view soname) {
 
 // CUDA 13's wheels share one root under `nvidia`, and each of CUDA 12's has its own.
 void add_wheel_roots(std::string_view nvidia, int major, Strings& roots) {
-  for (const char* name : {"cu13", "cuda_nvrtc", "nvjitlink", "cuda_runtime", "cuda_cccl", "cuda_nvcc"}) {
+  for (const char* name :
+       {"cu13", "cuda_nvrtc", "nvjitlink", "cuda_runtime", "cuda_cccl", "cuda_nvcc"}) {
     if ((name == std::string_view("cu13")) == (major == kNewerMajor)) {
       roots.push_back(fmt::format("{}/{}", nvidia, name));
     }
@@ -113,7 +114,8 @@ Strings usual_roots(int major) {
   Strings roots = nearby_roots(major);
   const std::string_view conda = environment_variable("CONDA_PREFIX");
   if (!conda.empty()) roots.emplace_back(conda);
-  roots.insert(roots.end(), {"/usr/local/cuda", fmt::format("/usr/local/cuda-{}", major), "/opt/cuda", "/usr"});
+  roots.insert(roots.end(),
+               {"/usr/local/cuda", fmt::format("/usr/local/cuda-{}", major), "/opt/cuda", "/usr"});
   return roots;
 }
 
@@ -200,7 +202,8 @@ Found find_nvrtc(std::span<const std::string> include_dirs) {
     const std::lock_guard lock(mutex);
     return std::string(kept_nvrtc.data());
   }();
-  if (const Stamp stamp = kept.empty() ? Stamp() : stamp_of(kept); stamp.kind == Stamp::Kind::file) {
+  if (const Stamp stamp = kept.empty() ? Stamp() : stamp_of(kept);
+      stamp.kind == Stamp::Kind::file) {
     return {.path = kept, .stamp = stamp};
   }
 

@@ -1,7 +1,6 @@
 #include "jit/toolchain/nvjitlink.hpp"
 
 #include <fmt/format.h>
-#include <nvJitLink.h>
 
 #include <array>
 
@@ -11,32 +10,35 @@ namespace cccl_c::jit {
 namespace {
 
 struct Code {
-  nvJitLinkResult value;
+  int value;
   const char* name;
   const char* explanation;
 };
 
-#define CCCL_C_CODE(name, explanation) \
-  Code { NVJITLINK_ERROR_##name, "NVJITLINK_ERROR_" #name, explanation }
+// By number, since older headers lack some.
+constexpr int kOutdatedLibrary = 14;
+#define CCCL_C_CODE(number, name, explanation) \
+  Code { number, "NVJITLINK_ERROR_" #name, explanation }
 constexpr std::array kCodes{
-    CCCL_C_CODE(UNRECOGNIZED_OPTION, "the linker does not accept one of its options"),
-    CCCL_C_CODE(MISSING_ARCH, "the linker was given no architecture"),
-    CCCL_C_CODE(INVALID_INPUT, "an input is damaged or not of its stated kind"),
-    CCCL_C_CODE(PTX_COMPILE, "the linked code could not be assembled; the log says why"),
-    CCCL_C_CODE(NVVM_COMPILE, "the LTO-IR could not be combined; the log says why"),
-    CCCL_C_CODE(INTERNAL, "the link failed; the log may say why"),
-    CCCL_C_CODE(THREADPOOL, "the linker could not start its threads"),
-    CCCL_C_CODE(UNRECOGNIZED_INPUT, "an input is of no kind that the linker knows"),
-    CCCL_C_CODE(FINALIZE, "the linker could not finish the code for this GPU"),
-    CCCL_C_CODE(NULL_INPUT, "the linker was given a null pointer"),
-    CCCL_C_CODE(INCOMPATIBLE_OPTIONS, "two of the linker's options contradict each other"),
-    CCCL_C_CODE(INCORRECT_INPUT_TYPE, "an input is not of its stated kind"),
-    CCCL_C_CODE(ARCH_MISMATCH, "an input was compiled for another architecture"),
-    CCCL_C_CODE(OUTDATED_LIBRARY, "an input comes from a newer toolkit than the linker"),
-    CCCL_C_CODE(MISSING_FATBIN, "an object file holds no GPU code"),
-    CCCL_C_CODE(UNRECOGNIZED_ARCH, "the linker does not know this architecture"),
-    CCCL_C_CODE(UNSUPPORTED_ARCH, "the linker does not support this architecture"),
-    CCCL_C_CODE(LTO_NOT_ENABLED, "LTO-IR was given to a link without -lto"),
+    CCCL_C_CODE(1, UNRECOGNIZED_OPTION, "the linker does not accept one of its options"),
+    CCCL_C_CODE(2, MISSING_ARCH, "the linker was given no architecture"),
+    CCCL_C_CODE(3, INVALID_INPUT, "an input is damaged or not of its stated kind"),
+    CCCL_C_CODE(4, PTX_COMPILE, "the linked code could not be assembled; the log says why"),
+    CCCL_C_CODE(5, NVVM_COMPILE, "the LTO-IR could not be combined; the log says why"),
+    CCCL_C_CODE(6, INTERNAL, "the link failed; the log may say why"),
+    CCCL_C_CODE(7, THREADPOOL, "the linker could not start its threads"),
+    CCCL_C_CODE(8, UNRECOGNIZED_INPUT, "an input is of no kind that the linker knows"),
+    CCCL_C_CODE(9, FINALIZE, "the linker could not finish the code for this GPU"),
+    CCCL_C_CODE(10, NULL_INPUT, "the linker was given a null pointer"),
+    CCCL_C_CODE(11, INCOMPATIBLE_OPTIONS, "two of the linker's options contradict each other"),
+    CCCL_C_CODE(12, INCORRECT_INPUT_TYPE, "an input is not of its stated kind"),
+    CCCL_C_CODE(13, ARCH_MISMATCH, "an input was compiled for another architecture"),
+    CCCL_C_CODE(kOutdatedLibrary, OUTDATED_LIBRARY,
+                "an input comes from a newer toolkit than the linker"),
+    CCCL_C_CODE(15, MISSING_FATBIN, "an object file holds no GPU code"),
+    CCCL_C_CODE(16, UNRECOGNIZED_ARCH, "the linker does not know this architecture"),
+    CCCL_C_CODE(17, UNSUPPORTED_ARCH, "the linker does not support this architecture"),
+    CCCL_C_CODE(18, LTO_NOT_ENABLED, "LTO-IR was given to a link without -lto"),
 };
 
 Error explain_nvjitlink(const Reply& reply, const std::string& path) {
@@ -49,8 +51,8 @@ Error explain_nvjitlink(const Reply& reply, const std::string& path) {
   });
 }
 
-// Takes linkers off the list up to the first that is at least `oldest`. If there is none, throws the
-// fault of the first.
+// Takes linkers off the list up to the first that is at least `oldest`. If there is none, throws
+// the fault of the first.
 Library take_linker(std::vector<Found>& linkers, Version oldest, std::string_view reader_of) {
   std::optional<Error> first_fault;
   while (!linkers.empty()) {
@@ -85,9 +87,8 @@ NativeError NvJitLink::describe(int code) {
 }
 
 bool NvJitLink::is_too_old_for(const Outcome& outcome) {
-  return !outcome.succeeded &&
-         (contains(outcome.log, "newer version") ||
-          (outcome.native && outcome.native->code == NVJITLINK_ERROR_OUTDATED_LIBRARY));
+  return !outcome.succeeded && (contains(outcome.log, "newer version") ||
+                                (outcome.native && outcome.native->code == kOutdatedLibrary));
 }
 
 Outcome NvJitLink::link(std::span<const LinkInput> inputs, int cc, Output output,
@@ -123,7 +124,7 @@ Outcome NvJitLink::try_link(std::span<const LinkInput> inputs, int cc, Output ou
                              });
   Outcome outcome{.succeeded = !reply.results.empty(), .log = std::move(reply.log)};
   if (outcome.succeeded) outcome.output = std::move(reply.results.front());
-  if (reply.code != NVJITLINK_SUCCESS) outcome.native = describe(reply.code);
+  if (reply.code != 0) outcome.native = describe(reply.code);
   return outcome;
 }
 

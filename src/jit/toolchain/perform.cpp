@@ -22,9 +22,7 @@ using End = Reply::End;
 
 // Null if it is on.
 const char* why_helper_is_off() {
-  if (is_one_of(environment_variable("CCCL_C_HELPER"), {"off", "0", "no", "false"})) {
-    return "CCCL_C_HELPER";
-  }
+  if (is_switched_off("CCCL_C_HELPER")) return "CCCL_C_HELPER";
   // compute-sanitizer follows child processes through this library, and crashes on an orphan.
   return has_library("libTreeLauncher") ? "an NVIDIA tool follows child processes" : nullptr;
 }

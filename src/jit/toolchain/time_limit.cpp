@@ -3,9 +3,9 @@
 #include <cmath>
 #include <utility>
 
-#include "error/thread.hpp"
 #include "error/cancel.hpp"
 #include "error/error.hpp"
+#include "error/thread.hpp"
 #include "jit/text.hpp"
 #include "jit/toolchain/files.hpp"
 
@@ -27,7 +27,9 @@ uint32_t build_timeout() noexcept {
   return chosen ? *chosen : milliseconds_in("CCCL_C_BUILD_TIMEOUT").value_or(kDefaultMilliseconds);
 }
 
-void set_build_timeout(uint32_t milliseconds) noexcept { this_thread().build_timeout = milliseconds; }
+void set_build_timeout(uint32_t milliseconds) noexcept {
+  this_thread().build_timeout = milliseconds;
+}
 
 TimeLimit::TimeLimit() noexcept : outer_(std::exchange(this_thread().time_limit, this)) {}
 

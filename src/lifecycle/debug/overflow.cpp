@@ -26,11 +26,6 @@ struct Position {
   Found* found;
 };
 
-int64_t greatest_of(const Type& type) {
-  return static_cast<int64_t>(UINT64_MAX >>
-                              (64 - 8 * type.size + (type.is_signed_integer() ? 1 : 0)));
-}
-
 template <class Test>
 Slot find_slot(const auto& list, Test test) {
   const auto slots = slots_of(list);
@@ -105,7 +100,8 @@ class Sum {
                                           Call call) const {
     const Found none;
     const Memory memory(target, sizeof none, &none);
-    Position position{.greatest = greatest_of(type_), .found = memory.data<Found>()};
+    Position position{.greatest = static_cast<int64_t>(type_.greatest()),
+                      .found = memory.data<Found>()};
     for (const Slot slot : slots_of(spec_.iterators)) {
       if (!is_output(spec_, slot)) continue;
       call.iterators.at(slot) = &position;
@@ -226,14 +222,15 @@ void check_counters(const Target& target, const Program& program, Call call) {
   if (!run_wide(target, build.program, call)) return;
   const std::vector<int64_t> counts = counters.read<int64_t>(call.shape.count);
   const Type& type = spec.iterators[slot].value;
-  const auto over =
-      std::ranges::find_if(counts, [&](int64_t count) { return count > greatest_of(type); });
+  const auto over = std::ranges::find_if(
+      counts, [&](int64_t count) { return count > static_cast<int64_t>(type.greatest()); });
   if (over == counts.end()) return;
   const char* name = spec.description->iterators[slot].name;
-  throw on_element(invalid(name, "has type {}, which holds at most {}, but bin {} has {} samples",
-                           type, greatest_of(type), over - counts.begin(), *over)
-                       .hint("give it a 64-bit type; nothing was written"),
-                   over - counts.begin(), name);
+  throw on_element(
+      invalid(name, "has type {}, which holds at most {}, but bin {} has {} samples", type,
+              static_cast<int64_t>(type.greatest()), over - counts.begin(), *over)
+          .hint("give it a 64-bit type; nothing was written"),
+      over - counts.begin(), name);
 }
 
 }  // namespace cccl_c::debug

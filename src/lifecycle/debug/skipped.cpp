@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "error/thread.hpp"
 #include "error/log.hpp"
 #include "error/object.hpp"
+#include "error/thread.hpp"
 
 namespace cccl_c::debug {
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cuda/memory.hpp"
 #include "lifecycle/debug/skipped.hpp"
 #include "model/data_failure.hpp"
 #include "model/host_memory.hpp"
@@ -68,6 +69,12 @@ Watched::Watched(const Target& target, const Program& original, const Call& call
   size_t function = 0;
   for (const Slot slot : slots_of(spec().operators)) {
     if (spec().operators[slot].function) wrap_operator(slot, facts().at(function++));
+  }
+  for (const std::vector<const Function*> all = spec().functions(); function < all.size();
+       ++function) {
+    if (all[function]->role == Role::read && facts().at(function).has_effects) {
+      skipped_ |= CCCL_SKIPPED_SECOND_CALL;
+    }
   }
   if (elements_hold_pointer()) {
     skipped_ |= CCCL_SKIPPED_SECOND_CALL;

@@ -1,4 +1,4 @@
-#include "support/namesakes.hpp"
+#include "namesakes.hpp"
 
 #include <dlfcn.h>
 #include <fmt/format.h>

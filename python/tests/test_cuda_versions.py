@@ -1,0 +1,119 @@
+"""The choice among real compilers of several versions. It runs only with `pytest -m packaging`."""
+
+import re
+import shutil
+import sys
+
+import pytest
+from installing import BUILD, ROOT, driver_for, run, toolkit
+
+pytestmark = [pytest.mark.packaging, pytest.mark.timeout(1800)]
+
+REPORT = "import cccl_c; print(cccl_c.environment_report())"
+# With the NVRTC at argv[1].
+MAKE_LTOIR = """
+import ctypes as c, glob, os, sys
+c.CDLL(glob.glob(os.path.dirname(sys.argv[1]) + "/libnvrtc-builtins.so.*")[0])
+nvrtc, program, size = c.CDLL(sys.argv[1]), c.c_void_p(), c.c_size_t()
+source = b'extern "C" __device__ void add(int* a, int* b, int* r) { *r = *a + *b; }'
+nvrtc.nvrtcCreateProgram(c.byref(program), source, b"add.cu", 0, None, None)
+options = (c.c_char_p * 3)(b"-dlto", b"-dc", b"-arch=sm_75")
+assert nvrtc.nvrtcCompileProgram(program, 3, options) == 0
+nvrtc.nvrtcGetLTOIRSize(program, c.byref(size))
+ltoir = c.create_string_buffer(size.value)
+nvrtc.nvrtcGetLTOIR(program, ltoir)
+print(ltoir.raw.hex())
+"""
+LINK = """
+import sys, numpy as np, cccl_c as cc
+try:
+    add = cc.Operator(bytes.fromhex(sys.argv[1]), name="add")
+    cc.ReducePlan(np.zeros(3, "int32"), add, arch="sm_90")
+    print("linked")
+except cc.LinkError as error:
+    print(error)
+"""
+
+
+def nvrtc(version):
+    (path,) = toolkit(version).glob("*/lib/libnvrtc.so.*")
+    return path
+
+
+def linker(version):
+    (path,) = toolkit(version).glob("*/lib/libnvJitLink.so.*")
+    return path
+
+
+def search_path(*libraries):
+    return {"LD_LIBRARY_PATH": ":".join(str(path.parent) for path in libraries)}
+
+
+def python(*arguments, **settings):
+    library = {"CCCL_C_LIBRARY": BUILD / "libcccl_c.so", "PYTHONPATH": ROOT / "python"}
+    return run(sys.executable, "-c", *arguments, **library, **settings)
+
+
+def chosen(program=REPORT, **settings):
+    """The versions of NVRTC and nvJitLink."""
+    return re.findall(r"^(?:NVRTC|nvJitLink): (\S+)", python(program, **settings), re.MULTILINE)
+
+
+@pytest.mark.parametrize("version", ["12.4", "12.9", "13.0"])
+def test_every_family_of_kernels_compiles(version):
+    program = BUILD / "test/smoke/test_architectures"
+    run(program, "[families]", CCCL_C_NVRTC_LIBRARY=nvrtc(version))
+
+
+def test_a_driver_for_cuda_12_4_has_every_function_that_is_called():
+    said = run(BUILD / "test/faults/test_faults", "[cuda12]", CCCL_C_NVRTC_LIBRARY=nvrtc("12.4"))
+    assert "All tests passed" in said
+    symbols = run("readelf", "--wide", "--dyn-syms", BUILD / "test/faults/libolder_driver.so")
+    called = set(re.findall(r"\bcu[A-Z]\w+", symbols))
+    header = (toolkit("12.4") / "cuda_runtime/include/cuda.h").read_text()
+    assert "cuLaunchKernelEx" in called
+    assert called <= set(re.findall(r"\w+", header))
+
+
+@pytest.mark.parametrize(
+    ("driver", "expected"), [("12.4", "12.9"), ("12.9", "12.9"), ("13.0", "13.0")]
+)
+def test_the_compiler_suits_the_driver(tmp_path, driver, expected):
+    both = search_path(nvrtc("12.9"), linker("12.4"), nvrtc("13.0"))
+    assert chosen(**both, **driver_for(driver, tmp_path)) == [expected, expected]
+
+
+def test_an_outdated_compiler_is_passed_over(tmp_path):
+    (tmp_path / "lib").mkdir()
+    for name in ("libnvrtc.so.12", "libnvrtc-builtins.so.12.1"):
+        (tmp_path / "lib" / name).write_text("")
+    settings = search_path(nvrtc("12.4")) | driver_for("12.4", tmp_path)
+    assert chosen(CUDA_HOME=tmp_path, **settings) == ["12.4", "12.4"]
+
+
+def test_the_linker_beside_a_loaded_compiler_beats_an_older_toolkits():
+    program = f"import ctypes; ctypes.CDLL({str(nvrtc('13.1'))!r}); {REPORT}"
+    assert chosen(program, CUDA_HOME=toolkit("13.0") / "cu13") == ["13.1", "13.1"]
+
+
+def test_a_linker_that_is_older_than_the_compiler_is_passed_over(tmp_path):
+    for path in nvrtc("12.9").parent.glob("libnvrtc*"):
+        shutil.copy(path, tmp_path)
+    (tmp_path / "libnvJitLink.so.12").symlink_to(linker("12.4"))
+    settings = search_path(linker("12.9")) | {"CCCL_C_NVRTC_LIBRARY": tmp_path / "libnvrtc.so.12"}
+    assert chosen(**settings) == ["12.9", "12.9"]
+
+
+@pytest.mark.parametrize(
+    ("ltoir", "compiler", "driver", "expected"),
+    [
+        ("12.4", "13.0", "13.0", "linked"),
+        ("12.9", "12.4", "12.4", "linked"),
+        ("13.0", "12.4", "13.0", "linked"),
+        ("13.0", "12.4", "12.9", "needs driver 580"),
+    ],
+)
+def test_the_linker_fits_the_callers_ltoir(tmp_path, ltoir, compiler, driver, expected):
+    code = run(sys.executable, "-c", MAKE_LTOIR, nvrtc(ltoir)).strip()
+    settings = search_path(linker("12.9"), linker("13.0")) | driver_for(driver, tmp_path)
+    assert expected in python(LINK, code, CCCL_C_NVRTC_LIBRARY=nvrtc(compiler), **settings)

@@ -1,0 +1,38 @@
+# A project that holds the library, at SOURCE, by the means HOW.
+cmake_minimum_required(VERSION 3.25)
+project(parent LANGUAGES C CXX)
+include(FetchContent)
+
+function(describe_settings result)
+  get_cmake_property(names VARIABLES)
+  list(FILTER names INCLUDE REGEX "^(BUILD_|CMAKE_(BUILD_TYPE|(C|CXX|CUDA)_(FLAGS|STANDARD|COMPILER$)|EXPORT|INSTALL_|POSITION))")
+  list(REMOVE_DUPLICATES names)
+  set(text "")
+  foreach(name IN LISTS names)
+    string(APPEND text "${name}=${${name}} ")
+  endforeach()
+  foreach(name COMPILE_OPTIONS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES LINK_OPTIONS)
+    get_directory_property(value ${name})
+    string(APPEND text "${name}=${value} ")
+  endforeach()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+describe_settings(before)
+if(HOW STREQUAL FetchContent)
+  FetchContent_Declare(cccl_c SOURCE_DIR "${SOURCE}")
+  FetchContent_MakeAvailable(cccl_c)
+else()
+  add_subdirectory("${SOURCE}" cccl_c)
+endif()
+describe_settings(after)
+if(NOT before STREQUAL after)
+  message(FATAL_ERROR "the parent's settings were\n${before}\nand are now\n${after}")
+endif()
+
+# The library's own dependencies must leave these names free.
+add_library(fmt::fmt-header-only INTERFACE IMPORTED GLOBAL)
+
+add_executable(consumer ../consumer/main.c)
+target_link_libraries(consumer PRIVATE cccl_c::cccl_c)
+install(TARGETS consumer DESTINATION bin)
