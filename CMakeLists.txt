@@ -9,7 +9,7 @@ option(CCCL_C_TESTS "Build the tests and examples" OFF)
 option(CCCL_C_BENCHMARKS "Build the benchmarks" OFF)
 option(CCCL_C_FUZZ "Instrument for libFuzzer and build the fuzz_* targets (needs Clang)" OFF)
 option(CCCL_C_UNITY_BUILD "Compile each folder of the library as one unit" ON)
-option(CCCL_C_STATIC_RUNTIME "Link libstdc++ into the library" ${SKBUILD})
+option(CCCL_C_STATIC_RUNTIME "Link libstdc++ into the library" OFF)
 option(CCCL_C_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 set(CCCL_C_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined or thread")
 

@@ -11,6 +11,8 @@ use_glibc_2_28() {
     micromamba create --quiet --yes --override-channels --channel conda-forge \
       --root-prefix "$root/.deps/mamba" --prefix "$toolchain" \
       "gxx_impl_linux-${machine/x86_/}=13" "sysroot_linux-${machine/x86_/}=2.28" >&2
+    # It would put its own folder on every binary's search path.
+    sed -i 's/-rpath [^ }]*//' "$toolchain"/lib/gcc/*/*/*specs
     touch "$toolchain/.done"
   fi
   export CC=$toolchain/bin/$machine-conda-linux-gnu-gcc CXX=$toolchain/bin/$machine-conda-linux-gnu-g++
@@ -25,7 +27,8 @@ make_wheel() {
   pip_install --requirement "$root/cmake/requirements/wheel.txt"
   use_glibc_2_28
   rm -rf "$work"
-  python -m build --outdir "$work" "-Ccmake.define.CCCL_C_DEPS_DIR=$root/.deps" "$root"
+  python -m build --outdir "$work" -Ccmake.define.CCCL_C_STATIC_RUNTIME=ON \
+    "-Ccmake.define.CCCL_C_DEPS_DIR=$root/.deps" "$root"
   auditwheel repair --plat "manylinux_2_28_$(uname -m)" --only-plat --wheel-dir "$1" "$work"/*.whl
   cp "$work"/*.tar.gz "$1"
 }

@@ -18,7 +18,7 @@ add = "void add(const int* a, const int* b, int* r) { assert(*a >= 0); *r = *a +
 x = np.array([3, 1, 2], "int32")
 try:
     cc.reduce(-x, add)
-except cc.OperatorError:
+except cc.OperatorFailedError:
     print(cc.merge_sort(x).tolist(), cc.reduce(x, add))
 """
 USE_THE_EXTRA = """
