@@ -22,7 +22,7 @@ except cc.OperatorFailedError:
     print(cc.merge_sort(x).tolist(), cc.reduce(x, add))
 """
 USE_THE_EXTRA = """
-includes = ["cuda_fp16.h", "cuda_bf16.h", "cuda/std/tuple", "cub/thread/thread_operators.cuh"]
+includes = ["cuda_fp16.h", "cuda_bf16.h", "bitset", "cuda/atomic", "cub/warp/warp_reduce.cuh"]
 cc.ReducePlan(x, "".join(f"#include <{name}>\\n" for name in includes) + add, arch="sm_90")
 cc.ReducePlan(x, "#include <cuda/std/tuple>\\n#include <cuda_fp16.h>\\n" + add)
 report = dict(line.split(": ", 1) for line in cc.environment_report().splitlines()[1:])

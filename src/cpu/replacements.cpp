@@ -9,6 +9,7 @@
 
 #include "cpu/division.hpp"
 #include "cpu/exceptions.hpp"
+#include "support/thread_exit.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's, which no header declares
 extern "C" _Unwind_Reason_Code __gxx_personality_v0(int, _Unwind_Action, _Unwind_Exception_Class,
@@ -158,7 +159,7 @@ void* replacement_for(std::string_view symbol) {
       {"__cxa_guard_release", address_of(release<Guard, abi::__cxa_guard_release>)},
       {"__cxa_guard_abort", address_of(release<Guard, abi::__cxa_guard_abort>)},
       {"__cxa_atexit", address_of(register_destructor<abi::__cxa_atexit>)},
-      {"__cxa_thread_atexit", address_of(register_destructor<abi::__cxa_thread_atexit>)},
+      {"__cxa_thread_atexit", address_of(register_destructor<__cxa_thread_atexit_impl>)},
   };
   for (const auto& [name, replacement] : table) {
     if (name == symbol) return replacement;

@@ -139,6 +139,14 @@ TEST_CASE("CUB can be included on the GPU") {
   CHECK(compile(recipe).payload.starts_with("\177ELF"));
 }
 
+TEST_CASE("a header of the toolkit that is missing or unfit is not blamed on the include path") {
+  const Compiler compiler("nvrtc");
+  CHECK_THAT(refusal_of(recipe_of(kGpu, "#include <cuda/std/absent>")).hint,
+             ContainsSubstring("nvidia-cuda-cccl"));
+  CHECK_THAT(refusal_of(recipe_of(kGpu, "#include <thrust/host_vector.h>")).hint,
+             ContainsSubstring("not meant for NVRTC"));
+}
+
 TEST_CASE("a diagnostic has its column in characters, its callers, and the raw log") {
   const Compiler compiler(EVERY_COMPILER);
   const Refusal refusal =

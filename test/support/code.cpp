@@ -4,15 +4,18 @@
 #include <dlfcn.h>
 #include <nvrtc.h>
 
-#include <array>
+#include <cstdlib>
 #include <map>
 #include <stdexcept>
+#include <vector>
 
 namespace cccl_test {
 namespace {
 
 void* nvrtc_symbol(const char* name) {
   static void* const library = [] {
+    // Another version's, for a driver that cannot run the code of this toolkit's.
+    if (const char* other = std::getenv("CCCL_C_TEST_NVRTC")) return dlopen(other, RTLD_NOW);
     const std::string file = fill_in("libnvrtc.so.$0", {CUDA_VERSION / 1000});
     for (const std::string& folder :
          {toolkit_library_folder() + "/", std::string(), std::string("/usr/local/cuda/lib64/")}) {
@@ -31,11 +34,12 @@ std::string toolkit_library_folder() { return TOOLKIT_LIBRARY_DIR; }
 
 std::string compile_to_ltoir(const std::string& source, int cc) {
   const std::string architecture = fill_in("-arch=compute_$0", {cc});
-  const std::array options{architecture.c_str(), "-dlto", "-rdc=true", "-std=c++20", "--no-cache"};
+  std::vector options{architecture.c_str(), "-dlto", "-rdc=true", "-std=c++20"};
+  if (std::getenv("CCCL_C_TEST_NVRTC") == nullptr) options.push_back("--no-cache");
   nvrtcProgram program = nullptr;
   NVRTC(nvrtcCreateProgram)(&program, source.c_str(), "ltoir.cu", 0, nullptr, nullptr);
-  const bool compiled =
-      NVRTC(nvrtcCompileProgram)(program, options.size(), options.data()) == NVRTC_SUCCESS;
+  const bool compiled = NVRTC(nvrtcCompileProgram)(program, static_cast<int>(options.size()),
+                                                   options.data()) == NVRTC_SUCCESS;
   size_t size = 0;
   (compiled ? NVRTC(nvrtcGetLTOIRSize) : NVRTC(nvrtcGetProgramLogSize))(program, &size);
   std::string output(size, '\0');

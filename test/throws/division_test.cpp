@@ -83,8 +83,8 @@ class HostCompiler {
 }  // namespace
 
 TEST_CASE("A division that would fault fails the run", "[host][division]") {
-  // Unlike Clang 14, Clang 19 checks sums and products too.
-  const char* name = GENERATE("c++", "clang++-19");
+  // Unlike Clang 14, later ones check sums and products too. CI installs this one.
+  const char* name = GENERATE("c++", "clang++-22");
   const HostCompiler compiler(name);
   const TempFolder folder;
   folder.write("own.h", kHeader);

@@ -7,6 +7,7 @@
 #include "jit/diagnostics/wording.hpp"
 #include "jit/source/dialect.hpp"
 #include "jit/text.hpp"
+#include "jit/toolchain/locate.hpp"
 
 namespace cccl_c::jit {
 namespace {
@@ -58,7 +59,17 @@ Cause missing_include(const Source& source, const LogError& error, Diagnostic wh
     cause.notes.push_back(
         as_note({.message = fmt::format("{} is not a folder that exists", folder)}));
   }
-  if (!source.recipe.on_host() && !contains(error.name, ".") && !contains(error.name, "/")) {
+  if (is_one_of(before(error.name, "/"), {"cuda", "cub", "thrust", "nv", "crt"}) ||
+      error.name.starts_with("cuda_")) {
+    cause.hint = "if the name is right, the toolkit's headers are missing or too old: " +
+                 how_to_install({"nvidia-cuda-cccl", "nvidia-cuda-runtime"});
+  } else if (std::ranges::any_of(source.path.toolkit, [&](const std::string& folder) {
+               return cause.error.file.starts_with(folder);
+             })) {
+    cause.hint =
+        "this header of the toolkit is not meant for NVRTC: include a narrower one, such as "
+        "<cub/warp/warp_reduce.cuh>; CUB needs the headers of CUDA 12.6 or later";
+  } else if (!source.recipe.on_host() && !contains(error.name, ".") && !contains(error.name, "/")) {
     cause.hint =
         "the GPU has only part of the standard library; look for a header in <cuda/std/...>";
   }

@@ -1,6 +1,5 @@
 #include "jit/helper/in_process.hpp"
 
-#include <cxxabi.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "jit/helper/channel.hpp"
 #include "support/cancellation.hpp"
 #include "support/large_stack.hpp"
+#include "support/thread_exit.hpp"
 
 namespace cccl_c::jit {
 namespace {
@@ -39,7 +39,7 @@ void finish_calls() {
     if (calls != 0) finish_calls();
   };
   // The last argument is any address in this library.
-  if (syscall(SYS_gettid) == getpid()) abi::__cxa_thread_atexit(at_thread_exit, nullptr, &calls);
+  if (syscall(SYS_gettid) == getpid()) __cxa_thread_atexit_impl(at_thread_exit, nullptr, &calls);
 }
 
 struct Call {
