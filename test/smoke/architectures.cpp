@@ -116,6 +116,12 @@ TEST_CASE("every family of kernels compiles", "[.families]") {
     check_compiles(call);
   }
   // Wide elements have kernels of their own.
+  Call map = Sample(Target::cpu, Algorithm::unary_transform).call;
+  map.in = map.out = cccl_make_pointer(nullptr, record(28, 4));
+  map.op = cccl_make_source_op("copy", R"(
+    struct Row { int cells[7]; };
+    void copy(const Row* a, Row* r) { assert(a->cells[1] >= 0); *r = *a; })");
+  check_compiles(map);
   const cccl_type_info wide = record(256, 8);
   for (const Algorithm algorithm :
        {Algorithm::reduce, Algorithm::inclusive_scan, Algorithm::segmented_reduce,

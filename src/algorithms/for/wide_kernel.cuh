@@ -10,8 +10,8 @@ extern "C" __global__ void __launch_bounds__(kWideThreads)
   watch(run, false);
   const Stretch own = WideMap<Tuning>::own_of(run.n);
   auto& copies = WideMap<Tuning>::read<0>(data, own);
-#pragma unroll 1
-  for (u32 i = 0; i < own.count; ++i) call_at(element_of(0, own.first + i), op, &copies[i]);
+  WideMap<Tuning>::for_each_item(
+      own, [&](u32 i) { call_at(element_of(0, own.first + i), op, &copies[i]); });
 }
 
 }  // namespace cccl_rt

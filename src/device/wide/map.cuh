@@ -11,6 +11,20 @@ template <class Tuning>
 struct WideMap {
   static constexpr u32 kItems = Tuning::kLaneItems;
 
+  // The whole warp calls this.
+  template <class Visit>
+  static CCCL_RT_INLINE void for_each_item(Stretch own, Visit visit) {
+#pragma unroll 1
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 8
+    // These assemblers crash if lanes leave at different times from a loop that can throw.
+    for (u32 i = 0; __any_sync(kAllLanes, i < own.count); ++i) {
+      if (i < own.count) visit(i);
+    }
+#else
+    for (u32 i = 0; i < own.count; ++i) visit(i);
+#endif
+  }
+
   template <class Iterator, class T = typename Iterator::Value>
   struct Column : Stage<sizeof(T), alignof(T), Tuning::kLanes, kItems> {
     CCCL_RT_INLINE T& operator[](u32 i) { return *this->template slot<T>(i); }
@@ -19,8 +33,7 @@ struct WideMap {
       if constexpr (Iterator::is_pointer) {
         this->fetch(in.data, own);
       } else {
-#pragma unroll 1
-        for (u32 i = 0; i < own.count; ++i) load_into((*this)[i], in, own.first + i);
+        for_each_item(own, [&](u32 i) { load_into((*this)[i], in, own.first + i); });
       }
     }
 
@@ -28,8 +41,7 @@ struct WideMap {
       if constexpr (Iterator::is_pointer) {
         this->deliver(out.data, own);
       } else {
-#pragma unroll 1
-        for (u32 i = 0; i < own.count; ++i) store(out, own.first + i, (*this)[i]);
+        for_each_item(own, [&](u32 i) { store(out, own.first + i, (*this)[i]); });
       }
     }
   };
@@ -56,11 +68,10 @@ struct WideMap {
   template <class Op, class Out, class... Inputs>
   static CCCL_RT_INLINE void write(const Out& out, Stretch own, Op& op, Inputs&... inputs) {
     Column<Out>& results = column<kMostIterators, Out>();
-#pragma unroll 1
-    for (u32 i = 0; i < own.count; ++i) {
+    for_each_item(own, [&](u32 i) {
       const ElementMark<Op> mark(element_of(0, own.first + i));
       call_into(op, results[i], inputs[i]...);
-    }
+    });
     results.write(out, own);
   }
 };

@@ -20,7 +20,16 @@ Library::Library(const Tool& tool, const Found& found, Explain explain)
 
 Reply Library::call(Job job) const {
   job.tool = path_;
-  Reply reply = perform(*tool_, std::move(job));
+  const auto suggest_update = [&](Error& error) {
+    const bool has_crashed =
+        error.status() == CCCL_ERROR_COMPILATION || error.status() == CCCL_ERROR_LINK;
+    if (!has_crashed || version_ >= Version{12, 8}) return;
+    error.edit([&](ErrorDetails& details) {
+      details.hint +=
+          fmt::format("; or install {} 12.8 or later, which has fewer such faults", tool_->title);
+    });
+  };
+  Reply reply = with_context([&] { return perform(*tool_, std::move(job)); }, suggest_update);
   if (reply.end != Reply::End::finished) throw explain_(reply, path_);
   return reply;
 }
