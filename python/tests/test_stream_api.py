@@ -1,5 +1,7 @@
 """stream.h, used through cffi as another binding would."""
 
+import mmap
+
 import numpy as np
 import pytest
 
@@ -117,4 +119,7 @@ def test_a_buffer_keeps_its_bytes(ffi, lib):
     assert lib.cccl_get_pointer_device(data[0], device) == 0 and device[0] == 0
     contents = ffi.new("char[5]")
     assert lib.cccl_buffer_read(buffer[0], contents) == 0 and ffi.string(contents) == b"abcd"
+    read_only = mmap.mmap(-1, mmap.PAGESIZE, prot=mmap.PROT_READ)
+    assert lib.cccl_buffer_read(buffer[0], ffi.from_buffer(read_only)) != 0
+    assert b"contents" in ffi.string(lib.cccl_get_error())
     lib.cccl_buffer_destroy(buffer[0])
