@@ -1,8 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 
+project(cccl_c LANGUAGES C CXX)
+
+# Given to project(), it would also become the version of a parent that has none.
 file(READ include/cccl/c/environment.h header)
 string(REGEX MATCH "MAJOR ([0-9]+).*MINOR ([0-9]+).*PATCH ([0-9]+)" _ "${header}")
-project(cccl_c VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3} LANGUAGES C CXX)
+set(PROJECT_VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3})
+set(PROJECT_VERSION_MAJOR ${CMAKE_MATCH_1})
 
 option(CCCL_C_EXAMPLES "Build the examples" OFF)
 option(CCCL_C_TESTS "Build the tests and examples" OFF)
@@ -29,6 +33,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+include(cmake/Semantics.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Helper.cmake)
 

@@ -2,16 +2,25 @@
 get_property(has_several_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
 
+# The parent's headers would hide those of the library's dependencies.
+set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "")
+set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+add_compile_options(-Wno-error)
+
+get_directory_property(options COMPILE_OPTIONS)
+string(JOIN " " flags -O0 "${CMAKE_CXX_FLAGS}" "${CMAKE_CXX_FLAGS_${configuration}}" ${options})
+
 # Unoptimised, the CPU algorithms and even the launches are many times slower.
 if(has_several_configurations)
   if(Debug IN_LIST CMAKE_CONFIGURATION_TYPES)
     message(STATUS "cccl_c is not optimised in the Debug configuration, and is then much slower")
   endif()
-elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+elseif(NOT CMAKE_BUILD_TYPE AND NOT flags MATCHES " -O")
   message(STATUS "cccl_c is compiled with the Release flags, since no build type is set")
   string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}")
 else()
-  string(REGEX MATCHALL " -O[^ ]*" levels " -O0 ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${configuration}}")
+  string(REGEX MATCHALL " -O[^ ]*" levels " ${flags}")
   list(GET levels -1 level)
   if(level MATCHES "-O[0g]")
     message(WARNING "cccl_c is not optimised in this build, and will be many times slower. For "

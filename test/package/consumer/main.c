@@ -1,6 +1,8 @@
 /* Compiles an operator for the CPU, which needs the sources embedded in the library, and runs it.
  */
 #include <cccl/c/cccl.h>
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,6 +10,15 @@ static void check(cccl_status_t status) {
   if (status == CCCL_SUCCESS) return;
   fprintf(stderr, "%s\n", cccl_get_error());
   exit(1);
+}
+
+/* Fast math would lose the NaN, or flush subnormal numbers in the whole process. */
+static int has_exact_math(void) {
+  const double numbers[] = {3, NAN, 1, 2, NAN, 0.5};
+  volatile double smallest = DBL_MIN;
+  double largest = 0;
+  check(cccl_reduce(numbers, &largest, 6, CCCL_FLOAT64, CCCL_MAXIMUM, NULL, NULL));
+  return isnan(largest) && smallest / 2 != 0;
 }
 
 int main(void) {
@@ -33,5 +44,5 @@ int main(void) {
   free(storage);
   check(cccl_device_reduce_cleanup(&build));
   printf("cccl_c %s: gcd %d\n", cccl_version_string(), result);
-  return 0;
+  return has_exact_math() ? 0 : 1;
 }

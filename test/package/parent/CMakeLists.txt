@@ -5,7 +5,7 @@ include(FetchContent)
 
 function(describe_settings result)
   get_cmake_property(names VARIABLES)
-  list(FILTER names INCLUDE REGEX "^(BUILD_|CMAKE_(BUILD_TYPE|(C|CXX|CUDA)_(FLAGS|STANDARD|COMPILER$)|EXPORT|INSTALL_|POSITION))")
+  list(FILTER names INCLUDE REGEX "^(BUILD_|CMAKE_(BUILD_TYPE|(C|CXX|CUDA)_(FLAGS|STANDARD|COMPILER$)|EXPORT|INSTALL_|POSITION|PROJECT_VERSION|UNITY))")
   list(REMOVE_DUPLICATES names)
   set(text "")
   foreach(name IN LISTS names)
@@ -17,6 +17,13 @@ function(describe_settings result)
   endforeach()
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
+
+# None of these may change the library's results, or keep it from building.
+file(CONFIGURE OUTPUT own/fmt/format.h CONTENT "#error the parent's {fmt} was used")
+include_directories("${PROJECT_BINARY_DIR}/own")
+add_compile_options(-ffast-math $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions$<SEMICOLON>-fno-rtti>)
+add_link_options(-ffast-math)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
 
 describe_settings(before)
 if(HOW STREQUAL FetchContent)
@@ -35,4 +42,5 @@ add_library(fmt::fmt-header-only INTERFACE IMPORTED GLOBAL)
 
 add_executable(consumer ../consumer/main.c)
 target_link_libraries(consumer PRIVATE cccl_c::cccl_c)
+set_target_properties(consumer PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
 install(TARGETS consumer DESTINATION bin)
