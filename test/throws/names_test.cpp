@@ -24,6 +24,15 @@ constexpr const char* kStandard = R"(
   assert(std::sqrtf(nine) == 3 && std::isnormal(nine) && !isnormal(1e-40f) && M_PI_4 * 4 == M_PI);
   assert(strlen("nine") == 4 && std::strcmp("a", "b") < 0 && memcmp(b, b, 4) == 0);)";
 
+constexpr const char* kComplex = R"(
+  const std::complex<double> z(*b >= 0 ? 3 : 0, 4);
+  const auto is_z = [&](auto x) { return std::abs(x - z) < 1e-9; };
+  assert(std::abs(std::abs(z) - 5) < 1e-9 && std::abs(-2) == 2 && std::sqrt(9.0f) == 3);
+  assert(is_z(std::exp(std::log(z))) && is_z(std::pow(std::sqrt(z), 2)));
+  assert(is_z(std::pow(10.0, std::log10(z))) && is_z(std::sin(std::asin(z))));
+  using namespace std;
+  assert(is_z(pow(sqrt(z), 2.0)) && is_z(tanh(atanh(z))) && abs(z) > 4);)";
+
 // A caller's own definitions of such names, as source for NVRTC may have them.
 constexpr const char* kOwn = R"(
   template <class T> T cbrt(T x) { return x + 1; }
@@ -36,6 +45,13 @@ constexpr const char* kOwn = R"(
 TARGET_TEST("Standard names mean the same on both targets", "[names]") {
   Sample sample(target, Algorithm::reduce);
   sample.call.op = sample_op(Algorithm::reduce, kStandard);
+  CHECK_NOTHROW(sample.run_and_verify(Build(sample.call)));
+}
+
+TARGET_TEST("The functions of complex numbers are in namespace std", "[names]") {
+  Sample sample(target, Algorithm::reduce);
+  sample.call.op = make_op(Code::source, "add",
+                           "#include <complex>\n" + sample_source(Algorithm::reduce, kComplex));
   CHECK_NOTHROW(sample.run_and_verify(Build(sample.call)));
 }
 
@@ -69,7 +85,8 @@ TEST_CASE("Standard names compile for a GPU, beside libcu++ and the caller's own
   const std::string standard = sample_source(Algorithm::reduce, kStandard);
   const std::string includes =
       "#include <algorithm>\n#include <complex>\n#include <utility>\n#include <cuda/std/cmath>\n";
-  for (const std::string& source : {standard, kOwn + own, includes + standard}) {
+  const std::string complex = includes + sample_source(Algorithm::reduce, kComplex);
+  for (const std::string& source : {standard, kOwn + own, includes + standard, complex}) {
     Sample sample(Target::cpu, Algorithm::reduce);
     sample.call.cc_major = 9;
     sample.call.op = make_op(Code::source, "add", source);

@@ -74,6 +74,22 @@ template <class T, class... Less> constexpr T max(initializer_list<T> all, Less.
 }
 )";
 
+// The prelude's std::abs and the like hide libcu++'s. A pack loses to those where both are seen.
+std::string complex_functions() {
+  std::string text = R"(
+template <class> constexpr bool __cccl_is_complex = false;
+template <class T> constexpr bool __cccl_is_complex<cuda::std::complex<T>> = true;
+)";
+  for (const char* name : {"abs", "acos", "acosh", "asin", "asinh", "atan", "atanh", "cos", "cosh",
+                           "exp", "log", "log10", "pow", "sin", "sinh", "sqrt", "tan", "tanh"}) {
+    text += fmt::format(
+        "namespace std {{ template <class... T> requires(__cccl_is_complex<T> || ...)"
+        " auto {0}(const T&... x) {{ return cuda::std::{0}(x...); }} }}\n",
+        name);
+  }
+  return text;
+}
+
 // Where libcu++ would throw but cannot, it calls this header's terminate(), which traps or exits.
 // The name of the calling function tells what the exception would have been.
 constexpr std::string_view kTerminateHeader = "cuda/std/__exception/terminate.h";
@@ -186,8 +202,10 @@ std::vector<Header> dialect_headers(const Source& source) {
     if (!source.recipe.on_host()) {
       if (is_in(kPreludeHeaders, name)) add("");
       if (is_in(kForwardedHeaders, name)) {
-        add(fmt::format("#include <cuda/std/{}>\nnamespace std {{ using namespace cuda::std; }}\n",
-                        name));
+        add(
+            fmt::format("#pragma once\n#include <cuda/std/{}>\nnamespace std {{ using namespace "
+                        "cuda::std; }}\n{}",
+                        name, name == "complex" ? complex_functions() : ""));
       }
     } else if (is_half_header(name) && !has_toolkit) {
       add(embedded_source({"jit/runtime/host_half.cuh"}));
