@@ -47,8 +47,8 @@ std::string report_namesakes() {
     }
     text += fmt::format(
         "warning: NVIDIA's CCCL C library is loaded too, from {}; its functions have the same "
-        "names, so a call may reach the wrong one\n  fix: link only one of the two, or open each "
-        "with RTLD_LOCAL and call through dlsym, as the Python package does\n",
+        "names, so a call may reach the wrong one\n  fix: link only one of the two. They can "
+        "coexist if each is opened with RTLD_LOCAL, as the Python package opens this one\n",
         path);
   }
   dlerror();

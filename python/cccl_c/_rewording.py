@@ -132,6 +132,12 @@ _PHRASES = [
         (r"\bextra_include_dirs\b", "Operator(include_dirs=...)"),
         (r"\b(?<!\.)extra_ltoirs\b", "Operator(extra=...)"),
         (r"\b(?:\w+\.)+extra_ltoirs\[\d+\]", "a piece of extra="),
+        (r"(a piece of extra=)(?= (?:is|looks like) LTO-IR from)", r"a Python function or \1"),
+        (
+            r"compile it with CUDA 12, ",
+            "for a Python function, uninstall nvidia-nvvm and install cccl_c[numba-cu12]; "
+            "compile other LTO-IR with CUDA 12; ",
+        ),
         (r", as (?:\w+\.)+name asks", ""),
         (r"\b(\w*op)\.code\b", r"the code of \1"),
         (r"\b(\w*op)\.size\b", r"the size of the state of \1"),

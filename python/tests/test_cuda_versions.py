@@ -30,8 +30,16 @@ try:
     add = cc.Operator(bytes.fromhex(sys.argv[1]), name="add")
     cc.ReducePlan(np.zeros(3, "int32"), add, arch="sm_90")
     print("linked")
-except cc.LinkError as error:
-    print(error)
+except cc.Error as error:
+    print(type(error).__name__, error)
+"""
+TRANSFORM = """
+import sys, numpy as np, cccl_c as cc
+try:
+    cc.UnaryTransformPlan(np.zeros(3, "int32"), eval(sys.argv[1]), arch="sm_90")
+    print("built")
+except cc.Error as error:
+    print(type(error).__name__, error)
 """
 
 
@@ -110,10 +118,36 @@ def test_a_linker_that_is_older_than_the_compiler_is_passed_over(tmp_path):
         ("12.4", "13.0", "13.0", "linked"),
         ("12.9", "12.4", "12.4", "linked"),
         ("13.0", "12.4", "13.0", "linked"),
-        ("13.0", "12.4", "12.9", "needs driver 580"),
+        (
+            "13.0",
+            "12.4",
+            "12.9",
+            "NoDeviceError .*CUDA 12.9.* LTO-IR from CUDA 13(?s:.*)driver 580",
+        ),
     ],
 )
 def test_the_linker_fits_the_callers_ltoir(tmp_path, ltoir, compiler, driver, expected):
     code = run(sys.executable, "-c", MAKE_LTOIR, nvrtc(ltoir)).strip()
     settings = search_path(linker("12.9"), linker("13.0")) | driver_for(driver, tmp_path)
-    assert expected in python(LINK, code, CCCL_C_NVRTC_LIBRARY=nvrtc(compiler), **settings)
+    assert re.match(expected, python(LINK, code, CCCL_C_NVRTC_LIBRARY=nvrtc(compiler), **settings))
+
+
+def test_a_python_function_from_cuda_13_is_explained_on_an_older_driver(tmp_path):
+    settings = driver_for("12.9", tmp_path) | {"CUDA_HOME": BUILD / "cccl_c/cuda"}
+    said = python(TRANSFORM, "lambda x: x + 1", CCCL_C_NVRTC_LIBRARY=nvrtc("12.9"), **settings)
+    assert re.match(r"NoDeviceError .*CUDA 12.9.*a Python function.* CUDA 13", said)
+    assert "cccl_c[numba-cu12]" in said
+
+
+@pytest.mark.parametrize("version", ["12.4", "12.9"])
+def test_an_older_compiler_takes_the_headers_of_cuda_13(version):
+    source = "#include <limits>\nvoid f(int* x, int* r) { *r = std::numeric_limits<int>::max(); }"
+    assert python(TRANSFORM, repr(source), CCCL_C_NVRTC_LIBRARY=nvrtc(version)) == "built\n"
+
+
+def test_a_named_linker_that_the_driver_cannot_serve_is_reported(tmp_path):
+    settings = search_path(nvrtc("12.9")) | driver_for("12.4", tmp_path)
+    report = python(REPORT, CCCL_C_NVJITLINK_LIBRARY=linker("13.0"), **settings)
+    assert re.search(
+        r"nvJitLink: .*12.4 cannot run\n +fix: CCCL_C_NVJITLINK_LIBRARY.*unset", report
+    )

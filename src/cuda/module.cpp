@@ -30,8 +30,10 @@ void check_driver_runs(std::string_view cubin) {
   throw Error(CCCL_ERROR_NO_DEVICE,
               "the driver {} supports CUDA {}, but this build was compiled with CUDA {}",
               driver().path, spell_cuda_version(supported), release)
-      .hint("{} and build again, or install NVIDIA driver 580 or later",
-            jit::how_to_install({jit::kNvrtc.wheel, jit::kNvJitLink.wheel}));
+      .hint(
+          "{} and build again, or install NVIDIA driver 580 or later; cccl_environment_report "
+          "shows which compilers are taken",
+          jit::how_to_install({jit::kNvrtc.wheel, jit::kNvJitLink.wheel}));
 }
 
 }  // namespace

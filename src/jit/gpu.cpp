@@ -54,14 +54,15 @@ class GpuCompilation {
     Strings list;
     std::ranges::transform(supported, std::back_inserter(list), spell);
     throw Error(CCCL_ERROR_UNSUPPORTED,
-                "compute capability {} is not supported; NVRTC {} compiles for {}",
-                spell(recipe_.cc), nvrtc_.version().text(), fmt::join(list, ", "))
+                "compute capability {} is not supported; NVRTC {} at {} compiles for {}",
+                spell(recipe_.cc), nvrtc_.version().text(), nvrtc_.path(), fmt::join(list, ", "))
         .argument("cc_major")
         .hint(
             "{}pass one of those as cc_major and cc_minor, CCCL_CC_CURRENT for this GPU, or "
             "CCCL_CC_HOST for the CPU",
             recipe_.cc >= 100 && nvrtc_.version() < Version{12, 8}
-                ? "for Blackwell, install NVRTC 12.8 or later; otherwise "
+                ? "for Blackwell, install NVRTC 12.8 or later, and if that one is still taken, "
+                  "name the new one in CCCL_C_NVRTC_LIBRARY; otherwise "
                 : "");
   }
 
@@ -75,6 +76,12 @@ class GpuCompilation {
     const bool uses_runtime = name != source_.names.end() && name->starts_with("cuda");
     if (!uses_runtime && !includes_libraries(source_.includes)) options.emplace_back("--minimal");
     if (is_exact()) options.emplace_back("--fmad=false");
+    // CUDA 13's libcu++, which may be the only one installed, would include that version's headers
+    // for FP8 and narrower, and only its own NVRTC can read those.
+    const auto is_cuda_13s = [](const std::string& folder) { return folder.ends_with("/cccl"); };
+    if (nvrtc_.version().major < 13 && std::ranges::any_of(source_.path.toolkit, is_cuda_13s)) {
+      options.emplace_back("-DCCCL_DISABLE_NVFP8_SUPPORT");
+    }
     for (const std::string& folder : source_.path.all()) options.push_back("-I" + folder);
 
     Outcome outcome = nvrtc_.compile(unit, dialect_headers(source_), recipe_.cc, output, options);

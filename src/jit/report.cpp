@@ -18,7 +18,13 @@ std::string entry(std::string_view title, const std::function<std::string()>& de
   }
 }
 
-std::string version_and_path(const auto& library) {
+std::string version_and_path(const Tool& tool, const auto& library) {
+  if (const int driver = driver_version(Loading::allowed);
+      driver != 0 && major_of(driver) < library.version().major) {
+    throw unusable(tool, library.path(),
+                   fmt::format("it is version {}, whose code a driver for CUDA {} cannot run",
+                               library.version().text(), spell_cuda_version(driver)));
+  }
   return fmt::format("{} at {}", library.version().text(), library.path());
 }
 
@@ -26,20 +32,14 @@ std::string describe_nvrtc() {
   const Nvrtc nvrtc({});
   const std::vector<int> all = nvrtc.architectures();
   if (all.empty()) throw unusable(kNvrtc, nvrtc.path(), "it supports no architecture");
-  if (const int driver = driver_version(Loading::allowed);
-      driver != 0 && major_of(driver) < nvrtc.version().major) {
-    throw unusable(kNvrtc, nvrtc.path(),
-                   fmt::format("it is version {}, whose code a driver for CUDA {} cannot run",
-                               nvrtc.version().text(), spell_cuda_version(driver)));
-  }
   // Only a compilation shows whether libnvrtc-builtins is there.
   (void)nvrtc.compile("", {}, all.front(), Nvrtc::Output::ptx, {"--minimal"});
-  return fmt::format("{}, for sm_{}", version_and_path(nvrtc), fmt::join(all, " sm_"));
+  return fmt::format("{}, for sm_{}", version_and_path(kNvrtc, nvrtc), fmt::join(all, " sm_"));
 }
 
 std::string describe_linker() {
   if (find_nvrtc({}).path.empty()) return "not sought, since it must fit NVRTC";
-  return version_and_path(NvJitLink(Nvrtc({}), {}));
+  return version_and_path(kNvJitLink, NvJitLink(Nvrtc({}), {}));
 }
 
 std::string describe_headers() {

@@ -30,11 +30,12 @@ int report_version(Word result, Word, Word, Word, Word, Word, Word, Word) {
 
 int refuse(Word, Word, Word, Word, Word, Word, Word, Word) { return CUDA_ERROR_NOT_SUPPORTED; }
 
-Function* function_for(std::string_view name) {
+Function* function_for(const char* symbol) {
+  const std::string_view name = symbol;
   if (name == "cuDriverGetVersion") return report_version;
   if (name.find("Pool") != name.npos || name == "cuMemFreeAsync") return refuse;
   void* const driver = dlopen(setting("CCCL_C_TEST_DRIVER", "libcuda.so.1"), RTLD_NOW);
-  return driver != nullptr ? reinterpret_cast<Function*>(dlsym(driver, name.data())) : refuse;
+  return driver != nullptr ? reinterpret_cast<Function*>(dlsym(driver, symbol)) : refuse;
 }
 
 }  // namespace

@@ -315,6 +315,10 @@ void Causes::keep_elsewhere(const LogError& error) {
       }
     }
     cause = missing_include(source_, error, cause.error);
+  } else if (is_in_toolkit(source_, error.place.file)) {
+    cause.hint =
+        "correct the source; if it is right, the toolkit's headers do not suit the compiler, and "
+        "cccl_environment_report shows where each comes from";
   }
   kept_.push_back(std::move(cause));
 }

@@ -12,6 +12,8 @@ struct Cause {
   std::string hint;
 };
 
+bool is_in_toolkit(const Source& source, std::string_view file);
+
 // `where` is completed with the folders that were searched.
 Cause missing_include(const Source& source, const LogError& error, Diagnostic where);
 

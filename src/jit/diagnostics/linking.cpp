@@ -35,6 +35,13 @@ int architecture_of(const Piece& piece) {
                                                  : 0;
 }
 
+// By the header's minor version, which is 0x40 in CUDA 12.9.
+bool is_from_cuda_13(const Piece* piece) {
+  constexpr size_t kOffset = 5;
+  return format_of(piece->bytes) == Format::ltoir &&
+         field_at<uint8_t>(piece->bytes, kOffset) > 0x40;
+}
+
 std::string demangled(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   int status = 0;
@@ -108,6 +115,14 @@ Error explain(const Source& source, const NvJitLink& linker, const Outcome& outc
   const std::string_view said = lines.substr(lines.rfind('\n') + 1);
   if (NvJitLink::is_too_old_for(outcome) || contains_any(log, {"version", "newer"})) {
     const int driver = driver_version(Loading::allowed);
+    if (const auto newer = std::ranges::find_if(ltoir, is_from_cuda_13);
+        newer != ltoir.end() && major_of(driver) == 12) {
+      return Error(CCCL_ERROR_NO_DEVICE,
+                   "the driver supports CUDA {}, but {} is LTO-IR from CUDA 13",
+                   spell_cuda_version(driver), (*newer)->argument)
+          .argument((*newer)->argument)
+          .hint("compile it with CUDA 12, or install NVIDIA driver 580 or later");
+    }
     return Error(CCCL_ERROR_LINK,
                  "{} looks like LTO-IR from another CUDA version than nvJitLink {} at {}: {}",
                  piece.argument, linker.version().text(), linker.path(), said)

@@ -48,6 +48,11 @@ Diagnostic as_note(Diagnostic diagnostic) {
 
 }  // namespace
 
+bool is_in_toolkit(const Source& source, std::string_view file) {
+  return std::ranges::any_of(source.path.toolkit,
+                             [&](const std::string& folder) { return file.starts_with(folder); });
+}
+
 Cause missing_include(const Source& source, const LogError& error, Diagnostic where) {
   const Strings folders = source.path.all();
   where.message =
@@ -59,13 +64,13 @@ Cause missing_include(const Source& source, const LogError& error, Diagnostic wh
     cause.notes.push_back(
         as_note({.message = fmt::format("{} is not a folder that exists", folder)}));
   }
-  if (is_one_of(before(error.name, "/"), {"cuda", "cub", "thrust", "nv", "crt"}) ||
-      error.name.starts_with("cuda_")) {
+  if (error.name == "cuda/std/numbers") {
+    cause.hint = "only the headers of CUDA 13 have it: install those, or use M_PI and the like";
+  } else if (is_one_of(before(error.name, "/"), {"cuda", "cub", "thrust", "nv", "crt"}) ||
+             error.name.starts_with("cuda_")) {
     cause.hint = "if the name is right, the toolkit's headers are missing or too old: " +
                  how_to_install({"nvidia-cuda-cccl", "nvidia-cuda-runtime"});
-  } else if (std::ranges::any_of(source.path.toolkit, [&](const std::string& folder) {
-               return cause.error.file.starts_with(folder);
-             })) {
+  } else if (is_in_toolkit(source, cause.error.file)) {
     cause.hint =
         "this header of the toolkit is not meant for NVRTC: include a narrower one, such as "
         "<cub/warp/warp_reduce.cuh>; CUB needs the headers of CUDA 12.6 or later";

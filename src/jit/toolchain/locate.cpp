@@ -323,8 +323,12 @@ Error not_found(const Tool& tool, const Found& found) {
 }
 
 Error unusable(const Tool& tool, std::string_view path, std::string_view reason) {
-  return Error(CCCL_ERROR_TOOLCHAIN, "{} at {} cannot be used: {}", tool.title, path, reason)
-      .hint("{}, or set {} to the path of one that works", fix_for(tool), tool.variable);
+  Error error(CCCL_ERROR_TOOLCHAIN, "{} at {} cannot be used: {}", tool.title, path, reason);
+  if (!override_of(tool).empty()) {
+    return error.hint("{} names it: set that to one that works, or unset it and {}", tool.variable,
+                      fix_for(tool));
+  }
+  return error.hint("{}, or set {} to the path of one that works", fix_for(tool), tool.variable);
 }
 
 }  // namespace cccl_c::jit

@@ -21,7 +21,8 @@ const char* explanation_of(int code) {
     case NVRTC_ERROR_INVALID_OPTION: return "the compiler does not accept one of its options";
     case NVRTC_ERROR_COMPILATION: return "the source does not compile; the log says why";
     case NVRTC_ERROR_BUILTIN_OPERATION_FAILURE:
-      return "the libnvrtc-builtins of the compiler's own version is missing or damaged";
+      return "the libnvrtc-builtins of the compiler's own version is missing or damaged, or the "
+             "libstdc++ that it needs is missing";
     case NVRTC_ERROR_INTERNAL_ERROR: return "the compiler failed inside";
     default: return "the compiler reported a failure";
   }
