@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "manual_test")
-cccl_c_add_catch_test(test_errors SOURCES ${sources} LIBRARIES cccl_c_test_support
-                                                               nlohmann_json::nlohmann_json)
+cccl_c_add_catch_test(test_errors SOURCES ${sources} HAS_LONG
+                      LIBRARIES cccl_c_test_support nlohmann_json::nlohmann_json)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 headers)
 set_source_files_properties(native_test.cpp PROPERTIES COMPILE_DEFINITIONS
                                                        "TOOLKIT_INCLUDE_DIR=\"${headers}\"")

@@ -168,7 +168,7 @@ TARGET_TEST("Debug mode tells the first corpus's broken operators from its corre
 }
 
 TARGET_TEST("Debug mode tells the second corpus's broken operators from its correct ones",
-            "[corpus]") {
+            "[corpus][long]") {
   check_corpus("second.txt", target, Code::source);
 }
 

@@ -161,11 +161,11 @@ TARGET_TEST("The first styles of throw act as in C++", "[styles]") {
   check_styles(target, "first.txt");
 }
 
-TARGET_TEST("The second styles of throw act as in C++", "[styles]") {
+TARGET_TEST("The second styles of throw act as in C++", "[styles][long]") {
   check_styles(target, "second.txt");
 }
 
-TARGET_TEST("The third styles of throw act as in C++", "[styles]") {
+TARGET_TEST("The third styles of throw act as in C++", "[styles][long]") {
   check_styles(target, "third.txt");
 }
 
@@ -173,15 +173,15 @@ TEST_CASE("The first styles of throw act as in C++ with Clang", "[styles]") {
   check_with_clang("first.txt");
 }
 
-TEST_CASE("The second styles of throw act as in C++ with Clang", "[styles]") {
+TEST_CASE("The second styles of throw act as in C++ with Clang", "[styles][long]") {
   check_with_clang("second.txt");
 }
 
-TEST_CASE("The third styles of throw act as in C++ with Clang", "[styles]") {
+TEST_CASE("The third styles of throw act as in C++ with Clang", "[styles][long]") {
   check_with_clang("third.txt");
 }
 
-TEST_CASE("All styles of throw compile for a GPU", "[styles]") {
+TEST_CASE("All styles of throw compile for a GPU", "[styles][long]") {
   Sample sample(Target::cpu, Algorithm::reduce);
   int turn = 0;
   for (const Style& style : read_styles(GENERATE("first.txt", "second.txt", "third.txt"))) {
