@@ -62,7 +62,7 @@ function(cccl_c_fetch_cuda)
   set(wheels "${CCCL_C_DEPS_DIR}/cuda-${pin}")
   set(root "${wheels}/nvidia/cu13")
   set(fetched "${root}" PARENT_SCOPE)
-  if(EXISTS "${wheels}/.done")
+  if(EXISTS "${root}/nvvm/lib64")
     return()
   endif()
 
@@ -78,10 +78,11 @@ function(cccl_c_fetch_cuda)
     message(FATAL_ERROR "python3 -m pip could not download the CUDA toolkit. Install pip, or "
                         "install CUDA 13 and pass its folder as -DCUDAToolkit_ROOT.")
   endif()
-  # Wheels cannot hold the links that nvcc and the linker look for.
+  # Wheels cannot hold the links that nvcc, the linker and numba-cuda look for. The last marks the
+  # download as whole.
   file(CREATE_LINK lib "${root}/lib64" SYMBOLIC)
   foreach(library libcudart libnvrtc libnvJitLink)
     file(CREATE_LINK ${library}.so.13 "${root}/lib/${library}.so" SYMBOLIC)
   endforeach()
-  file(TOUCH "${wheels}/.done")
+  file(CREATE_LINK ../lib "${root}/nvvm/lib64" SYMBOLIC)
 endfunction()

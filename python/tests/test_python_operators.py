@@ -383,6 +383,23 @@ except cc.ToolchainError as error: print(error.hint)"""
     assert words in run_python("-c", code, CCCL_C_CACHE="off")
 
 
+@pytest.mark.parametrize("library", ["cudart", "nvvm"])
+def test_a_library_that_numba_cuda_lacks_is_named_each_time(cuda, run_python, library):
+    code = f"""
+import numpy as np, cccl_c as cc
+from cuda import pathfinder
+load = pathfinder.load_nvidia_dynamic_lib
+def load_others(name):
+    if name == "{library}": raise pathfinder.DynamicLibNotFoundError("no lib" + name)
+    return load(name)
+pathfinder.load_nvidia_dynamic_lib = load_others
+for _ in range(2):
+    try: cc.ReducePlan(np.zeros(1), lambda a, b: a + b, arch="sm_90")
+    except cc.ToolchainError as error: print(error)"""
+    said = run_python("-c", code, CCCL_C_CACHE="off")
+    assert said.count(f"no lib{library}") == said.count("cccl_c[numba]") == 2
+
+
 def test_every_role_compiles_for_a_gpu(cuda):
     options = {"arch": "sm_90"}
     for plan in [

@@ -16,6 +16,10 @@ void* nvrtc_symbol(const char* name) {
   static void* const library = [] {
     // Another version's, for a driver that cannot run the code of this toolkit's.
     if (const char* other = std::getenv("CCCL_C_TEST_NVRTC")) return dlopen(other, RTLD_NOW);
+    // NVRTC opens this by its bare name, which fails outside the loader's path unless it is loaded.
+    const std::string builtins =
+        fill_in("/libnvrtc-builtins.so.$0.$1", {CUDA_VERSION / 1000, CUDA_VERSION / 10 % 100});
+    dlopen((toolkit_library_folder() + builtins).c_str(), RTLD_NOW);
     const std::string file = fill_in("libnvrtc.so.$0", {CUDA_VERSION / 1000});
     for (const std::string& folder :
          {toolkit_library_folder() + "/", std::string(), std::string("/usr/local/cuda/lib64/")}) {

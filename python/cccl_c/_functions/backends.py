@@ -133,11 +133,20 @@ class Backend:
 
 
 @cache
-def backend_for(on_gpu: bool) -> Backend:
+def _backend_or_failure(on_gpu: bool) -> Backend | Exception:
+    """A failed import leaves the package half loaded, so a second would hide the cause."""
     try:
-        return uninterrupted(partial(Backend, on_gpu))
-    except ImportError as error:
-        raise missing(package_for(on_gpu), error) from error
+        return Backend(on_gpu)
+    except (ImportError, OSError, RuntimeError) as error:  # the last, for a missing CUDA library
+        return error
+
+
+@cache
+def backend_for(on_gpu: bool) -> Backend:
+    found = uninterrupted(partial(_backend_or_failure, on_gpu))
+    if isinstance(found, Exception):
+        raise missing(package_for(on_gpu), found) from found
+    return found
 
 
 def runtime_symbol(name: str) -> int | None:

@@ -39,6 +39,8 @@ def _explain(function: PythonFunction, error: Exception) -> Error:
             hint="make the plan on a machine with a GPU, or write the operator in C++",
             argument="op",
         )
+    if type(error).__name__ == "DynamicLibNotFoundError":
+        return backends.missing(package, error)
     failure = CompilationError(
         f"{package} cannot compile {label}{_summary(error)}",
         hint="use only what Numba supports; the exception's `log` has all that it said",
