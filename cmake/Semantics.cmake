@@ -4,7 +4,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${exact_math};-ffp-contract=off;-
 # Linked with fast math, a library makes its whole process flush subnormal numbers to zero.
 add_link_options(${exact_math})
 # Link-time optimisation loses the symbols that are defined in assembler, such as the helper's.
-add_compile_options(-fno-lto)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fno-lto>")
 
 # No later flag undoes all of -Ofast.
 get_cmake_property(names VARIABLES)
