@@ -16,9 +16,8 @@ const char* driver_library_name() noexcept {
 }
 
 void* driver_library(Loading loading) noexcept {
-  static constinit OptionalLibrary library;
-  const char* const name = driver_library_name();
-  return loading == Loading::allowed ? library.load(name) : library.find(name);
+  static constinit OptionalLibrary library(driver_library_name);
+  return loading == Loading::allowed ? library.load() : library.find();
 }
 
 int driver_version(Loading loading) noexcept {

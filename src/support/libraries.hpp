@@ -28,19 +28,22 @@ inline uint64_t libraries_loaded() {
 // A library that stays loaded once it is found. Each function gives a handle, or null.
 class OptionalLibrary {
  public:
-  void* load(const char* name, int flags = 0) {
+  // `name` is called only for a search, which is rare.
+  constexpr explicit OptionalLibrary(const char* (*name)()) : name_(name) {}
+
+  void* load(int flags = 0) {
     if (handle_ != nullptr) return handle_;
     const NoFork no_fork;
-    void* const handle = dlopen(name, RTLD_NOW | RTLD_LOCAL | flags);
+    void* const handle = dlopen(name_(), RTLD_NOW | RTLD_LOCAL | flags);
     if (handle != nullptr) handle_ = handle;
     return handle;
   }
 
   // Only if the process has loaded it.
-  void* find(const char* name) {
+  void* find() {
     if (handle_ != nullptr) return handle_;
     const uint64_t now = libraries_loaded();
-    if (searched_at_ != now && load(name, RTLD_NOLOAD) == nullptr) {
+    if (searched_at_ != now && load(RTLD_NOLOAD) == nullptr) {
       dlerror();
       searched_at_ = now;
     }
@@ -48,6 +51,7 @@ class OptionalLibrary {
   }
 
  private:
+  const char* (*name_)();
   std::atomic<void*> handle_ = nullptr;
   std::atomic<uint64_t> searched_at_ = 0;
 };

@@ -24,8 +24,8 @@ constinit std::atomic<GetGlobals> system_globals = nullptr;
 }  // namespace
 
 void find_system_runtime() noexcept {
-  static constinit OptionalLibrary library;
-  void* const runtime = system_globals == nullptr ? library.find("libstdc++.so.6") : nullptr;
+  static constinit OptionalLibrary library([] { return "libstdc++.so.6"; });
+  void* const runtime = system_globals == nullptr ? library.find() : nullptr;
   if (runtime == nullptr) return;
   system_globals = reinterpret_cast<GetGlobals>(dlsym(runtime, "__cxa_get_globals"));
 }
