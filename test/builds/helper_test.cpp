@@ -18,14 +18,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::string report() {
-  char* text = nullptr;
-  must(cccl_environment_report(&text));
-  const std::string copy = text;
-  cccl_environment_report_free(text);
-  return copy;
-}
-
 void expect(bool holds, const char* what) {
   if (!holds) throw std::runtime_error(fill_in("not true: $0", {what}));
 }
@@ -249,9 +241,9 @@ TEST_CASE("the time limit covers a wait for another thread's build", "[compilers
 
 TEST_CASE("the report says whether there is a helper, and builds work without", "[compilers]") {
   const Scene scene;
-  CHECK(contains(report(), "helper process: in use\n"));
+  CHECK(contains(environment_report(), "helper process: in use\n"));
   const Setting off("CCCL_C_HELPER", "off");
-  CHECK(contains(report(), "helper process: off"));
+  CHECK(contains(environment_report(), "helper process: off"));
   CHECK(after_fork([] { return build_both(), ""; }) == "");
 }
 
@@ -263,7 +255,8 @@ TEST_CASE("no helper starts under a tool that follows child processes", "[compil
   CHECK(after_fork([&] {
           expect(dlopen(library.c_str(), RTLD_NOW) != nullptr, "it loads");
           build_both();
-          return contains(report(), "helper process: off (an NVIDIA tool") ? "" : "it is on";
+          return contains(environment_report(), "helper process: off (an NVIDIA tool") ? ""
+                                                                                       : "it is on";
         }) == "");
 }
 
