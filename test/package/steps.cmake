@@ -1,6 +1,9 @@
 # One step of the package tests, chosen by STEP.
 cmake_minimum_required(VERSION 3.25)
 
+if(STEP MATCHES "^(add_subdirectory|FetchContent)$")
+  string(APPEND WORK _parent) # the step `install` empties the other
+endif()
 set(prefix "${WORK}/moved prefix")
 set(consumer "${CMAKE_CURRENT_LIST_DIR}/consumer")
 # The consumers must compile their operators from what was installed.
@@ -21,7 +24,6 @@ function(expect text pattern)
 endfunction()
 
 macro(configure_parent)
-  set(WORK "${WORK}_parent") # the step `install` empties the other
   file(REMOVE_RECURSE "${WORK}/${STEP}")
   run("${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/parent" -B "${WORK}/${STEP}" -G "${GENERATOR}"
       "-DCMAKE_MAKE_PROGRAM=${MAKE}" "-DCMAKE_C_COMPILER=${CC}" "-DCMAKE_CXX_COMPILER=${CXX}"
