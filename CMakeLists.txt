@@ -17,6 +17,7 @@ option(CCCL_C_STATIC_RUNTIME "Link libstdc++ into the library" OFF)
 option(CCCL_C_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 set(CCCL_C_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined or thread")
 
+include(cmake/Semantics.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/Subproject.cmake)
 elseif(NOT CMAKE_BUILD_TYPE)
@@ -33,7 +34,6 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
-include(cmake/Semantics.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Helper.cmake)
 

@@ -4,9 +4,22 @@ string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
 
 # The parent's headers would hide those of the library's dependencies.
 set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "")
+cccl_c_replace_flags("(^|[ ;\":])-I" "\\1-idirafter")
+
+# A target from link_libraries() brings its headers too, and flags that come after the library's.
+# Plain libraries and harmless flags stay, since such options as --coverage need them.
+get_directory_property(inherited LINK_LIBRARIES)
+set_directory_properties(PROPERTIES LINK_LIBRARIES "")
+string(GENEX_STRIP "${inherited}" inherited)
+foreach(item IN LISTS inherited)
+  if(NOT TARGET "${item}" AND NOT item MATCHES "::|-Ofast|-f(fast|unsafe)-math")
+    set_property(DIRECTORY APPEND PROPERTY LINK_LIBRARIES "${item}")
+  endif()
+endforeach()
+
 set(CMAKE_UNITY_BUILD OFF)
-set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
-add_compile_options(-Wno-error)
+# -Wno-error would not undo the likes of -Werror=conversion.
+add_compile_options(-w)
 
 get_directory_property(options COMPILE_OPTIONS)
 string(JOIN " " flags -O0 "${CMAKE_CXX_FLAGS}" "${CMAKE_CXX_FLAGS_${configuration}}" ${options})

@@ -8,6 +8,11 @@
 #include "device/operators.cuh"
 #include "model/type.hpp"
 
+// For flags that get past cmake/Semantics.cmake.
+#if __FINITE_MATH_ONLY__ || defined(__FAST_MATH__) || (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0)
+#error "cccl_c gives wrong results with fast math: keep -ffast-math and its parts off its targets"
+#endif
+
 namespace cccl_c::cpu {
 
 namespace rt = cccl_rt::host;
