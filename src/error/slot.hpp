@@ -3,6 +3,7 @@
 
 #include "error/object.hpp"
 #include "error/thread.hpp"
+#include "support/subnormals.hpp"
 
 namespace cccl_c {
 
@@ -30,6 +31,7 @@ cccl_status_t guard(const char* function, Body&& body) {
   if (!can_throw()) return slot::raise_no_memory();
   ErrorObject failure;
   try {
+    const KeepSubnormals exact;
     body();
     return CCCL_SUCCESS;
   } catch (...) {
