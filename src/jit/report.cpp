@@ -44,10 +44,14 @@ std::string describe_linker() {
 
 std::string describe_headers() {
   const Strings folders = find_toolkit_headers({});
-  if (!folders.empty()) return fmt::to_string(fmt::join(folders, ", "));
-  throw Error(CCCL_ERROR_TOOLCHAIN, "not found; only source that includes them needs them")
-      .hint("{}, or set CUDA_HOME to a toolkit",
-            how_to_install({"nvidia-cuda-cccl", "nvidia-cuda-runtime"}));
+  const Strings missing = missing_toolkit_headers(folders);
+  std::string found = fmt::to_string(fmt::join(folders, ", "));
+  if (missing.empty()) return found;
+  throw Error(CCCL_ERROR_TOOLCHAIN, "{}; only source that includes them needs them",
+              folders.empty()
+                  ? "not found"
+                  : fmt::format("{}, but not <{}> and the like", found, fmt::join(missing, ">, <")))
+      .hint("{}, or set CUDA_HOME to a toolkit", how_to_install_headers());
 }
 
 std::string describe_host_compiler() {

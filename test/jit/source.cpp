@@ -3,6 +3,7 @@
 #include "jit/embedded.hpp"
 #include "jit/harness.hpp"
 #include "jit/source/decode.hpp"
+#include "jit/toolchain/locate.hpp"
 
 namespace cccl_c::test {
 
@@ -142,9 +143,20 @@ TEST_CASE("CUB can be included on the GPU") {
 TEST_CASE("a header of the toolkit that is missing or unfit is not blamed on the include path") {
   const Compiler compiler("nvrtc");
   CHECK_THAT(refusal_of(recipe_of(kGpu, "#include <cuda/std/absent>")).hint,
-             ContainsSubstring("nvidia-cuda-cccl"));
+             ContainsSubstring("nvidia-cuda-cccl") && (ContainsSubstring("nvidia-cuda-crt") ||
+                                                       ContainsSubstring("nvidia-cuda-nvcc-cu12")));
   CHECK_THAT(refusal_of(recipe_of(kGpu, "#include <thrust/host_vector.h>")).hint,
              ContainsSubstring("not meant for NVRTC"));
+}
+
+TEST_CASE("each set of the toolkit's headers is missed on its own") {
+  const jit::PrivateFolder folder;
+  folder.write("runtime/cuda_fp16.h", "");
+  folder.write("cccl/cuda/std/version", "");
+  const jit::Strings folders{folder.path("runtime"), folder.path("cccl")};
+  CHECK(jit::missing_toolkit_headers(folders) == jit::Strings{"crt/host_defines.h"});
+  folder.write("runtime/crt/host_defines.h", "");
+  CHECK(jit::missing_toolkit_headers(folders).empty());
 }
 
 TEST_CASE("a diagnostic has its column in characters, its callers, and the raw log") {

@@ -69,7 +69,7 @@ Cause missing_include(const Source& source, const LogError& error, Diagnostic wh
   } else if (is_one_of(before(error.name, "/"), {"cuda", "cub", "thrust", "nv", "crt"}) ||
              error.name.starts_with("cuda_")) {
     cause.hint = "if the name is right, the toolkit's headers are missing or too old: " +
-                 how_to_install({"nvidia-cuda-cccl", "nvidia-cuda-runtime"});
+                 how_to_install_headers();
   } else if (is_in_toolkit(source, cause.error.file)) {
     cause.hint =
         "this header of the toolkit is not meant for NVRTC: include a narrower one, such as "

@@ -22,6 +22,13 @@ namespace {
 constexpr int kOlderMajor = 12;
 constexpr int kNewerMajor = 13;
 
+// Wheels ship the headers in three sets, so each may be missing. One file stands for each set.
+constexpr std::array kHeaderMarks{"cuda/std/version", "cuda_fp16.h", "crt/host_defines.h"};
+
+bool has_header(const std::string& folder, const char* name) {
+  return is_file(fmt::format("{}/{}", folder, name));
+}
+
 bool driver_needs_older(Loading loading) {
   const int version = driver_version(loading);
   return version != 0 && major_of(version) <= kOlderMajor;
@@ -287,11 +294,11 @@ Strings find_toolkit_headers(std::span<const std::string> include_dirs) {
   add_new(chosen_roots({}), roots);
   for (const int major : {kNewerMajor, kOlderMajor}) add_new(usual_roots(major), roots);
 
-  // Wheels ship the sets apart, so each may be missing from a root. CUDA 13 gave CCCL a subfolder.
+  // CUDA 13 gave CCCL a subfolder.
   Strings folders;
-  for (const char* mark : {"/cuda/std/version", "/cuda_fp16.h", "/crt/host_defines.h"}) {
+  for (const char* mark : kHeaderMarks) {
     const auto add_from = [&](const std::string& folder) {
-      if (!is_file(folder + mark)) return false;
+      if (!has_header(folder, mark)) return false;
       add_new({absolute_path(folder)}, folders);
       return true;
     };
@@ -302,6 +309,15 @@ Strings find_toolkit_headers(std::span<const std::string> include_dirs) {
   return folders;
 }
 
+Strings missing_toolkit_headers(const Strings& folders) {
+  Strings missing;
+  for (const char* mark : kHeaderMarks) {
+    const auto has_mark = [&](const std::string& folder) { return has_header(folder, mark); };
+    if (std::ranges::none_of(folders, has_mark)) missing.emplace_back(mark);
+  }
+  return missing;
+}
+
 std::string how_to_install(std::initializer_list<std::string_view> wheels) {
   const bool is_older = driver_needs_older(Loading::allowed);
   const char* const suffix = is_older ? "-cu12" : "";
@@ -309,6 +325,12 @@ std::string how_to_install(std::initializer_list<std::string_view> wheels) {
                      is_older ? "12.4 to 12.9" : "13", wheels.size() > 1 ? "s" : "",
                      fmt::join(wheels, fmt::format("{}, ", suffix)), suffix,
                      is_older ? kOlderMajor : kNewerMajor);
+}
+
+std::string how_to_install_headers() {
+  const bool is_older = driver_needs_older(Loading::allowed);
+  return how_to_install({"nvidia-cuda-cccl", "nvidia-cuda-runtime",
+                         is_older ? "nvidia-cuda-nvcc" : "nvidia-cuda-crt"});
 }
 
 Error not_found(const Tool& tool, const Found& found) {

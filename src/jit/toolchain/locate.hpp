@@ -47,9 +47,12 @@ Found find_host_compiler();
 
 // The toolkit's include folders, CCCL's among them. Empty if there are none.
 Strings find_toolkit_headers(std::span<const std::string> include_dirs);
+// One header of each set that those folders lack.
+Strings missing_toolkit_headers(const Strings& folders);
 
 // The start of a hint, for a toolkit or wheel that suits this machine's driver.
 std::string how_to_install(std::initializer_list<std::string_view> wheels);
+std::string how_to_install_headers();
 
 // TOOLCHAIN errors that name the paths and the fix.
 Error not_found(const Tool& tool, const Found& found);
