@@ -17,6 +17,7 @@ endfunction()
 
 # No later flag undoes all of -Ofast.
 cccl_c_replace_flags(-Ofast -O3)
+remove_definitions(-Ofast)
 
 # In groups, since CMake drops a single option that has come before.
 set(exact_math "SHELL:-fno-fast-math -fno-unsafe-math-optimizations")

@@ -5,6 +5,8 @@ target_sources(cccl_c_core PRIVATE $<TARGET_OBJECTS:cccl_c_simd>)
 target_include_directories(cccl_c_simd PRIVATE include src)
 target_include_directories(cccl_c_simd SYSTEM PRIVATE "${CCCL_C_HIGHWAY_INCLUDE_DIR}")
 target_compile_options(cccl_c_simd PRIVATE -O2 -g0 -fno-sanitize=all -Wall -Wextra)
+# With an unsigned char, GCC 12 miscompiles _mm256_blendv_epi8.
+target_compile_options(cccl_c_simd PRIVATE -fsigned-char)
 set_target_properties(cccl_c_simd PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 # With these, nothing refers to Highway's library or to its assertions.

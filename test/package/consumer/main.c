@@ -21,6 +21,18 @@ static int has_exact_math(void) {
   return isnan(largest) && smallest / 2 != 0;
 }
 
+/* The vectorised sort, which GCC 12 miscompiles if char is unsigned. */
+static int sorts_doubles(void) {
+  enum { kCount = 70 };
+  double numbers[kCount];
+  for (int i = 0; i < kCount; ++i) numbers[i] = i * 3 % kCount - 20;
+  check(cccl_merge_sort(numbers, CCCL_FLOAT64, NULL, 0, kCount, CCCL_LESS, NULL));
+  for (int i = 0; i < kCount; ++i) {
+    if (numbers[i] != i - 20) return 0;
+  }
+  return 1;
+}
+
 int main(void) {
   const int numbers[] = {12, 18, 30};
   const int zero = 0;
@@ -44,5 +56,5 @@ int main(void) {
   free(storage);
   check(cccl_device_reduce_cleanup(&build));
   printf("cccl_c %s: gcd %d\n", cccl_version_string(), result);
-  return has_exact_math() ? 0 : 1;
+  return has_exact_math() && sorts_doubles() ? 0 : 1;
 }

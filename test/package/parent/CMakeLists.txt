@@ -22,9 +22,10 @@ endfunction()
 file(CONFIGURE OUTPUT own/fmt/format.h CONTENT "#error the parent's {fmt} was used")
 include_directories("${PROJECT_BINARY_DIR}/own")
 string(APPEND CMAKE_CXX_FLAGS " \"-I${PROJECT_BINARY_DIR}/own\"")
-add_compile_options(-fno-fast-math -ffast-math -fsingle-precision-constant
+add_compile_options(-fno-fast-math -ffast-math -fsingle-precision-constant -funsigned-char
                     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-Werror=conversion>")
 add_link_options(-ffast-math)
+add_definitions(-Ofast)
 add_library(options INTERFACE)
 target_compile_options(options INTERFACE -Ofast)
 target_link_options(options INTERFACE -Ofast)
@@ -47,6 +48,7 @@ endif()
 # The library's own dependencies must leave these names free.
 add_library(fmt::fmt-header-only INTERFACE IMPORTED GLOBAL)
 
+remove_definitions(-Ofast)
 add_executable(consumer ../consumer/main.c)
 set_target_properties(consumer PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "" LINK_LIBRARIES "")
 target_link_libraries(consumer PRIVATE cccl_c::cccl_c)
