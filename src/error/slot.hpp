@@ -2,8 +2,8 @@
 #pragma once
 
 #include "error/object.hpp"
+#include "error/subnormals.hpp"
 #include "error/thread.hpp"
-#include "support/subnormals.hpp"
 
 namespace cccl_c {
 
