@@ -100,8 +100,14 @@ interrupt = lambda: os.kill(os.getpid(), signal.SIGINT)
 threading.Thread(target=once_imported, args=("numba.core.types", interrupt)).start()
 try: cc.reduce([1], lambda a, b: a + b)
 except KeyboardInterrupt: print("interrupted", flush=True)
+importing = threading.Event()
+def hold_an_import(event, arguments):
+    if event == "exec" and getattr(arguments[0], "co_filename", "").endswith("/gpu_code.py"):
+        importing.set()
+        time.sleep(0.2)
+sys.addaudithook(hold_an_import)
 threading.Thread(target=lambda: cc.reduce([1.0], lambda a, b: a ** b)).start()
-once_imported("cccl_c._functions.rewrite", lambda: time.sleep(0.02))
+importing.wait()
 if os.fork() == 0:
     signal.alarm(60)
     os._exit(int(cc.reduce([2, 3], lambda a, b: a * b)))

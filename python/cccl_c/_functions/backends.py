@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import ToolchainError
-from .locking import uninterrupted
+from .locking import compiling, uninterrupted
 
 OLDEST_GPU = (7, 5)  # its LTO-IR links for every later one
 # From the first, up to but excluding the second. pyproject.toml has the same.
@@ -37,7 +37,8 @@ def missing(package: str, error: Exception) -> ToolchainError:
 def version_of(package: str) -> str:
     """Refuses one whose private parts may differ. It does not import the package."""
     try:
-        version = importlib.metadata.version(package)
+        with compiling:  # it imports modules on first use
+            version = importlib.metadata.version(package)
     except ImportError as error:
         raise missing(package, error) from error
     first, end = VERSIONS[package]
@@ -57,7 +58,8 @@ def compilers_of(on_gpu: bool) -> tuple[object, ...]:
     found: list[object] = [version_of(package_for(on_gpu))]
     if on_gpu:
         try:
-            finder = importlib.import_module("cuda.pathfinder")
+            with compiling:
+                finder = importlib.import_module("cuda.pathfinder")
         except ImportError as error:
             raise missing("numba-cuda", error) from error
         # numba-cuda loads these, and the library then prefers that NVRTC. Loading them here too
@@ -152,6 +154,7 @@ def backend_for(on_gpu: bool) -> Backend:
 def runtime_symbol(name: str) -> int | None:
     """The address of one of Numba's helpers in C, which code from the cache may call."""
     context = backend_for(False).target.target_context
-    importlib.import_module("numba.core.runtime").rtsys.initialize(context)
-    address: int | None = importlib.import_module("llvmlite.binding").address_of_symbol(name)
+    with compiling:
+        importlib.import_module("numba.core.runtime").rtsys.initialize(context)
+        address: int | None = importlib.import_module("llvmlite.binding").address_of_symbol(name)
     return address

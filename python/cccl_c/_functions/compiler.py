@@ -62,9 +62,9 @@ def _run_numba(
 ) -> tuple[tuple[DeviceFunction, DType] | Needs, bool]:
     """Its code or its further needs, and whether that holds in another process."""
     backend = backends.backend_for(function.on_gpu)
-    from . import cpu_code, emitter, gpu_code, hooks, rewrite
-
     with compiling, backend.lock:
+        from . import cpu_code, emitter, gpu_code, hooks, rewrite
+
         made = hooks.Hooks(backend, hooks.Role(*role))
         target = gpu_code if function.on_gpu else cpu_code
         try:

@@ -22,8 +22,9 @@ def _llvm() -> Any:
         llvm = uninterrupted(partial(importlib.import_module, "llvmlite.binding"))
     except ImportError as error:
         raise backends.missing("numba", error) from error
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
+    with compiling:
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
     return llvm
 
 

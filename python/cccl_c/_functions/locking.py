@@ -8,7 +8,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# A fork waits for it, since a child could never take the locks that a compiler held.
+# A fork waits for it, since a child could never take the locks of a compiler or an import.
 compiling = threading.RLock()
 os.register_at_fork(
     before=compiling.acquire, after_in_parent=compiling.release, after_in_child=compiling.release
