@@ -20,7 +20,7 @@ endif()
 if(Python_Development.Module_FOUND)
   file(GLOB extension_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/native/*.cpp")
   add_library(cccl_c_python MODULE ${extension_sources})
-  target_include_directories(cccl_c_python PRIVATE include)
+  target_include_directories(cccl_c_python PRIVATE include src)
   target_link_libraries(cccl_c_python PRIVATE Python::Module)
   # At exit, CPython unwinds daemon threads. No destructor may then drop a reference without the GIL.
   target_compile_options(cccl_c_python PRIVATE -fno-exceptions -Wall -Wextra

@@ -1,5 +1,6 @@
 """What a module in `_algorithms` says of its algorithm. All else is loops over this."""
 
+import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -65,7 +66,8 @@ class Spec(NamedTuple):
                 "this plan was made without init", hint="make it with one", argument="init"
             )
         if type(init) is int or type(init) is float:
-            return _number_bytes(init, self.accumulator, init.hex() if type(init) is float else "")
+            bits = _pack_float(init) if type(init) is float else b""
+            return _number_bytes(init, self.accumulator, bits)
         if isinstance(init, np.number) and init.dtype is self.accumulator:
             return memoryview(init).tobytes()  # type: ignore[arg-type]
         return to_bytes(init, self.accumulator, "init")
@@ -75,9 +77,12 @@ class Spec(NamedTuple):
 Specify: TypeAlias = Callable[[DTypes, bool], Spec]
 
 
+_pack_float = struct.Struct("d").pack
+
+
 @lru_cache(64)
-def _number_bytes(value: float, dtype: DType, spelling: str) -> bytes:
-    """The spelling tells apart 0, 0.0 and -0.0, which are equal."""
+def _number_bytes(value: float, dtype: DType, bits: bytes) -> bytes:
+    """A float's bits tell apart 0, 0.0 and -0.0, which are equal."""
     return to_bytes(value, dtype, "init")
 
 

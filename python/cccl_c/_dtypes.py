@@ -2,17 +2,18 @@
 
 import datetime
 import sys
-from collections.abc import Iterator
-from functools import cache, lru_cache
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from . import _abi
+from . import _abi, _native
 from ._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
 from ._lazy import refuse_dask_value
 
 DType: TypeAlias = np.dtype[Any]
+F = TypeVar("F", bound=Callable[..., Any])
 
 BYTE = np.dtype("uint8")
 _PRIMITIVES = {np.dtype(name): name for name in _abi.TYPES if "int" in name or name[0] == "f"}
@@ -253,6 +254,12 @@ def _exact(value: Any, converted: Any) -> bool:
     return value is not None and (converted.dtype.kind not in "fc" or not isinstance(value, str))
 
 
+def keeps_subnormals(function: F) -> F:
+    """For one that converts or compares the user's floats outside a run. It takes no keywords."""
+    return cast(F, partial(_native.keep_subnormals, function))
+
+
+@keeps_subnormals
 def to_bytes(value: Any, dtype: DType, argument: str) -> bytes:
     """One element. Floats are rounded, but integers, times and strings must fit exactly."""
     if isinstance(value, np.ndarray):

@@ -3,7 +3,6 @@
 import builtins
 import numbers
 import operator
-import struct
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -186,7 +185,10 @@ def counting(
         )
     to_bytes(start, kind, "start")
     to_bytes(step, kind if kind.kind == "f" else np.dtype("int64"), "step")
-    state = struct.pack("dd", start, step) if kind.kind == "f" else words(int(start), int(step))
+    if kind.kind == "f":
+        state = to_bytes(start, np.dtype(float), "start") + to_bytes(step, np.dtype(float), "step")
+    else:
+        state = words(int(start), int(step))
     return Iterator("counting", kind, _length(n), state, like)
 
 

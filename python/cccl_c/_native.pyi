@@ -15,6 +15,9 @@ def connect(
 def interruptible(function: Callable[[], None], /) -> None:
     """Calls it. A signal handler that raises ends any build within, as it ends a run."""
 
+def keep_subnormals(function: Callable[..., Any], /, *arguments: Any) -> Any:
+    """Calls it, and meanwhile suspends this thread's flushing of subnormal numbers to zero."""
+
 def buffer_address(array: Any, /) -> int:
     """That of the first element, by the buffer protocol."""
 

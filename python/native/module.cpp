@@ -1,7 +1,15 @@
+#include "error/subnormals.hpp"
 #include "native.hpp"
 
 namespace cccl_py {
 namespace {
+
+PyObject* keep_subnormals(PyObject* /*module*/, PyObject* args) {
+  PyObject* const function = PyTuple_GetItem(args, 0);
+  const Ref rest(function != nullptr ? PyTuple_GetSlice(args, 1, PyTuple_Size(args)) : nullptr);
+  const cccl_c::KeepSubnormals exact;
+  return rest ? PyObject_CallObject(function, rest.get()) : nullptr;
+}
 
 PyMethodDef functions[] = {
     {"buffer_address", buffer_address, METH_O},
@@ -10,6 +18,7 @@ PyMethodDef functions[] = {
     {"load", load, METH_VARARGS},
     {"synchronize", synchronize, METH_VARARGS},
     {"interruptible", interruptible, METH_O},
+    {"keep_subnormals", keep_subnormals, METH_VARARGS},
     {},
 };
 

@@ -21,7 +21,7 @@ from .._description import (
     shape_of,
 )
 from .._dispatch import dispatcher
-from .._dtypes import is_float, primitive, type_info
+from .._dtypes import is_float, keeps_subnormals, primitive, type_info
 from .._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError
 from .._lazy import refuse_dask_value
 from .._overrides import overridable
@@ -54,6 +54,7 @@ def _number(value: Any, name: str) -> float:
     return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
+@keeps_subnormals
 def check_bins(bins: Any, lower: Any, upper: Any) -> Bins:
     if isinstance(bins, bool | np.bool_):
         raise TypeMismatchError(
@@ -116,6 +117,7 @@ def _measure(bins: Bins, shapes: Shapes) -> Extent:
     return Extent((n, 1, n), (bins[0],))
 
 
+@keeps_subnormals
 def _pack(spec: Spec, bins: Bins) -> tuple[bytes, ...]:
     assert spec.level is not None
     packed = [struct.pack("i", bins[0] + 1)]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from .._dtypes import keeps_subnormals
 from .._errors import InternalError, InvalidBuildError
 from .expressions import Call, Expression, Inputs, evaluate, fold
 from .results import Results, result_order, result_shape
@@ -73,12 +74,17 @@ def _apart(tensor: Any, written: list[Any]) -> Any:
     return tensor.clone() if is_shared else tensor
 
 
+@keeps_subnormals
+def _as_tensor(scalar: Any, dtype: Any) -> Any:
+    return torch.tensor(scalar.item(), dtype=dtype, device="cpu")
+
+
 def _run(key: str, read: list[Any], written: list[Any], integers: list[int]) -> list[Any]:
     (call, results, folded), inputs = _find(key), Inputs(read, written, integers)
     apart = [_apart(each, written) for each in read] if written else read
     returned = evaluate(folded, Inputs(apart, written, integers))
     if results.is_scalar:
-        return [torch.tensor(returned.item(), dtype=results.dtypes[0], device="cpu")]
+        return [_as_tensor(returned, results.dtypes[0])]
     pairs = zip(returned if len(results.dtypes) > 1 else [returned], results.dtypes, strict=False)
     tensors = leaves(tuple(each for each, dtype in pairs if dtype is not None))
     if [each.dtype for each in tensors] != leaves(results.dtypes):

@@ -16,7 +16,7 @@ from .. import _axes
 from .._algorithms._accumulators import choose_types, init_type
 from .._algorithms.reduce import reduce
 from .._algorithms.scan import exclusive_scan, inclusive_scan
-from .._dtypes import DType, native_dtype, optional_dtype, to_bytes
+from .._dtypes import DType, keeps_subnormals, native_dtype, optional_dtype, to_bytes
 from .._errors import InvalidArgumentError
 from .._operators import identify
 from .graph import Graph, Part, Task
@@ -81,7 +81,7 @@ def _narrow(fold: Fold, values: Any) -> Any:
     if fold.result == fold.accumulator:
         return values
     with np.errstate(over="ignore"):  # the plain call rounds to infinity in silence too
-        return values.astype(fold.result)
+        return keeps_subnormals(values.astype)(fold.result)
 
 
 def _finish(fold: Fold, parts: list[Part]) -> Any:

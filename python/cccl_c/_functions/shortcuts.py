@@ -18,9 +18,11 @@ from .bytecode import Code
 from .state import CapturedArray, CapturedArrays, StateBytes, array_words
 
 _PACKERS: dict[type, Any] = {
-    kind: struct.Struct(form).pack
-    for kind, form in {float: "d", int: "q", bool: "q", np.float64: "d", np.float32: "f4x"}.items()
-} | {kind: struct.Struct("q").pack for kind in (np.int32, np.int64)}
+    **dict.fromkeys((float, np.float64), struct.Struct("d").pack),
+    **dict.fromkeys((int, bool, np.int32, np.int64), struct.Struct("q").pack),
+    # By its bytes, since a thread may flush a subnormal number that it converts.
+    np.float32: lambda value: memoryview(value).tobytes() + bytes(4),
+}
 _MISSING = object()
 
 
