@@ -52,7 +52,10 @@ Levels float_levels(uint32_t bins, T low, T high, const Names& names, Rounding r
   check_rising(low, high, names);
   const auto scale_for = [&](T by) { return static_cast<T>(bins) / (high * by - low * by); };
   const T plain = scale_for(1);
-  const T prescale = std::isnormal(plain) ? 1 : std::isinf(plain) ? 0x1p100 : 0x1p-32;
+  // Rounded down, an overflow gives the largest number and not infinity.
+  constexpr T kLargest = std::numeric_limits<T>::max();
+  const bool is_too_wide = high - low >= kLargest || plain < std::numeric_limits<T>::min();
+  const T prescale = is_too_wide ? 0x1p-32 : plain >= kLargest ? 0x1p100 : 1;
   T scale = scale_for(prescale);
   if (rounding == Rounding::up) scale = rounded_up(scale, bins, low * prescale, high * prescale);
   return {.bins = bins, .low = low, .high = high, .prescale = prescale, .scale = scale};
