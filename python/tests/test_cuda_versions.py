@@ -151,3 +151,10 @@ def test_a_named_linker_that_the_driver_cannot_serve_is_reported(tmp_path):
     assert re.search(
         r"nvJitLink: .*12.4 cannot run\n +fix: CCCL_C_NVJITLINK_LIBRARY.*unset", report
     )
+
+
+@pytest.mark.parametrize(("version", "extra"), [("12.9", "cu12"), ("13.0", "cu13")])
+def test_missing_headers_are_asked_for_in_the_compilers_version(version, extra, tmp_path):
+    settings = {"CCCL_C_NVRTC_LIBRARY": nvrtc(version)} | driver_for("13.0", tmp_path)
+    said = python(TRANSFORM, repr("#include <cuda/std/absent>\nvoid f(int*, int*) {}"), **settings)
+    assert f"cccl_c[{extra}]" in said

@@ -178,6 +178,19 @@ bool is_outdated_nvrtc(const std::string& nvrtc) {
   });
 }
 
+bool is_older_nvrtc(std::string_view nvrtc) {
+  return nvrtc.substr(nvrtc.rfind('/') + 1)
+      .starts_with(fmt::format("{}.{}", kNvrtc.file, kOlderMajor));
+}
+
+std::string installing(std::initializer_list<std::string_view> wheels, bool is_older) {
+  const char* const suffix = is_older ? "-cu12" : "";
+  return fmt::format("install CUDA Toolkit {} or the wheel{} {}{} (in Python, cccl_c[cu{}])",
+                     is_older ? "12.4 to 12.9" : "13", wheels.size() > 1 ? "s" : "",
+                     fmt::join(wheels, fmt::format("{}, ", suffix)), suffix,
+                     is_older ? kOlderMajor : kNewerMajor);
+}
+
 std::string fix_for(const Tool& tool) {
   return tool.wheel != nullptr ? how_to_install({tool.wheel})
                                : "install g++ 12 or clang++ 14, or later";
@@ -248,8 +261,7 @@ std::vector<Found> find_linkers(const std::string& nvrtc, std::span<const std::s
     }
     return linkers.size() == most;
   };
-  const std::string_view name = std::string_view(nvrtc).substr(nvrtc.rfind('/') + 1);
-  const bool is_older = name.starts_with(fmt::format("{}.{}", kNvrtc.file, kOlderMajor));
+  const bool is_older = is_older_nvrtc(nvrtc);
   const int major = is_older ? kOlderMajor : kNewerMajor;
   const auto add_from = [&](std::string_view folder) {
     std::string path = fmt::format("{}/{}.{}", folder, kNvJitLink.file, major);
@@ -319,18 +331,13 @@ Strings missing_toolkit_headers(const Strings& folders) {
 }
 
 std::string how_to_install(std::initializer_list<std::string_view> wheels) {
-  const bool is_older = driver_needs_older(Loading::allowed);
-  const char* const suffix = is_older ? "-cu12" : "";
-  return fmt::format("install CUDA Toolkit {} or the wheel{} {}{} (in Python, cccl_c[cu{}])",
-                     is_older ? "12.4 to 12.9" : "13", wheels.size() > 1 ? "s" : "",
-                     fmt::join(wheels, fmt::format("{}, ", suffix)), suffix,
-                     is_older ? kOlderMajor : kNewerMajor);
+  return installing(wheels, driver_needs_older(Loading::allowed));
 }
 
 std::string how_to_install_headers() {
-  const bool is_older = driver_needs_older(Loading::allowed);
-  return how_to_install({"nvidia-cuda-cccl", "nvidia-cuda-runtime",
-                         is_older ? "nvidia-cuda-nvcc" : "nvidia-cuda-crt"});
+  const bool is_older = driver_needs_older(Loading::allowed) || is_older_nvrtc(find_nvrtc({}).path);
+  const char* const crt = is_older ? "nvidia-cuda-nvcc" : "nvidia-cuda-crt";
+  return installing({"nvidia-cuda-cccl", "nvidia-cuda-runtime", crt}, is_older);
 }
 
 Error not_found(const Tool& tool, const Found& found) {

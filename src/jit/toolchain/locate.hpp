@@ -50,7 +50,7 @@ Strings find_toolkit_headers(std::span<const std::string> include_dirs);
 // One header of each set that those folders lack.
 Strings missing_toolkit_headers(const Strings& folders);
 
-// The start of a hint, for a toolkit or wheel that suits this machine's driver.
+// The start of a hint, for a toolkit or wheel that suits this machine's driver and NVRTC.
 std::string how_to_install(std::initializer_list<std::string_view> wheels);
 std::string how_to_install_headers();
 
