@@ -17,6 +17,13 @@ option(CCCL_C_STATIC_RUNTIME "Link libstdc++ into the library" OFF)
 option(CCCL_C_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 set(CCCL_C_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined or thread")
 
+set(oldest_GNU 12)
+set(oldest_Clang 16)
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+  message(WARNING "cccl_c needs GCC ${oldest_GNU}, Clang ${oldest_Clang} or later, and is unlikely to "
+                  "compile with version ${CMAKE_CXX_COMPILER_VERSION}. Set CC and CXX to choose another.")
+endif()
+
 include(cmake/Semantics.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/Subproject.cmake)
@@ -65,7 +72,7 @@ target_include_directories(cccl_c_core SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS}
                                                      "${CCCL_C_XXHASH_INCLUDE_DIR}")
 target_compile_definitions(cccl_c_core PUBLIC XXH_INLINE_ALL)
 target_compile_options(cccl_c_core PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
-target_link_libraries(cccl_c_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(cccl_c_core PUBLIC Threads::Threads Iconv::Iconv ${CMAKE_DL_LIBS})
 include(cmake/Simd.cmake)
 
 # {fmt} is compiled once, from its own header with every inline function kept. Header-only use

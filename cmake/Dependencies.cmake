@@ -2,6 +2,7 @@
 include("${CMAKE_CURRENT_LIST_DIR}/Fetch.cmake")
 
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED) # part of glibc, but a conda environment puts its own header first
 
 # The library takes three headers from the toolkit and loads the rest at run time. FindCUDAToolkit
 # would also demand nvcc and cudart, which only programs need.

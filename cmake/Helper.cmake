@@ -13,7 +13,8 @@ target_link_libraries(cccl_c_helper PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # It replaces malloc and handles crashes, which sanitizers do too.
 target_compile_options(cccl_c_helper PRIVATE -Os -fno-sanitize=all -Wall -Wextra
                                              -Wno-missing-field-initializers)
-target_link_options(cccl_c_helper PRIVATE -s -fno-sanitize=all)
+# Among the libraries, which is after a parent's link_libraries(-fsanitize=...).
+target_link_libraries(cccl_c_helper PRIVATE -s -fno-sanitize=all)
 
 set(helper_file "${PROJECT_BINARY_DIR}/generated/cccl_c_helper")
 add_custom_command(OUTPUT "${helper_file}"

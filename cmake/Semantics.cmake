@@ -1,22 +1,16 @@
 # Results and error handling must not depend on the flags of a parent project or a packager.
 
-# In the flags that this folder inherits, and for it alone.
-function(cccl_c_replace_flags pattern replacement)
-  get_cmake_property(names VARIABLES)
-  list(FILTER names INCLUDE REGEX "^CMAKE_(C|CXX|(EXE|MODULE|SHARED)_LINKER)_FLAGS")
-  foreach(name IN LISTS names)
-    string(REGEX REPLACE "${pattern}" "${replacement}" flags "${${name}}")
-    set(${name} "${flags}" PARENT_SCOPE)
-  endforeach()
-  foreach(name COMPILE_OPTIONS LINK_OPTIONS)
-    get_directory_property(options ${name})
-    string(REGEX REPLACE "${pattern}" "${replacement}" options "${options}")
-    set_directory_properties(PROPERTIES ${name} "${options}")
-  endforeach()
-endfunction()
-
-# No later flag undoes all of -Ofast.
-cccl_c_replace_flags(-Ofast -O3)
+# No later flag undoes all of -Ofast, so it is replaced in what this folder inherits.
+get_cmake_property(names VARIABLES)
+list(FILTER names INCLUDE REGEX "^CMAKE_(C|CXX|(EXE|MODULE|SHARED)_LINKER)_FLAGS")
+foreach(name IN LISTS names)
+  string(REPLACE -Ofast -O3 ${name} "${${name}}")
+endforeach()
+foreach(name COMPILE_OPTIONS LINK_OPTIONS)
+  get_directory_property(options ${name})
+  string(REPLACE -Ofast -O3 options "${options}")
+  set_directory_properties(PROPERTIES ${name} "${options}")
+endforeach()
 remove_definitions(-Ofast)
 
 # In groups, since CMake drops a single option that has come before.
