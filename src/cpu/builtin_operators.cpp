@@ -12,7 +12,7 @@ void radixes(const void* keys, uint64_t count, unsigned shift, Result mask,
   }
 }
 
-template <template <class, bool> class Order, class T>
+template <template <class, bool...> class Order, class T>
 RadixSteps radixes_of(bool descending) {
   using Up = Order<T, false>;
   using Down = Order<T, true>;
