@@ -7,7 +7,6 @@ string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
 set(header_links "${PROJECT_BINARY_DIR}/header_links")
 set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "${header_links}")
 function(cccl_c_link_headers)
-  file(REMOVE_RECURSE "${header_links}")
   file(MAKE_DIRECTORY "${header_links}")
   foreach(path "${CCCL_C_FMT_INCLUDE_DIR}/fmt" "${CCCL_C_HIGHWAY_INCLUDE_DIR}/hwy"
                "${CCCL_C_XXHASH_INCLUDE_DIR}/xxhash.h" "${CUDAToolkit_INCLUDE_DIRS}/cuda.h"

@@ -3,6 +3,7 @@
 import builtins
 import numbers
 import operator
+import struct
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +21,7 @@ from ._dtypes import (
     fields,
     has_gaps,
     is_native,
+    keeps_subnormals,
     native_dtype,
     optional_dtype,
     promote,
@@ -186,7 +188,7 @@ def counting(
     to_bytes(start, kind, "start")
     to_bytes(step, kind if kind.kind == "f" else np.dtype("int64"), "step")
     if kind.kind == "f":
-        state = to_bytes(start, np.dtype(float), "start") + to_bytes(step, np.dtype(float), "step")
+        state = keeps_subnormals(struct.pack)("dd", start, step)
     else:
         state = words(int(start), int(step))
     return Iterator("counting", kind, _length(n), state, like)

@@ -15,7 +15,6 @@ TEST_CASE("the widest and narrowest bins are right in every rounding mode", "[ho
       GENERATE(Case{{-3e38F, -1e38F, 1e38F, 3e38F}, -3.2e38F, 3.2e38F},
                Case{{0x1p-131F, 0x3p-131F, 0x5p-131F, 0x7p-131F}, 0, 0x1p-128F});
   const int mode = GENERATE(FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO);
-  // With few bins, even a width that overflowed would give a scale that is not normal.
   const int bins = GENERATE(4, 12);
   CAPTURE(upper, mode, bins);
   std::vector<int64_t> counts(bins);

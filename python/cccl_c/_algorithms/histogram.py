@@ -117,7 +117,6 @@ def _measure(bins: Bins, shapes: Shapes) -> Extent:
     return Extent((n, 1, n), (bins[0],))
 
 
-@keeps_subnormals
 def _pack(spec: Spec, bins: Bins) -> tuple[bytes, ...]:
     assert spec.level is not None
     packed = [struct.pack("i", bins[0] + 1)]
@@ -193,7 +192,7 @@ class HistogramPlan(Plan):
     ) -> None:
         checked = check_bins(bins, lower, upper)
         super().__init__(HISTOGRAM, (x, out), (_are_integers(checked),), (), arch, option=checked)
-        _pack(self._spec, checked)
+        keeps_subnormals(_pack)(self._spec, checked)
 
     def __call__(
         self,

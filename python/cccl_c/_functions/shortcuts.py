@@ -11,6 +11,7 @@ import numpy as np
 
 from .._abi import HOST
 from .._errors import Error
+from .._layouts import padded
 from .._libraries import view_of
 from . import needs
 from .bindings import Array, Binding, Constant, Function, Number, PythonFunction
@@ -21,7 +22,7 @@ _PACKERS: dict[type, Any] = {
     **dict.fromkeys((float, np.float64), struct.Struct("d").pack),
     **dict.fromkeys((int, bool, np.int32, np.int64), struct.Struct("q").pack),
     # By its bytes, since a thread may flush a subnormal number that it converts.
-    np.float32: lambda value: memoryview(value).tobytes() + bytes(4),
+    np.float32: lambda value: padded(memoryview(value).tobytes()),
 }
 _MISSING = object()
 

@@ -50,8 +50,9 @@ Strings find_toolkit_headers(std::span<const std::string> include_dirs);
 // One header of each set that those folders lack.
 Strings missing_toolkit_headers(const Strings& folders);
 
-// The start of a hint, for a toolkit or wheel that suits this machine's driver and NVRTC.
+// The start of a hint, for a toolkit or wheel that suits this machine's driver.
 std::string how_to_install(std::initializer_list<std::string_view> wheels);
+// Likewise, but they must suit the NVRTC in use too.
 std::string how_to_install_headers();
 
 // TOOLCHAIN errors that name the paths and the fix.
