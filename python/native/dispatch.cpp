@@ -1,6 +1,6 @@
 // Dispatcher.run: bind the arguments, find the code for their types, make the outputs, and launch.
 // Whatever a call on dense arrays does not need is left to Python.
-#include "error/subnormals.hpp"
+#include "error/float_mode.hpp"
 #include "launcher.hpp"
 
 namespace cccl_py {
@@ -151,7 +151,7 @@ bool warn_of(uint32_t skipped_checks, PyObject* specialization) {
 
 PyObject* run(PyObject* dispatcher, PyObject* const* args, Py_ssize_t count) {
   if (count < 3 || count > 5) return PyErr_Format(PyExc_TypeError, "run takes 3 to 5 arguments");
-  const cccl_c::KeepSubnormals exact;  // in the conversions of arguments too
+  const cccl_c::StandardFloatMode standard;  // in the conversions of arguments too
   PyObject* const arrays = args[0];
   Ref states = Ref::share(args[2]);
   const bool has_init = count > 3 && args[3] != Py_None;

@@ -1,4 +1,4 @@
-#include "error/subnormals.hpp"
+#include "error/float_mode.hpp"
 #include "native.hpp"
 
 namespace cccl_py {
@@ -7,7 +7,7 @@ namespace {
 PyObject* keep_subnormals(PyObject* /*module*/, PyObject* args) {
   PyObject* const function = PyTuple_GetItem(args, 0);
   const Ref rest(function != nullptr ? PyTuple_GetSlice(args, 1, PyTuple_Size(args)) : nullptr);
-  const cccl_c::KeepSubnormals exact;
+  const cccl_c::StandardFloatMode standard;
   return rest ? PyObject_CallObject(function, rest.get()) : nullptr;
 }
 

@@ -1,8 +1,8 @@
 // The per-thread error slot, and the guard that fills it from any exception.
 #pragma once
 
+#include "error/float_mode.hpp"
 #include "error/object.hpp"
-#include "error/subnormals.hpp"
 #include "error/thread.hpp"
 
 namespace cccl_c {
@@ -31,7 +31,7 @@ cccl_status_t guard(const char* function, Body&& body) {
   if (!can_throw()) return slot::raise_no_memory();
   ErrorObject failure;
   try {
-    const KeepSubnormals exact;
+    const StandardFloatMode standard;
     body();
     return CCCL_SUCCESS;
   } catch (...) {
