@@ -256,6 +256,30 @@ TARGET_TEST("Only histogram_even puts a float on an edge in the bin below", "[hi
   }
 }
 
+TARGET_TEST("The first float at or above an edge is in the bin that starts there", "[histogram]") {
+  const auto check = [&]<class T>(T lower, T upper, cccl_type_enum primitive) {
+    for (int bins = 2; bins <= 100; ++bins) {
+      CAPTURE(primitive, lower, upper, bins);
+      std::vector<T> firsts;
+      for (int bin = 0; bin < bins; ++bin) {
+        // Both sides of the comparison are exact in a long double.
+        const Number multiple = Number{lower} * (bins - bin) + Number{upper} * bin;
+        const auto edge = static_cast<T>(multiple / bins);
+        firsts.push_back(Number{edge} * bins < multiple ? std::nextafter(edge, upper) : edge);
+      }
+      const Buffer in(target, bytes_of(firsts));
+      const Buffer counts(target, bins * sizeof(int64_t));
+      must(cccl_histogram(in.data(), bins, primitive, reinterpret_cast<int64_t*>(counts.data()),
+                          bins, &lower, &upper, primitive, nullptr));
+      REQUIRE(counts.read_as<uint64_t>() == Counts(bins, 1));
+    }
+  };
+  for (const auto& [lower, upper] : {std::pair{-1.0, 1.0}, {-3, 7}, {0, 1}, {0.1, 0.7}}) {
+    check(lower, upper, CCCL_FLOAT64);
+    check(static_cast<float>(lower), static_cast<float>(upper), CCCL_FLOAT32);
+  }
+}
+
 TARGET_TEST("A float just under the upper bound is in the last bin", "[histogram]") {
   for (const cccl_type_enum primitive : {CCCL_FLOAT32, CCCL_FLOAT64}) {
     Histogram histogram(target, primitive, primitive);

@@ -33,11 +33,13 @@ void check_rising(T lower, T upper, const Names& names) {
 template <class T>
 T rounded_up(T scale, uint32_t bins, T low, T high) {
   const T width = high - low;
+  const auto count = static_cast<T>(bins);
   const auto odd = static_cast<T>(bins | 1);
-  // Otherwise the width and an edge's distance may each have been rounded the wrong way.
+  // Otherwise the width and a sample's distance may each have been rounded the wrong way.
   const bool are_exact = low == 0 || (width + low == high && high - width == low &&
+                                      std::fma(width / count, count, -width) == 0 &&
                                       std::fma(width, odd, -width * odd) == 0);
-  int steps = (std::fma(scale, width, -static_cast<T>(bins)) < 0 ? 1 : 0) + (are_exact ? 0 : 2);
+  int steps = (std::fma(scale, width, -count) < 0 ? 1 : 0) + (are_exact ? 0 : 2);
   for (; steps > 0; --steps) scale = std::nextafter(scale, std::numeric_limits<T>::max());
   return scale;
 }
