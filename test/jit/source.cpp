@@ -145,6 +145,8 @@ TEST_CASE("a header of the toolkit that is missing or unfit is not blamed on the
   CHECK_THAT(refusal_of(recipe_of(kGpu, "#include <cuda/std/absent>")).hint,
              ContainsSubstring("nvidia-cuda-cccl") && (ContainsSubstring("nvidia-cuda-crt") ||
                                                        ContainsSubstring("nvidia-cuda-nvcc-cu12")));
+  CHECK_THAT(refusal_of(recipe_of(kGpu, "#include <cooperative_groups/absent.h>")).hint,
+             ContainsSubstring("install or upgrade CUDA Toolkit"));
   CHECK_THAT(refusal_of(recipe_of(kGpu, "#include <thrust/host_vector.h>")).hint,
              ContainsSubstring("not meant for NVRTC"));
 }

@@ -41,6 +41,13 @@ bool is_extern_c_template(const Outline& outline, Outline::Range statement) {
   return linkage && outline[*linkage + 1] == "\"C\"" && outline.find(statement, "template");
 }
 
+bool is_toolkit_header(std::string_view name) {
+  return name.starts_with("cuda_") ||
+         is_one_of(before(before(name, "/"), "."),
+                   {"cuda", "cub", "thrust", "nv", "crt", "cooperative_groups", "cuComplex", "mma",
+                    "math_constants", "vector_functions", "vector_types"});
+}
+
 Diagnostic as_note(Diagnostic diagnostic) {
   diagnostic.severity = CCCL_SEVERITY_NOTE;
   return diagnostic;
@@ -66,14 +73,14 @@ Cause missing_include(const Source& source, const LogError& error, Diagnostic wh
   }
   if (error.name == "cuda/std/numbers") {
     cause.hint = "only the headers of CUDA 13 have it: install those, or use M_PI and the like";
-  } else if (is_one_of(before(error.name, "/"), {"cuda", "cub", "thrust", "nv", "crt"}) ||
-             error.name.starts_with("cuda_")) {
+  } else if (is_toolkit_header(error.name)) {
     cause.hint = "if the name is right, the toolkit's headers are missing or too old: " +
                  how_to_install_headers();
   } else if (is_in_toolkit(source, cause.error.file)) {
     cause.hint =
-        "this header of the toolkit is not meant for NVRTC: include a narrower one, such as "
-        "<cub/warp/warp_reduce.cuh>; CUB needs the headers of CUDA 12.6 or later";
+        "this header of the toolkit is not meant for NVRTC: include a narrower one; CUB's warp and "
+        "block headers, such as <cub/warp/warp_reduce.cuh>, work once you upgrade to those of CUDA "
+        "12.6 or later";
   } else if (!source.recipe.on_host() && !contains(error.name, ".") && !contains(error.name, "/")) {
     cause.hint =
         "the GPU has only part of the standard library; look for a header in <cuda/std/...>";

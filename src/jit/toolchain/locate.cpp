@@ -183,9 +183,9 @@ bool is_older_nvrtc(std::string_view nvrtc) {
       .starts_with(fmt::format("{}.{}", kNvrtc.file, kOlderMajor));
 }
 
-std::string installing(std::initializer_list<std::string_view> wheels, bool is_older) {
+std::string suppliers(std::initializer_list<std::string_view> wheels, bool is_older) {
   const char* const suffix = is_older ? "-cu12" : "";
-  return fmt::format("install CUDA Toolkit {} or the wheel{} {}{} (in Python, cccl_c[cu{}])",
+  return fmt::format("CUDA Toolkit {} or the wheel{} {}{} (in Python, cccl_c[cu{}])",
                      is_older ? "12.4 to 12.9" : "13", wheels.size() > 1 ? "s" : "",
                      fmt::join(wheels, fmt::format("{}, ", suffix)), suffix,
                      is_older ? kOlderMajor : kNewerMajor);
@@ -331,13 +331,14 @@ Strings missing_toolkit_headers(const Strings& folders) {
 }
 
 std::string how_to_install(std::initializer_list<std::string_view> wheels) {
-  return installing(wheels, driver_needs_older(Loading::allowed));
+  return "install " + suppliers(wheels, driver_needs_older(Loading::allowed));
 }
 
 std::string how_to_install_headers() {
   const bool is_older = driver_needs_older(Loading::allowed) || is_older_nvrtc(find_nvrtc({}).path);
   const char* const crt = is_older ? "nvidia-cuda-nvcc" : "nvidia-cuda-crt";
-  return installing({"nvidia-cuda-cccl", "nvidia-cuda-runtime", crt}, is_older);
+  return "install or upgrade " +
+         suppliers({"nvidia-cuda-cccl", "nvidia-cuda-runtime", crt}, is_older);
 }
 
 Error not_found(const Tool& tool, const Found& found) {
