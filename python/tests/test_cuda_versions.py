@@ -132,6 +132,23 @@ def test_the_linker_fits_the_callers_ltoir(tmp_path, ltoir, compiler, driver, ex
     assert re.match(expected, python(LINK, code, CCCL_C_NVRTC_LIBRARY=nvrtc(compiler), **settings))
 
 
+@pytest.mark.parametrize("version", ["12.4", "12.9", "13.0"])
+def test_the_compilers_leave_the_driver_and_its_cache_alone(tmp_path, version):
+    driver, mark = tmp_path / "libcuda.so", tmp_path / "initialised"
+    (tmp_path / "driver.c").write_text(f"""
+        #include <sys/stat.h>
+        int cuInit(unsigned flags) {{ mkdir("{mark}", 0700); return 100; }}
+        int cuGetExportTable(void) {{ return 100; }}""")
+    run("c++", "-x", "c", "-shared", "-fPIC", tmp_path / "driver.c", "-o", driver)
+    (tmp_path / "libcuda.so.1").symlink_to(driver)
+    settings = search_path(driver) | driver_for(version, tmp_path)
+    recursive = "int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }"
+    source = recursive + "void op(int* x, int* r) { *r = f(*x); }"
+    plan = f"cc.Operator({source!r}, name='op')"
+    assert python(TRANSFORM, plan, CCCL_C_NVRTC_LIBRARY=nvrtc(version), **settings) == "built\n"
+    assert not mark.exists()
+
+
 def test_a_python_function_from_cuda_13_is_explained_on_an_older_driver(tmp_path):
     settings = driver_for("12.9", tmp_path) | {"CUDA_HOME": BUILD / "cccl_c/cuda"}
     said = python(TRANSFORM, "lambda x: x + 1", CCCL_C_NVRTC_LIBRARY=nvrtc("12.9"), **settings)

@@ -108,8 +108,8 @@ Outcome NvJitLink::link(std::span<const LinkInput> inputs, int cc, Output output
 Outcome NvJitLink::try_link(std::span<const LinkInput> inputs, int cc, Output output,
                             Strings options) const {
   options.push_back(fmt::format("-arch=sm_{}", cc));
-  // With its cache on, nvJitLink calls cuInit.
-  if (version() >= Version{12, 6}) options.emplace_back("-no-cache");
+  // With its cache on, nvJitLink calls cuInit, and a hit lacks the log that gives the stack frames.
+  options.emplace_back(version() >= Version{12, 5} ? "-no-cache" : "--no-cache");
   if (!inputs.front().name.ends_with(".ptx")) options.emplace_back("-lto");
   if (output == Output::ptx) options.emplace_back("-ptx");
   Job job{.kind = Job::Kind::link, .options = std::move(options), .code = version().major};
