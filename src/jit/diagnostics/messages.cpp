@@ -78,9 +78,8 @@ Cause missing_include(const Source& source, const LogError& error, Diagnostic wh
                  how_to_install_headers();
   } else if (is_in_toolkit(source, cause.error.file)) {
     cause.hint =
-        "this header of the toolkit is not meant for NVRTC: include a narrower one; CUB's warp and "
-        "block headers, such as <cub/warp/warp_reduce.cuh>, work once you upgrade to those of CUDA "
-        "12.6 or later";
+        "this header of the toolkit is not meant for NVRTC: upgrade the headers if they are older "
+        "than CUDA 12.6, or else include a narrower one, such as <cub/warp/warp_reduce.cuh>";
   } else if (!source.recipe.on_host() && !contains(error.name, ".") && !contains(error.name, "/")) {
     cause.hint =
         "the GPU has only part of the standard library; look for a header in <cuda/std/...>";
