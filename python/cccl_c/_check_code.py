@@ -46,6 +46,8 @@ struct Value { int member, offset, size, kind; };
 // Incomplete unless all is well, so that the compiler's error spells out the arguments.
 template <int check, int member, int offset, int size, int kind> struct Misfit;
 template <int check> struct Misfit<check, 0, 0, 0, 0> {};
+// NVRTC 12.4 names an incomplete type only as the argument of a template that it is instantiating.
+template <class T> struct Verdict { T complete; };
 
 template <class M, class C> void data_member(M C::*);
 
@@ -186,7 +188,7 @@ template <class T, class Data> constexpr Value first_misfit() {
 template <int check, class Data, class Parameter> struct Check {};
 template <int check, class Data, class T> struct Check<check, Data, T*> {
   static constexpr Value found = first_misfit<T, Data>();
-  Misfit<check, found.member, found.offset, found.size, found.kind> verdict;
+  Verdict<Misfit<check, found.member, found.offset, found.size, found.kind>> verdict;
 };
 template <int check, class Data, class T> struct Check<check, Data, T&> : Check<check, Data, T*> {};
 template <int check, class Data> requires(Data::is_answer) struct Check<check, Data, int&> {};

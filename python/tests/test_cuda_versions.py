@@ -162,6 +162,13 @@ def test_an_older_compiler_takes_the_headers_of_cuda_13(version):
     assert python(TRANSFORM, repr(source), CCCL_C_NVRTC_LIBRARY=nvrtc(version)) == "built\n"
 
 
+@pytest.mark.parametrize("version", ["12.4", "12.9"])
+def test_an_older_compiler_tells_which_parameter_does_not_fit(version):
+    source = "void f(const float* x, int* r) { *r = *x; }"
+    said = python(TRANSFORM, repr(source), CCCL_C_NVRTC_LIBRARY=nvrtc(version))
+    assert "parameter 1 of f must point to int32_t, but is `const float* x`" in said
+
+
 def test_a_named_linker_that_the_driver_cannot_serve_is_reported(tmp_path):
     settings = search_path(nvrtc("12.9")) | driver_for("12.4", tmp_path)
     report = python(REPORT, CCCL_C_NVJITLINK_LIBRARY=linker("13.0"), **settings)
