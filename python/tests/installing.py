@@ -36,10 +36,17 @@ def toolkit(version):
     return folder / "nvidia"
 
 
+def compile_library(path, code):
+    source = path.with_suffix(".c")
+    source.write_text(code)
+    run("c++", "-x", "c", "-shared", "-fPIC", source, "-o", path)
+
+
 def driver_for(version, folder):
     """The setting for a driver that tells its version, and does nothing else."""
     major, minor = map(int, version.split("."))
-    source, library = folder / "driver.c", folder / f"libcuda-{version}.so"
-    source.write_text(f"int cuDriverGetVersion(int* v) {{ *v = {major}0{minor}0; return 0; }}")
-    run("c++", "-x", "c", "-shared", "-fPIC", source, "-o", library)
+    library = folder / f"libcuda-{version}.so"
+    compile_library(
+        library, f"int cuDriverGetVersion(int* v) {{ *v = {major}0{minor}0; return 0; }}"
+    )
     return {"CCCL_C_DRIVER_LIBRARY": library}

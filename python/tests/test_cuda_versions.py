@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from installing import BUILD, ROOT, driver_for, run, toolkit
+from installing import BUILD, ROOT, compile_library, driver_for, run, toolkit
 
 pytestmark = [pytest.mark.packaging, pytest.mark.timeout(1800)]
 
@@ -135,11 +135,11 @@ def test_the_linker_fits_the_callers_ltoir(tmp_path, ltoir, compiler, driver, ex
 @pytest.mark.parametrize("version", ["12.4", "12.9", "13.0"])
 def test_the_compilers_leave_the_driver_and_its_cache_alone(tmp_path, version):
     driver, mark = tmp_path / "libcuda.so", tmp_path / "initialised"
-    (tmp_path / "driver.c").write_text(f"""
+    code = f"""
         #include <sys/stat.h>
         int cuInit(unsigned flags) {{ mkdir("{mark}", 0700); return 100; }}
-        int cuGetExportTable(void) {{ return 100; }}""")
-    run("c++", "-x", "c", "-shared", "-fPIC", tmp_path / "driver.c", "-o", driver)
+        int cuGetExportTable(void) {{ return 100; }}"""
+    compile_library(driver, code)
     (tmp_path / "libcuda.so.1").symlink_to(driver)
     settings = search_path(driver) | driver_for(version, tmp_path)
     recursive = "int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }"
